@@ -1,0 +1,2 @@
+//! Throng.
+fn main(){}

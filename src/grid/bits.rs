@@ -1,0 +1,86 @@
+//! One bit a cell, so that a whole run of cells is tested with one load.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+/// How many cells [`Bits::window`] returns.
+pub(crate) const WINDOW: i32 = 56;
+/// Set bits on both sides of each row, so that a window may hang over the edge.
+const MARGIN: i32 = 64;
+
+/// A bitmap in which everything outside the map is set.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Bits {
+    size: IVec2,
+    stride: usize,
+    bytes: Vec<u8>,
+}
+
+impl Bits {
+    /// All set.
+    pub fn full(size: IVec2) -> Self {
+        let stride = (size.x + 2 * MARGIN) as usize / 8 + 1;
+        Self { size, stride, bytes: vec![u8::MAX; stride * size.y as usize] }
+    }
+
+    #[inline]
+    pub fn set(&mut self, x: i32, y: i32, value: bool) {
+        let bit = (x + MARGIN) as usize;
+        let byte = &mut self.bytes[y as usize * self.stride + bit / 8];
+        *byte = *byte & !(1 << (bit % 8)) | u8::from(value) << (bit % 8);
+    }
+
+    #[inline]
+    pub fn get(&self, x: i32, y: i32) -> bool {
+        self.window(x, y) & 1 != 0
+    }
+
+    /// The [`WINDOW`] cells of row `y` from `x` on, lowest bit first.
+    #[inline]
+    pub fn window(&self, x: i32, y: i32) -> u64 {
+        const ALL: u64 = (1 << WINDOW) - 1;
+        let bit = x.wrapping_add(MARGIN) as u32;
+        if y as u32 >= self.size.y as u32 || bit >= (self.size.x + MARGIN) as u32 {
+            return ALL;
+        }
+        let first = y as usize * self.stride + bit as usize / 8;
+        let word = self.bytes[first..].first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+        (word >> (bit % 8)) & ALL
+    }
+
+    /// The window at `x`, without the cells past `last`.
+    #[inline]
+    fn window_until(&self, x: i32, last: i32, y: i32) -> u64 {
+        self.window(x, y) & ((2 << (last - x).min(WINDOW - 1)) - 1)
+    }
+
+    /// The first set cell of `first..=last` in row `y`.
+    #[inline]
+    pub fn first_set(&self, mut first: i32, last: i32, y: i32) -> Option<i32> {
+        while first <= last {
+            let bits = self.window_until(first, last, y);
+            if bits != 0 {
+                return Some(first + bits.trailing_zeros() as i32);
+            }
+            first += WINDOW;
+        }
+        None
+    }
+
+    /// The last set cell of `first..=last` in row `y`.
+    #[inline]
+    pub fn last_set(&self, first: i32, mut last: i32, y: i32) -> Option<i32> {
+        while first <= last {
+            let from = first.max(last - WINDOW + 1);
+            if let Some(highest) = self.window_until(from, last, y).checked_ilog2() {
+                return Some(from + highest as i32);
+            }
+            last = from - 1;
+        }
+        None
+    }
+
+    pub fn memory(&self) -> usize {
+        self.bytes.capacity()
+    }
+}

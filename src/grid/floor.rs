@@ -1,0 +1,228 @@
+//! A grid as one kind of body meets it.
+//!
+//! Clearance follows Harabor and Botea, "Hierarchical Path Planning for Multi-Size Agents in
+//! Heterogeneous Environments" (2008): a body needs a free square of cells.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::bits::Bits;
+use super::{Area, Grid, Link, MAX_RADIUS, Profile, cell_of};
+
+/// Where bodies of one size and profile can stand, and what it costs them.
+///
+/// Searches move between *spots*. A spot is a square of [`span`](Self::span) cells a side, named
+/// by its first cell. An even span puts the body's centre on a corner of cells, so a gap of even
+/// width is used to the full.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Floor {
+    size: IVec2,
+    span: i32,
+    profile: Profile,
+    /// Cells that this profile may not enter.
+    pub(super) rows: Bits,
+    /// The same, transposed, so that steep lines are as cheap as shallow ones.
+    pub(super) columns: Bits,
+    /// Spots that hold a wall.
+    shut: Bits,
+    /// Each spot's cost; empty while all cost 1.
+    costs: Vec<f32>,
+    /// How many spots do not cost 1.
+    uneven: usize,
+    cheapest: f32,
+    heights: Option<Arc<[f32]>>,
+    links: Vec<Option<Link>>,
+}
+
+impl Floor {
+    /// The length of a diagonal step: √2 to twelve binary places, so that sums of steps are exact
+    /// and routes of equal length tie.
+    pub const DIAGONAL: f32 = 5793.0 / 4096.0;
+
+    /// The floor for bodies of `radius`, and for all others of the same span.
+    pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
+        let size = grid.size();
+        let mut floor = Self {
+            size,
+            span: Self::span_of(radius),
+            profile: profile.clone(),
+            rows: Bits::full(size),
+            columns: Bits::full(IVec2::new(size.y, size.x)),
+            shut: Bits::full(size),
+            costs: Vec::new(),
+            uneven: 0,
+            cheapest: 1.0,
+            heights: None,
+            links: Vec::new(),
+        };
+        floor.refresh(grid, grid.area());
+        floor
+    }
+
+    /// The side of the square that a body of `radius` needs.
+    pub fn span_of(radius: f32) -> i32 {
+        // The allowance forgives the rounding of a radius that came from other units.
+        ((2.0 * radius.min(MAX_RADIUS) - 1e-4).ceil() as i32).max(1)
+    }
+
+    /// Reads an edited area of the grid again, and returns the spots that may have changed.
+    pub fn refresh(&mut self, grid: &Grid, area: Area) -> Area {
+        let flies = self.profile.flies;
+        let mut table: Vec<f32> = grid.table.iter().map(|ground| ground.cost).collect();
+        for &(terrain, cost) in &self.profile.costs {
+            table[usize::from(terrain.0)] = cost;
+        }
+        self.heights = grid.heights.clone().filter(|_| self.profile.slope > 0.0 && !flies);
+        self.links = if flies { Vec::new() } else { grid.links.clone() };
+
+        let area = area.intersection(self.area());
+        area.cells().for_each(|cell| {
+            let index = self.index(cell);
+            let locked = grid.locks.get(index).is_some_and(|&lock| lock != 0 && lock & self.profile.keys == 0);
+            let impassable = table[usize::from(grid.terrain[index].0)].is_infinite();
+            let wall = !flies && (impassable || locked || grid.blocks[index] > 0);
+            self.rows.set(cell.x, cell.y, wall);
+            self.columns.set(cell.y, cell.x, wall);
+        });
+
+        let spots = Area { min: area.min - (self.span - 1), ..area }.intersection(self.area());
+        spots.cells().for_each(|spot| {
+            let footprint = Area { min: spot, max: spot + self.span };
+            let shut = self.has_wall(footprint);
+            self.shut.set(spot.x, spot.y, shut);
+            let cell_cost = |cell| {
+                let index = self.index(cell);
+                table[usize::from(grid.terrain[index].0)] + f32::from(grid.tolls[index])
+            };
+            let cost = if shut || flies { 1.0 } else { footprint.cells().map(cell_cost).fold(0.0, f32::max) };
+            self.set_cost(spot, cost);
+        });
+        spots
+    }
+
+    #[inline]
+    fn set_cost(&mut self, spot: IVec2, cost: f32) {
+        let index = self.index(spot);
+        let old = self.costs.get(index).copied().unwrap_or(1.0);
+        if cost != old {
+            self.costs.resize(self.size.element_product() as usize, 1.0);
+            self.costs[index] = cost;
+            self.uneven = self.uneven + usize::from(cost != 1.0) - usize::from(old != 1.0);
+            self.cheapest = self.cheapest.min(cost);
+        }
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> usize {
+        (cell.y * self.size.x + cell.x) as usize
+    }
+
+    /// All of the map.
+    #[inline]
+    pub fn area(&self) -> Area {
+        Area { min: IVec2::ZERO, max: self.size }
+    }
+
+    /// The side of a spot, in cells.
+    #[inline]
+    pub fn span(&self) -> i32 {
+        self.span
+    }
+
+    /// Whose floor it is.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// Whether this profile is kept out of a cell.
+    #[inline]
+    pub fn is_wall(&self, cell: IVec2) -> bool {
+        self.rows.get(cell.x, cell.y)
+    }
+
+    /// Whether any cell of an area is a wall.
+    #[inline]
+    pub fn has_wall(&self, area: Area) -> bool {
+        (area.min.y..area.max.y).any(|y| self.rows.first_set(area.min.x, area.max.x - 1, y).is_some())
+    }
+
+    /// Whether the body can stand on a spot.
+    #[inline]
+    pub fn fits(&self, spot: IVec2) -> bool {
+        !self.shut.get(spot.x, spot.y)
+    }
+
+    /// Which of sixteen spots in a row, from `first` on, the body can stand on.
+    #[inline]
+    pub(crate) fn fits_row(&self, first: IVec2) -> u16 {
+        !self.shut.window(first.x, first.y) as u16
+    }
+
+    /// Where the centre of a body on a spot is.
+    #[inline]
+    pub fn centre(&self, spot: IVec2) -> Vec2 {
+        spot.as_vec2() + self.span as f32 / 2.0
+    }
+
+    /// The spot whose centre is nearest to a point, whether or not the body fits there.
+    #[inline]
+    pub fn spot_at(&self, point: Vec2) -> IVec2 {
+        cell_of(point - (self.span - 1) as f32 / 2.0)
+    }
+
+    /// Whether every step costs just its length.
+    #[inline]
+    pub fn is_uniform(&self) -> bool {
+        self.uneven == 0 && self.heights.is_none()
+    }
+
+    /// No spot costs less than this.
+    #[inline]
+    pub fn cheapest(&self) -> f32 {
+        self.cheapest
+    }
+
+    /// The cost of one cell's length on a spot: that of the worst ground under it.
+    #[inline]
+    pub fn cost(&self, spot: IVec2) -> f32 {
+        self.costs.get(self.index(spot)).copied().unwrap_or(1.0)
+    }
+
+    /// Whether height matters on this floor.
+    #[inline]
+    pub(crate) fn is_hilly(&self) -> bool {
+        self.heights.is_some()
+    }
+
+    /// A spot's height, weighed so that a difference is the cost of the climb.
+    #[inline]
+    pub(crate) fn level(&self, spot: IVec2) -> f32 {
+        let height = self.heights.as_ref().and_then(|heights| heights.get(self.index(spot + (self.span - 1) / 2)));
+        height.map_or(0.0, |height| height * self.profile.slope)
+    }
+
+    /// The cost of one step in any of the eight directions, if it is open and cuts no corner.
+    #[inline]
+    pub fn step_cost(&self, from: IVec2, step: IVec2) -> Option<f32> {
+        let to = from + step;
+        let diagonal = step.x != 0 && step.y != 0;
+        let open = self.fits(to) && (!diagonal || self.fits(from.with_x(to.x)) && self.fits(from.with_y(to.y)));
+        let length = if diagonal { Self::DIAGONAL } else { 1.0 };
+        open.then(|| match self.is_uniform() {
+            true => length,
+            false => (self.cost(from) + self.cost(to)) * (length / 2.0) + (self.level(to) - self.level(from)).abs(),
+        })
+    }
+
+    /// The grid's links, by id.
+    pub(crate) fn links(&self) -> &[Option<Link>] {
+        &self.links
+    }
+
+    /// Heap bytes.
+    pub fn memory(&self) -> usize {
+        self.rows.memory() + self.columns.memory() + self.shut.memory() + size_of_val(&*self.costs)
+    }
+}

@@ -1,0 +1,289 @@
+//! The map: what each cell is made of, and where a body of a given size can stand.
+//!
+//! A [`Grid`] holds what is true for everybody. A [`Floor`] is that grid as one kind of body
+//! meets it, and is all that searches and steering read.
+//!
+//! Everything here is in cells: x runs along a row, y down the rows, cell `(x, y)` covers
+//! `[x, x+1) × [y, y+1)`, and outside the map is wall.
+
+mod area;
+mod bits;
+mod floor;
+mod sight;
+mod terrain;
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+pub use area::Area;
+pub use floor::Floor;
+pub use terrain::{Ground, Link, LinkId, Profile, Terrain};
+
+/// The longest side of a grid, in cells.
+pub const MAX_SIDE: u32 = 8192;
+/// The largest radius of a body, in cells.
+pub const MAX_RADIUS: f32 = 16.0;
+
+/// Why a grid, or a change to one, was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GridError {
+    /// A side is zero or past [`MAX_SIDE`].
+    #[error("a map of {0}×{1} cells is not supported: each side must be 1 to {MAX_SIDE}")]
+    Size(u64, u64),
+    /// A number is outside the range in which it means something.
+    #[error("{what} is {value}, but must be {allowed}")]
+    Range {
+        /// The quantity.
+        what: &'static str,
+        /// What was given.
+        value: f32,
+        /// What may be given.
+        allowed: &'static str,
+    },
+    /// A point is not on the map.
+    #[error("the point ({}, {}) is outside the map", .0.x, .0.y)]
+    Outside(Vec2),
+}
+
+pub(crate) fn require(ok: bool, what: &'static str, value: f32, allowed: &'static str) -> Result<(), GridError> {
+    ok.then_some(()).ok_or(GridError::Range { what, value, allowed })
+}
+
+/// The cell that a point lies in.
+#[inline]
+pub fn cell_of(point: Vec2) -> IVec2 {
+    // `floor` is a library call on baseline x86-64.
+    let down = |value: f32| (value as i32).saturating_sub(i32::from(value as i32 as f32 > value));
+    IVec2::new(down(point.x), down(point.y))
+}
+
+/// The middle of a cell.
+#[inline]
+pub fn centre_of(cell: IVec2) -> Vec2 {
+    cell.as_vec2() + 0.5
+}
+
+/// A rectangle of cells: baked terrain, with run-time blocks, doors and links laid over it.
+///
+/// Edits are clipped to the map, and cost in proportion to their area.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Grid {
+    size: IVec2,
+    terrain: Vec<Terrain>,
+    table: Vec<Ground>,
+    /// How many blocks cover each cell, so that overlapping ones lift independently.
+    blocks: Vec<u16>,
+    /// The keys of which one opens each cell; empty until there is a door.
+    locks: Vec<u32>,
+    /// What standing agents add to each cell's cost.
+    tolls: Vec<u16>,
+    heights: Option<Arc<[f32]>>,
+    links: Vec<Option<Link>>,
+    changes: Vec<Area>,
+}
+
+impl Grid {
+    /// Checks a size against the limits, before anything is allocated for it.
+    pub fn check_size(width: u64, height: u64) -> Result<IVec2, GridError> {
+        let allowed = 1..=u64::from(MAX_SIDE);
+        if allowed.contains(&width) && allowed.contains(&height) {
+            Ok(IVec2::new(width as i32, height as i32))
+        } else {
+            Err(GridError::Size(width, height))
+        }
+    }
+
+    /// Open ground.
+    pub fn new(width: u32, height: u32) -> Result<Self, GridError> {
+        Self::from_fn(width, height, |_| Terrain::GROUND)
+    }
+
+    /// Asks `terrain` for every cell, row by row.
+    pub fn from_fn(width: u32, height: u32, mut terrain: impl FnMut(IVec2) -> Terrain) -> Result<Self, GridError> {
+        let size = Self::check_size(width.into(), height.into())?;
+        let count = size.element_product() as usize;
+        let mut cells = Vec::with_capacity(count);
+        for y in 0..size.y {
+            cells.extend((0..size.x).map(|x| terrain(IVec2::new(x, y))));
+        }
+        Ok(Self {
+            size,
+            terrain: cells,
+            table: (0..=u8::MAX).map(|id| Terrain(id).default_ground()).collect(),
+            blocks: vec![0; count],
+            locks: Vec::new(),
+            tolls: vec![0; count],
+            heights: None,
+            links: Vec::new(),
+            changes: Vec::new(),
+        })
+    }
+
+    /// Width and height.
+    #[inline]
+    pub fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    /// All of the map.
+    #[inline]
+    pub fn area(&self) -> Area {
+        Area { min: IVec2::ZERO, max: self.size }
+    }
+
+    /// Refuses a point that is off the map or not a number.
+    pub fn check_point(&self, point: Vec2) -> Result<(), GridError> {
+        let inside = point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size.as_vec2()).all();
+        inside.then_some(()).ok_or(GridError::Outside(point))
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        self.area().contains(cell).then(|| (cell.y * self.size.x + cell.x) as usize)
+    }
+
+    /// A cell's baked terrain, whatever stands on it.
+    #[inline]
+    pub fn terrain(&self, cell: IVec2) -> Terrain {
+        self.index(cell).map_or(Terrain::WALL, |index| self.terrain[index])
+    }
+
+    /// The table's entry for a terrain.
+    #[inline]
+    pub fn ground(&self, terrain: Terrain) -> Ground {
+        self.table[usize::from(terrain.0)]
+    }
+
+    /// Whether a run-time block covers a cell.
+    pub fn is_blocked(&self, cell: IVec2) -> bool {
+        self.index(cell).is_some_and(|index| self.blocks[index] > 0)
+    }
+
+    /// The keys of which any one opens the door on a cell; 0 where there is no door.
+    pub fn lock(&self, cell: IVec2) -> u32 {
+        self.index(cell).and_then(|index| self.locks.get(index)).copied().unwrap_or(0)
+    }
+
+    /// Whether a walker with the default profile may be in a cell.
+    pub fn is_free(&self, cell: IVec2) -> bool {
+        self.ground(self.terrain(cell)).cost.is_finite() && !self.is_blocked(cell) && self.lock(cell) == 0
+    }
+
+    /// The links, with the ids that [`add_link`](Self::add_link) gave them.
+    pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
+        (0..).zip(&self.links).filter_map(|(id, link)| Some((LinkId(id), link.as_ref()?)))
+    }
+
+    /// Changes the table's entry for a terrain.
+    pub fn set_ground(&mut self, terrain: Terrain, ground: Ground) -> Result<(), GridError> {
+        ground.check()?;
+        self.table[usize::from(terrain.0)] = ground;
+        self.touch(self.area());
+        Ok(())
+    }
+
+    /// Gives every cell a height, in cells, which [`Profile::slope`] makes a cost.
+    pub fn set_heights(&mut self, height: impl FnMut(IVec2) -> f32) -> Result<(), GridError> {
+        let heights: Arc<[f32]> = self.area().cells().map(height).collect();
+        for &value in heights.iter() {
+            require(value.abs() <= 1e6, "a height", value, "within ±1,000,000")?;
+        }
+        self.heights = Some(heights);
+        self.touch(self.area());
+        Ok(())
+    }
+
+    /// Sets the baked terrain of an area.
+    pub fn paint(&mut self, area: Area, terrain: Terrain) {
+        self.edit(area, |grid, index| grid.terrain[index] = terrain);
+    }
+
+    /// Lays a block over an area, leaving the terrain beneath as it is.
+    pub fn block(&mut self, area: Area) {
+        self.edit(area, |grid, index| grid.blocks[index] = grid.blocks[index].saturating_add(1));
+    }
+
+    /// Lifts one block from an area.
+    pub fn unblock(&mut self, area: Area) {
+        self.edit(area, |grid, index| grid.blocks[index] = grid.blocks[index].saturating_sub(1));
+    }
+
+    /// Opens an area: lifts every block, and turns impassable terrain to ground.
+    pub fn clear(&mut self, area: Area) {
+        self.edit(area, |grid, index| {
+            grid.blocks[index] = 0;
+            if !grid.ground(grid.terrain[index]).cost.is_finite() {
+                grid.terrain[index] = Terrain::GROUND;
+            }
+        });
+    }
+
+    /// Makes an area a door that admits only profiles with one of the bits of `keys`.
+    /// Zero removes the door.
+    pub fn set_door(&mut self, area: Area, keys: u32) {
+        self.locks.resize(self.terrain.len(), 0);
+        self.edit(area, |grid, index| grid.locks[index] = keys);
+    }
+
+    /// Adds a ladder, teleporter or the like.
+    pub fn add_link(&mut self, link: Link) -> Result<LinkId, GridError> {
+        link.check(self)?;
+        let slot = self.links.iter().position(Option::is_none).unwrap_or(self.links.len());
+        self.links.resize(self.links.len().max(slot + 1), None);
+        self.links[slot] = Some(link);
+        self.touch_ends(link);
+        Ok(LinkId(slot as u32))
+    }
+
+    /// Removes a link, whose id may then be given to another.
+    pub fn remove_link(&mut self, id: LinkId) -> Option<Link> {
+        let link = self.links.get_mut(id.0 as usize)?.take()?;
+        self.touch_ends(link);
+        Some(link)
+    }
+
+    /// The areas edited since the last call, which planners of this grid must repair.
+    pub fn take_changes(&mut self) -> Vec<Area> {
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Raises or lowers the cost of an area without closing it.
+    pub(crate) fn add_toll(&mut self, area: Area, toll: i16) {
+        self.edit(area, |grid, index| grid.tolls[index] = grid.tolls[index].wrapping_add_signed(toll));
+    }
+
+    pub(crate) fn toll(&self, cell: IVec2) -> u16 {
+        self.index(cell).map_or(0, |index| self.tolls[index])
+    }
+
+    fn edit(&mut self, area: Area, mut change: impl FnMut(&mut Self, usize)) {
+        let area = area.intersection(self.area());
+        for cell in area.cells() {
+            change(self, (cell.y * self.size.x + cell.x) as usize);
+        }
+        self.touch(area);
+    }
+
+    fn touch_ends(&mut self, link: Link) {
+        self.touch(Area::cell(link.from));
+        self.touch(Area::cell(link.to));
+    }
+
+    fn touch(&mut self, area: Area) {
+        match self.changes.last_mut() {
+            _ if area.is_empty() => {}
+            // A brush stroke or a sliding wall is one repair, not one for each step.
+            Some(last) if last.union(area).count() <= 2 * (last.count() + area.count()) => *last = last.union(area),
+            _ => self.changes.push(area),
+        }
+    }
+}
+
+impl std::fmt::Debug for Grid {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "Grid({}×{})", self.size.x, self.size.y)
+    }
+}

@@ -1,0 +1,128 @@
+//! Straight lines over a floor: whether a body can follow one, and what that costs.
+//!
+//! A body is swept as its bounding square, one row of cells at a time.
+
+use glam::{IVec2, Vec2, Vec2Swizzles};
+
+use super::{Floor, cell_of};
+
+/// How far a sweep is shrunk, so that a body that just touches a wall counts as clear of it.
+/// It is two steps of an `f32` at the far side of the largest map.
+const GRAZE: f32 = 0.002;
+
+/// A square moved along a line that lies on the map.
+struct Sweep {
+    top: Vec2,
+    way: Vec2,
+    per_row: f32,
+    half: f32,
+}
+
+impl Sweep {
+    #[inline]
+    fn new(a: Vec2, b: Vec2, radius: f32) -> Self {
+        let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
+        let way = bottom - top;
+        Self { top, way, per_row: 1.0 / way.y.max(1e-6), half: (radius - GRAZE).max(0.0) }
+    }
+
+    #[inline]
+    fn rows(&self) -> std::ops::Range<i32> {
+        (self.top.y - self.half) as i32..(self.top.y + self.way.y + self.half) as i32 + 1
+    }
+
+    /// The first and last cell touched in one of [`rows`](Self::rows).
+    #[inline]
+    fn cells(&self, row: i32) -> (i32, i32) {
+        let x_at = |y: f32| self.top.x + ((y - self.top.y) * self.per_row).clamp(0.0, 1.0) * self.way.x;
+        let (enter, leave) = (x_at(row as f32 - self.half), x_at(row as f32 + 1.0 + self.half));
+        let (left, right) = if self.way.x < 0.0 { (leave, enter) } else { (enter, leave) };
+        ((left - self.half) as i32, (right + self.half) as i32)
+    }
+}
+
+impl Floor {
+    /// Whether a body of `radius` can go straight from `a` to `b` without cutting into a wall.
+    #[inline]
+    pub fn is_clear(&self, a: Vec2, b: Vec2, radius: f32) -> bool {
+        let low = Vec2::splat((radius - GRAZE).max(0.0));
+        let on_map = |point: Vec2| point.cmpge(low).all() && point.cmple(self.area().max.as_vec2()).all();
+        if !on_map(a) || !on_map(b) {
+            return false;
+        }
+        let (bits, sweep) = match (a.x - b.x).abs() >= (a.y - b.y).abs() {
+            true => (&self.rows, Sweep::new(a, b, radius)),
+            false => (&self.columns, Sweep::new(a.yx(), b.yx(), radius)),
+        };
+        sweep.rows().all(|row| {
+            let (first, last) = sweep.cells(row);
+            bits.first_set(first, last, row).is_none()
+        })
+    }
+
+    /// Visits the outermost walls in each row that a body anywhere in a triangle would touch.
+    pub(crate) fn walls_in_triangle(&self, [a, b, c]: [Vec2; 3], radius: f32, mut visit: impl FnMut(IVec2)) {
+        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| Sweep::new(from, to, radius));
+        let rows = sides.each_ref().map(Sweep::rows);
+        for row in rows[0].start.min(rows[1].start)..rows[0].end.max(rows[1].end) {
+            let (mut first, mut last) = (i32::MAX, i32::MIN);
+            for (side, _) in sides.iter().zip(&rows).filter(|(_, rows)| rows.contains(&row)) {
+                let (from, to) = side.cells(row);
+                (first, last) = (first.min(from), last.max(to));
+            }
+            if let Some(left) = self.rows.first_set(first, last, row) {
+                visit(IVec2::new(left, row));
+                if let Some(right) = self.rows.last_set(left + 1, last, row) {
+                    visit(IVec2::new(right, row));
+                }
+            }
+        }
+    }
+
+    /// The cost of going straight from `a` to `b`, walls aside.
+    #[inline]
+    pub fn line_cost(&self, a: Vec2, b: Vec2) -> f32 {
+        if self.is_uniform() { a.distance(b) } else { self.integrate(a, b) }
+    }
+
+    /// Walks the spots under a line, as in Amanatides and Woo's voxel traversal (1987).
+    fn integrate(&self, a: Vec2, b: Vec2) -> f32 {
+        let limit = self.area().max.as_vec2() - GRAZE;
+        let [from, to] = [a, b].map(|point| (point - (self.span() - 1) as f32 / 2.0).max(Vec2::ZERO).min(limit));
+        let (mut spot, last, way) = (cell_of(from), cell_of(to), to - from);
+        let step = (last - spot).signum();
+        // The share of the line between two crossings of each axis, and at the next crossing.
+        let stride = way.abs().max(Vec2::splat(1e-9)).recip();
+        let to_edge = ((spot + step.max(IVec2::ZERO)).as_vec2() - from).abs();
+        let mut next = Vec2::select(step.cmpeq(IVec2::ZERO), Vec2::INFINITY, to_edge * stride);
+        let (mut done, mut ground, mut climb, mut level) = (0.0, 0.0, 0.0, self.level(spot));
+        while spot != last {
+            let reached = next.min_element();
+            ground += (reached - done) * self.cost(spot);
+            done = reached;
+            for axis in 0..2 {
+                // Through a corner both axes step at once, as a diagonal move does.
+                if next[axis] <= reached + 1e-6 {
+                    spot[axis] += step[axis];
+                    next[axis] = if spot[axis] == last[axis] { f32::INFINITY } else { next[axis] + stride[axis] };
+                }
+            }
+            if self.is_hilly() {
+                climb += (self.level(spot) - std::mem::replace(&mut level, self.level(spot))).abs();
+            }
+        }
+        (ground + (1.0 - done) * self.cost(last)) * a.distance(b) + climb
+    }
+
+    /// The free run through `cell` along `axis`, as its first cell and one past its last, if walls
+    /// end it on both sides within `widest` cells (at most 27).
+    #[inline]
+    pub(crate) fn gap(&self, cell: IVec2, axis: usize, widest: i32) -> Option<(i32, i32)> {
+        const MIDDLE: i32 = 28;
+        let (bits, cell) = if axis == 0 { (&self.rows, cell) } else { (&self.columns, cell.yx()) };
+        let window = bits.window(cell.x - MIDDLE, cell.y);
+        let after = (window >> MIDDLE).trailing_zeros() as i32;
+        let before = (window << (64 - MIDDLE)).leading_zeros() as i32;
+        (after > 0 && before + after <= widest).then_some((cell.x - before, cell.x + after))
+    }
+}

@@ -1,0 +1,4 @@
+//! Crowd pathfinding and avoidance for Bevy.
+
+pub mod grid;
+pub mod search;

@@ -1,0 +1,143 @@
+//! The open and closed sets that every best-first search here runs on.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use bytemuck::Zeroable;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Zeroable, Serialize, Deserialize)]
+struct Visit {
+    /// [`Frontier::open_stamp`] while open and one more once closed. Anything lower is left over
+    /// from an earlier search, so nothing needs clearing between searches.
+    stamp: u32,
+    cost: f32,
+    parent: u32,
+}
+
+/// Estimate, tie-breaker and node, packed so that one integer comparison orders them.
+/// Floats that are not negative sort as their bits do.
+#[inline]
+fn entry(node: u32, (estimate, tie): (f32, f32)) -> Reverse<u128> {
+    Reverse(u128::from(estimate.to_bits()) << 96 | u128::from(tie.to_bits()) << 64 | u128::from(node))
+}
+
+/// A priority queue of numbered nodes, with the best known way to each. Reused between searches.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Saved", into = "Saved")]
+pub(crate) struct Frontier {
+    visits: Vec<Visit>,
+    heap: BinaryHeap<Reverse<u128>>,
+    open_stamp: u32,
+}
+
+impl Frontier {
+    /// The parent of a node that a search starts from.
+    pub const ROOT: u32 = u32::MAX;
+
+    /// Forgets the last search, and makes room for nodes numbered below `nodes`.
+    pub fn reset(&mut self, nodes: usize) {
+        self.heap.clear();
+        if self.visits.len() < nodes || self.open_stamp > u32::MAX - 4 {
+            // Zeroed pages cost nothing until a search reaches them.
+            self.visits = bytemuck::zeroed_vec(nodes);
+            self.open_stamp = 0;
+        }
+        self.open_stamp += 2;
+    }
+
+    /// Records a way to `node` if it is the best so far. Only then is `rank` asked for the estimate
+    /// of the whole route and a tie-breaker, neither negative.
+    #[inline]
+    pub fn offer(&mut self, node: u32, cost: f32, parent: u32, rank: impl FnOnce() -> (f32, f32)) {
+        let visit = &mut self.visits[node as usize];
+        if visit.stamp < self.open_stamp || (visit.stamp == self.open_stamp && cost < visit.cost) {
+            *visit = Visit { stamp: self.open_stamp, cost, parent };
+            self.heap.push(entry(node, rank()));
+        }
+    }
+
+    /// The open node with the lowest estimate, and that estimate.
+    #[inline]
+    pub fn peek(&mut self) -> Option<(u32, f32)> {
+        loop {
+            let Reverse(entry) = *self.heap.peek()?;
+            if !self.is_closed(entry as u32) {
+                return Some((entry as u32, f32::from_bits((entry >> 96) as u32)));
+            }
+            self.heap.pop();
+        }
+    }
+
+    /// Closes the open node with the lowest estimate, and returns it with its cost.
+    #[inline]
+    pub fn pop(&mut self) -> Option<(u32, f32)> {
+        let (node, _) = self.peek()?;
+        self.heap.pop();
+        let visit = &mut self.visits[node as usize];
+        visit.stamp += 1;
+        Some((node, visit.cost))
+    }
+
+    /// Ranks the open nodes afresh from their costs, to aim the search somewhere else.
+    pub fn rerank(&mut self, mut rank: impl FnMut(u32, f32) -> (f32, f32)) {
+        let mut entries = std::mem::take(&mut self.heap).into_vec();
+        entries.retain_mut(|slot| {
+            let node = slot.0 as u32;
+            let open = !self.is_closed(node);
+            if open {
+                *slot = entry(node, rank(node, self.visits[node as usize].cost));
+            }
+            open
+        });
+        self.heap = entries.into();
+    }
+
+    #[inline]
+    pub fn is_closed(&self, node: u32) -> bool {
+        self.visits[node as usize].stamp > self.open_stamp
+    }
+
+    /// The cost of the best known way to a node.
+    #[inline]
+    pub fn cost(&self, node: u32) -> Option<f32> {
+        self.visits.get(node as usize).filter(|visit| visit.stamp >= self.open_stamp).map(|visit| visit.cost)
+    }
+
+    /// What was offered as the parent of a node that has been reached.
+    #[inline]
+    pub fn parent(&self, node: u32) -> u32 {
+        self.visits[node as usize].parent
+    }
+
+    /// Every node reached so far, and whether it is closed.
+    pub fn reached(&self) -> impl Iterator<Item = (u32, bool)> {
+        (0..self.visits.len() as u32).filter(|&node| self.cost(node).is_some()).map(|node| (node, self.is_closed(node)))
+    }
+}
+
+/// A frontier without the leftovers of earlier searches.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    nodes: usize,
+    visits: Vec<(u32, Visit)>,
+    heap: BinaryHeap<Reverse<u128>>,
+    open_stamp: u32,
+}
+
+impl From<Frontier> for Saved {
+    fn from(frontier: Frontier) -> Self {
+        let visits = frontier.reached().map(|(node, _)| (node, frontier.visits[node as usize])).collect();
+        Self { nodes: frontier.visits.len(), visits, heap: frontier.heap, open_stamp: frontier.open_stamp }
+    }
+}
+
+impl From<Saved> for Frontier {
+    fn from(saved: Saved) -> Self {
+        let mut visits: Vec<Visit> = bytemuck::zeroed_vec(saved.nodes);
+        for (node, visit) in saved.visits {
+            visits[node as usize] = visit;
+        }
+        Self { visits, heap: saved.heap, open_stamp: saved.open_stamp }
+    }
+}

@@ -1,0 +1,6 @@
+//! Route planning.
+
+pub(crate) mod frontier;
+mod settings;
+
+pub use settings::{Algorithm, Heuristic, SearchSettings, TieBreak};
