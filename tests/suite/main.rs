@@ -1,0 +1,4 @@
+//! Every test, in one binary because Bevy is slow to link.
+
+mod lab;
+mod maps;
