@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::bits::Bits;
-use super::{Area, Grid, Link, MAX_RADIUS, Profile, cell_of};
+use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Profile, cell_of};
 
 /// Where bodies of one size and profile can stand, and what it costs them.
 ///
@@ -216,9 +216,25 @@ impl Floor {
         })
     }
 
-    /// The grid's links, by id.
-    pub(crate) fn links(&self) -> &[Option<Link>] {
-        &self.links
+    /// One more than the highest link id.
+    pub(crate) fn link_slots(&self) -> usize {
+        self.links.len()
+    }
+
+    /// A link between the spots at its ends, if the body fits on both.
+    pub(crate) fn link(&self, id: LinkId) -> Option<Link> {
+        let link = (*self.links.get(id.0 as usize)?)?;
+        let spot = |cell: IVec2| cell - (self.span - 1) / 2;
+        Some(Link { from: spot(link.from), to: spot(link.to), ..link }).filter(|it| self.fits(it.from) && self.fits(it.to))
+    }
+
+    /// Every link that the body can take, once for each direction.
+    pub(crate) fn hops(&self) -> impl Iterator<Item = (LinkId, Link)> {
+        let links = (0..self.links.len() as u32).filter_map(|id| Some((LinkId(id), self.link(LinkId(id))?)));
+        links.flat_map(|(id, link)| {
+            let back = link.two_way.then_some((id, Link { from: link.to, to: link.from, ..link }));
+            std::iter::once((id, link)).chain(back)
+        })
     }
 
     /// Heap bytes.

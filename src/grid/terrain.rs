@@ -35,7 +35,7 @@ impl Terrain {
 /// What a terrain does to routes and to walkers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ground {
-    /// The cost of one cell's length of it: 0.01 to 1000, or infinite for impassable.
+    /// The cost of one cell's length of it: 0.1 to 100, or infinite for impassable.
     pub cost: f32,
     /// The share of its speed that a walker keeps on it: 0.01 to 1.
     pub pace: f32,
@@ -49,8 +49,8 @@ impl Ground {
 }
 
 fn check_cost(cost: f32) -> Result<(), GridError> {
-    let ok = (0.01..=1000.0).contains(&cost) || cost == f32::INFINITY;
-    require(ok, "a terrain's cost", cost, "0.01 to 1000, or infinite")
+    let ok = (0.1..=100.0).contains(&cost) || cost == f32::INFINITY;
+    require(ok, "a terrain's cost", cost, "0.1 to 100, or infinite")
 }
 
 /// How one kind of unit judges the map. Each distinct profile gets a planner of its own.

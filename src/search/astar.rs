@@ -4,6 +4,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::frontier::Frontier;
+use super::way::Way;
 use super::{Progress, SearchSettings};
 use crate::grid::{Area, Floor};
 
@@ -48,10 +49,10 @@ impl AStar {
         self.window.min + IVec2::new((node % width) as i32, (node / width) as i32)
     }
 
-    /// Expands nodes until a goal is reached or `budget` is spent. Yields every spot of the way.
-    pub fn advance(&self, frontier: &mut Frontier, floor: &Floor, budget: &mut u32) -> Progress<Option<Vec<IVec2>>> {
+    /// Expands nodes until a goal is reached or `budget` is spent.
+    pub fn advance(&self, frontier: &mut Frontier, floor: &Floor, budget: &mut u32) -> Progress<Option<Way>> {
         let SearchSettings { heuristic, weight, tie_break, diagonals, .. } = self.settings;
-        let links: Vec<_> = floor.link_hops().collect();
+        let links: Vec<_> = floor.hops().map(|(_, link)| link).collect();
         // A link may be a short cut to anywhere, which no distance on the map foresees.
         let scale = if links.is_empty() { weight * floor.cheapest() } else { 0.0 };
         let steps = &STEPS[..if diagonals { 8 } else { 4 }];
@@ -60,7 +61,7 @@ impl AStar {
             *budget -= 1;
             let spot = self.spot(node);
             if self.goals.contains(&spot) {
-                return Progress::Done(Some(self.way_to(frontier, node)));
+                return Progress::Done(Some(self.way_to(frontier, floor, node)));
             }
             let walks = steps.iter().filter_map(|&step| Some((spot + step, floor.step_cost(spot, step)?)));
             let hops = links.iter().filter(|hop| hop.from == spot).map(|hop| (hop.to, hop.cost));
@@ -76,10 +77,18 @@ impl AStar {
         Progress::Paused
     }
 
-    fn way_to(&self, frontier: &Frontier, node: u32) -> Vec<IVec2> {
+    fn way_to(&self, frontier: &Frontier, floor: &Floor, node: u32) -> Way {
         let parent = |&node: &u32| Some(frontier.parent(node)).filter(|&parent| parent != Frontier::ROOT);
-        let mut spots: Vec<_> = std::iter::successors(Some(node), parent).map(|node| self.spot(node)).collect();
-        spots.reverse();
-        spots
+        let spots: Vec<_> = std::iter::successors(Some(node), parent).map(|node| self.spot(node)).collect();
+        let mut way = Way::starting_at(self.start, frontier.cost(node).unwrap_or(0.0));
+        for pair in spots.windows(2).rev() {
+            let (from, to) = (pair[1], pair[0]);
+            let walked = STEPS.contains(&(to - from)) && floor.step_cost(from, to - from).is_some();
+            match floor.hops().find(|(_, link)| !walked && (link.from, link.to) == (from, to)) {
+                Some((id, _)) => way.hop(id, to),
+                None => way.walk(to),
+            }
+        }
+        way
     }
 }

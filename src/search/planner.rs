@@ -1,0 +1,212 @@
+//! Everything prepared for one kind of body on one grid, and the questions it answers at once.
+
+use std::cell::RefCell;
+
+use glam::{IVec2, Vec2};
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+use super::chunk::{ChunkMask, SIDE, fitting};
+use super::flood::Flood;
+use super::landmarks::Landmarks;
+use super::portals::Portals;
+use super::regions::Regions;
+use super::{Goals, Route, Search, SearchSettings};
+use crate::grid::{Area, Floor, Grid, Profile, cell_of};
+
+/// A part of the map that can be walked all over. Its name holds until the next edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Region(u64);
+
+/// Marks a region that lies wholly inside one chunk, and so has no gate to take a label from.
+const POCKET: u64 = 1 << 32;
+
+/// Plans routes for bodies of one [span](Floor::span) and [`Profile`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Planner {
+    floor: Floor,
+    pub(super) portals: Portals,
+    pub(super) landmarks: Landmarks,
+    regions: Regions,
+    revision: u64,
+}
+
+impl Planner {
+    /// Prepares a grid for bodies of `radius`, and for all others of the same span.
+    pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
+        let floor = Floor::new(grid, radius, profile);
+        let (mut portals, mut regions) = (Portals::empty(&floor), Regions::default());
+        let rebuilt = portals.repair(&floor, &[floor.area()]);
+        regions.repair(&portals, &rebuilt);
+        Self { landmarks: Landmarks::new(&portals, &regions), floor, portals, regions, revision: 0 }
+    }
+
+    /// Catches up with the areas from [`Grid::take_changes`], at a cost in proportion to them.
+    pub fn repair(&mut self, grid: &Grid, changes: &[Area]) {
+        let changed_spots: Vec<Area> = changes.iter().map(|&area| self.floor.refresh(grid, area)).collect();
+        let rebuilt = self.portals.repair(&self.floor, &changed_spots);
+        self.regions.repair(&self.portals, &rebuilt);
+        self.landmarks.repair(&self.portals, &self.regions, &rebuilt);
+        self.revision += 1;
+    }
+
+    /// The grid as these bodies meet it.
+    #[inline]
+    pub fn floor(&self) -> &Floor {
+        &self.floor
+    }
+
+    /// How many repairs it has had.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Plans a taut route now, with the default settings and no budget.
+    pub fn route(&self, from: Vec2, to: Vec2, radius: f32) -> Route {
+        thread_local!(static SEARCH: RefCell<Search> = RefCell::default());
+        SEARCH.with_borrow_mut(|search| {
+            search.aim(Goals::point(to, radius), SearchSettings::default());
+            search.finish(self, from).smoothed(&self.floor, radius)
+        })
+    }
+
+    /// Whether a body of `radius` can get from one point to the other. Costs no search.
+    pub fn is_reachable(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let region = self.footing(from).and_then(|spot| self.region(spot));
+        region.is_some_and(|region| self.exact_end(&self.regions_from(region), to, radius).is_some())
+    }
+
+    /// The nearest place to `point` where a body of `radius` can stand.
+    pub fn nearest_free(&self, point: Vec2, radius: f32) -> Option<Vec2> {
+        self.footing(point).map(|spot| self.stand(spot, point, radius))
+    }
+
+    /// A place that can be reached from `from`: any such place with equal chance, unless they are
+    /// under a fiftieth of the map.
+    pub fn random_reachable(&self, from: Vec2, random: &mut impl Rng) -> Option<Vec2> {
+        let home = self.footing(from)?;
+        let regions = self.regions_from(self.region(home)?);
+        let mut area = self.floor.area();
+        let spot = loop {
+            let mut draws = std::iter::repeat_with(|| {
+                IVec2::new(random.random_range(area.min.x..area.max.x), random.random_range(area.min.y..area.max.y))
+            });
+            if let Some(spot) = draws.by_ref().take(128).find(|&spot| self.is_in(&regions, spot)) {
+                break spot;
+            }
+            // Close in on home, which is a certain hit.
+            area = area.intersection(Area::cell(home).grown(area.size().max_element() / 4));
+        };
+        Some(self.floor.centre(spot))
+    }
+
+    /// The region of a spot; `None` if the body does not fit there.
+    pub fn region(&self, spot: IVec2) -> Option<Region> {
+        if !self.floor.fits(spot) {
+            return None;
+        }
+        let chunk = self.portals.layout.of(spot);
+        if let Some(&gate) = self.portals.gates_in(chunk).first()
+            && fitting(&self.floor, chunk) == [u16::MAX; SIDE]
+        {
+            return Some(self.gate_region(gate));
+        }
+        let flood = Flood::from(&self.floor, chunk, spot);
+        if let Some((gate, _)) = self.portals.gates_reached(chunk, &flood).next() {
+            return Some(self.gate_region(gate));
+        }
+        let (y, row) = (0..).zip(flood.reached()).find(|&(_, row)| row != 0)?;
+        let first_spot = y * SIDE + row.trailing_zeros() as usize;
+        Some(Region(POCKET | (self.portals.layout.index(chunk) * SIDE * SIDE + first_spot) as u64))
+    }
+
+    /// The edges of the portal graph within an area, for drawing.
+    pub fn edges(&self, area: Area) -> impl Iterator<Item = [Vec2; 2]> {
+        let gates = self.portals.layout.touching(area).cells().flat_map(|chunk| self.portals.gates_in(chunk));
+        gates.flat_map(move |&gate| {
+            let edges = self.portals.edges(gate).iter().filter(move |edge| edge.to < gate);
+            edges.map(move |edge| [self.portals.gate(gate).spot, edge.spot].map(|spot| self.floor.centre(spot.as_ivec2())))
+        })
+    }
+
+    /// Heap bytes.
+    pub fn memory(&self) -> usize {
+        self.floor.memory() + self.portals.memory() + self.landmarks.memory() + self.regions.memory()
+    }
+
+    /// The spot that a body at `point` starts from: its own, or else the nearest that it fits on,
+    /// on its own side of any wall if there is one close by.
+    pub(crate) fn footing(&self, point: Vec2) -> Option<IVec2> {
+        let (floor, own) = (&self.floor, self.floor.spot_at(point));
+        if floor.fits(own) || !point.is_finite() {
+            return point.is_finite().then_some(own);
+        }
+        let point = point.clamp(Vec2::ZERO, floor.area().max.as_vec2());
+        let close_by = Area::cell(floor.spot_at(point)).grown(floor.span()).cells();
+        let in_sight = close_by.filter(|&spot| floor.fits(spot) && floor.is_clear(point, floor.centre(spot), 0.0));
+        in_sight.min_by_key(|&spot| point.distance_squared(floor.centre(spot)).to_bits()).or_else(|| {
+            self.portals.layout.nearest(floor, point, |chunk| fitting(floor, chunk))
+        })
+    }
+
+    /// A region, and all that links lead on to from it.
+    pub(super) fn regions_from(&self, region: Region) -> SmallVec<[Region; 4]> {
+        let mut reached: SmallVec<[Region; 4]> = smallvec![region];
+        let mut done = 0;
+        while let Some(&region) = reached.get(done) {
+            for (id, link) in self.floor.hops() {
+                let near = self.portals.link_gate(id, link.from);
+                if self.gate_region(near) == region && !reached.contains(&self.gate_region(near ^ 1)) {
+                    reached.push(self.gate_region(near ^ 1));
+                }
+            }
+            done += 1;
+        }
+        reached
+    }
+
+    fn gate_region(&self, gate: u32) -> Region {
+        Region(self.regions.label(gate).into())
+    }
+
+    fn is_in(&self, regions: &[Region], spot: IVec2) -> bool {
+        self.region(spot).is_some_and(|region| regions.contains(&region))
+    }
+
+    /// The spot in `regions` from which a body covers `goal`, if there is one.
+    pub(super) fn exact_end(&self, regions: &[Region], goal: Vec2, radius: f32) -> Option<IVec2> {
+        let spot = (!self.floor.is_wall(cell_of(goal))).then(|| self.footing(goal))??;
+        let end = self.stand(spot, goal, radius);
+        let covers = (end - goal).abs().max_element() <= radius + 0.01 && self.floor.is_clear(end, goal, 0.0);
+        (covers && self.is_in(regions, spot)).then_some(spot)
+    }
+
+    /// The spot in `regions` that is nearest to `goal`. `start` is in the first of them.
+    pub(super) fn nearest_end(&self, regions: &[Region], start: IVec2, goal: Vec2) -> IVec2 {
+        let layout = self.portals.layout;
+        let reachable = |chunk: IVec2| -> ChunkMask {
+            let gates = self.portals.gates_in(chunk).iter();
+            let ours = gates.filter(|&&gate| regions.contains(&self.gate_region(gate)));
+            let sources = ours.map(|&gate| self.portals.gate(gate).spot.as_ivec2());
+            let mut sources = sources.chain((chunk == layout.of(start)).then_some(start)).peekable();
+            if sources.peek().is_none() {
+                return ChunkMask::default();
+            }
+            let mut flood = Flood::new(&self.floor, chunk);
+            flood.spread(sources);
+            flood.reached()
+        };
+        let goal = goal.clamp(Vec2::ZERO, self.floor.area().max.as_vec2());
+        layout.nearest(&self.floor, goal, reachable).unwrap_or(start)
+    }
+
+    /// Where a body on `spot` stands to be as near as it can to `point`.
+    pub(crate) fn stand(&self, spot: IVec2, point: Vec2, radius: f32) -> Vec2 {
+        let centre = self.floor.centre(spot);
+        let play = (self.floor.span() as f32 / 2.0 - radius).max(0.0);
+        let (loose, safe) = (point.clamp(centre - 0.5, centre + 0.5), point.clamp(centre - play, centre + play));
+        let places = [loose, loose.with_x(safe.x), loose.with_y(safe.y)];
+        places.into_iter().find(|&place| self.floor.is_clear(centre, place, radius)).unwrap_or(safe)
+    }
+}

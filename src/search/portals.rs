@@ -1,0 +1,273 @@
+//! The sparse graph that long routes are searched on, after Botea, Müller and Schaeffer, "Near
+//! Optimal Hierarchical Path-Finding" (2004).
+//!
+//! A *node* is a portal (a spot on the border of two chunks) or a link. Either has two *gates*,
+//! one in each chunk that it joins; gates `2n` and `2n + 1` belong to node `n`. Every two gates
+//! that can reach each other inside a chunk have an edge, with its route stored.
+
+use glam::{IVec2, U16Vec2};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::chunk::{Chunks, SIDE, STRIDE};
+use super::flood::Flood;
+use crate::grid::{Area, Floor, LinkId};
+
+/// The most portals that a border can have: every other spot.
+const PER_BORDER: usize = SIDE / 2;
+/// The longest stretch of open border that one portal stands for.
+const WIDEST_PORTAL: i32 = 8;
+
+/// A node's end in one chunk.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Gate {
+    pub chunk: u32,
+    pub spot: U16Vec2,
+    first_edge: u32,
+    end_edge: u32,
+}
+
+/// The best way from one gate to another of the same chunk.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Edge {
+    pub to: u32,
+    pub cost: f32,
+    /// Where `to` is, repeated here to save the search a cache miss.
+    pub spot: U16Vec2,
+    /// Where in the chunk's `turns` the route begins.
+    route: u32,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Chunk {
+    /// Which spots of the west and north borders are portals.
+    borders: [u16; 2],
+    /// In rising order.
+    gates: Box<[u32]>,
+    edges: Box<[Edge]>,
+    /// For each pair of gates: a count, then that many turns from the higher gate to the lower,
+    /// each packed as `y << 4 | x`.
+    turns: Box<[u8]>,
+}
+
+/// What a repair did, for the tables that are kept beside the graph.
+#[derive(Default)]
+pub(super) struct Rebuilt {
+    /// The gates that the rebuilt chunks now have.
+    pub gates: Vec<u32>,
+    /// Nodes whose numbers now mean another place, or none.
+    pub renumbered: Vec<u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Portals {
+    pub layout: Chunks,
+    chunks: Vec<Chunk>,
+    gates: Vec<Gate>,
+    /// The ends of each link, as the chunks know them.
+    links: Vec<Option<[IVec2; 2]>>,
+}
+
+impl Portals {
+    /// A graph with no nodes yet, to be filled by a repair of the whole floor.
+    pub fn empty(floor: &Floor) -> Self {
+        let layout = Chunks::covering(floor.area().max);
+        Self { layout, chunks: vec![Chunk::default(); layout.area().count()], gates: Vec::new(), links: Vec::new() }
+    }
+
+    /// One more than the highest node number.
+    #[inline]
+    pub fn node_slots(&self) -> usize {
+        self.first_link() as usize + self.links.len()
+    }
+
+    #[inline]
+    fn first_link(&self) -> u32 {
+        (self.chunks.len() * 2 * PER_BORDER) as u32
+    }
+
+    /// The link that a gate is an end of. Its even gate is at the link's start.
+    #[inline]
+    pub fn link_of(&self, gate: u32) -> Option<LinkId> {
+        (gate / 2).checked_sub(self.first_link()).map(LinkId)
+    }
+
+    /// The gate of a link at one of its ends.
+    pub fn link_gate(&self, link: LinkId, end: IVec2) -> u32 {
+        let start = (self.first_link() + link.0) * 2;
+        start + u32::from(self.gate(start).spot.as_ivec2() != end)
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.links.iter().any(Option::is_some)
+    }
+
+    #[inline]
+    pub fn gate(&self, gate: u32) -> Gate {
+        self.gates[gate as usize]
+    }
+
+    #[inline]
+    pub fn gates_in(&self, chunk: IVec2) -> &[u32] {
+        &self.chunks[self.layout.index(chunk)].gates
+    }
+
+    pub fn all_gates(&self) -> impl Iterator<Item = u32> {
+        self.chunks.iter().flat_map(|chunk| &chunk.gates).copied()
+    }
+
+    /// The gates that a flood of `chunk` reached, with their distances.
+    #[inline]
+    pub fn gates_reached(&self, chunk: IVec2, flood: &Flood) -> impl Iterator<Item = (u32, f32)> {
+        self.gates_in(chunk).iter().filter_map(|&gate| Some((gate, flood.distance(self.gate(gate).spot.as_ivec2())?)))
+    }
+
+    /// The edges from a gate, by rising `to`.
+    #[inline]
+    pub fn edges(&self, gate: u32) -> &[Edge] {
+        let gate = self.gate(gate);
+        &self.chunks[gate.chunk as usize].edges[gate.first_edge as usize..gate.end_edge as usize]
+    }
+
+    /// Reports the turns between two gates of a chunk, and then the second gate. `None` if the
+    /// edge is gone.
+    #[inline]
+    pub fn trace(&self, from: u32, to: u32, mut turn: impl FnMut(IVec2)) -> Option<()> {
+        let edge = self.edges(from).iter().find(|edge| edge.to == to)?;
+        let gate = self.gate(from);
+        let (count, rest) = self.chunks[gate.chunk as usize].turns[edge.route as usize..].split_first()?;
+        let first = self.layout.at(gate.chunk) * STRIDE;
+        let turns = rest[..usize::from(*count)].iter().map(|&byte| first + IVec2::new((byte & 15).into(), (byte >> 4).into()));
+        if from > to { turns.for_each(&mut turn) } else { turns.rev().for_each(&mut turn) }
+        turn(edge.spot.as_ivec2());
+        Some(())
+    }
+
+    /// Rebuilds the chunks that hold changed spots, and neighbours whose portals moved.
+    pub fn repair(&mut self, floor: &Floor, changed: &[Area]) -> Rebuilt {
+        let (layout, mut rebuilt) = (self.layout, Rebuilt::default());
+        let mut stale: Vec<IVec2> = changed.iter().flat_map(|&spots| layout.touching(spots).cells()).collect();
+        // Where a portal stands also depends on the spots on either side of its border.
+        for chunk in changed.iter().flat_map(|spots| layout.touching(spots.grown(1)).cells()) {
+            for axis in (0..2).filter(|&axis| chunk[axis] > 0) {
+                let portals = place_portals(floor, chunk * STRIDE, axis);
+                if std::mem::replace(&mut self.chunks[layout.index(chunk)].borders[axis], portals) != portals {
+                    let first = self.first_node(chunk, axis);
+                    rebuilt.renumbered.extend(first..first + PER_BORDER as u32);
+                    stale.extend([chunk, chunk - IVec2::AXES[axis]]);
+                }
+            }
+        }
+        self.links.resize(floor.link_slots(), None);
+        let first_link = self.first_link();
+        for (id, known) in (0..).zip(&mut self.links) {
+            let ends = floor.link(LinkId(id)).map(|link| [link.from, link.to]);
+            if ends != *known {
+                rebuilt.renumbered.push(first_link + id);
+                stale.extend([ends, *known].into_iter().flatten().flatten().map(|spot| self.layout.of(spot)));
+                *known = ends;
+            }
+        }
+        self.gates.resize(self.node_slots() * 2, Gate::default());
+        stale.sort_unstable_by_key(|&chunk| self.layout.index(chunk));
+        stale.dedup();
+        for &chunk in &stale {
+            for &gate in &self.chunks[self.layout.index(chunk)].gates {
+                self.gates[gate as usize] = Gate::default();
+            }
+        }
+        for chunk in stale {
+            self.rebuild(floor, chunk);
+            rebuilt.gates.extend(self.gates_in(chunk));
+        }
+        rebuilt
+    }
+
+    fn first_node(&self, chunk: IVec2, axis: usize) -> u32 {
+        ((self.layout.index(chunk) * 2 + axis) * PER_BORDER) as u32
+    }
+
+    /// The gates that a chunk should have, in rising order, with their spots.
+    fn find_gates(&self, chunk: IVec2) -> SmallVec<[(u32, IVec2); 32]> {
+        let mut gates = SmallVec::new();
+        for (side, axis) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let owner = chunk + IVec2::AXES[axis] * side;
+            if self.layout.area().contains(owner) {
+                let portals = self.chunks[self.layout.index(owner)].borders[axis];
+                let offsets = (0..SIDE as i32).filter(|offset| portals >> offset & 1 != 0);
+                for (node, offset) in (self.first_node(owner, axis)..).zip(offsets) {
+                    gates.push((node * 2 + side as u32, owner * STRIDE + IVec2::AXES[1 - axis] * offset));
+                }
+            }
+        }
+        for (node, ends) in (self.first_link()..).zip(&self.links) {
+            let ends = (node * 2..).zip(ends.iter().flatten().copied());
+            gates.extend(ends.filter(|&(_, spot)| self.layout.of(spot) == chunk));
+        }
+        gates
+    }
+
+    fn rebuild(&mut self, floor: &Floor, chunk: IVec2) {
+        let gates = self.find_gates(chunk);
+        let mut flood = Flood::new(floor, chunk);
+        let mut turns = SmallVec::<[u8; 512]>::new();
+        // The cost and route between each two gates.
+        let mut ways = SmallVec::<[Option<(f32, u32)>; 256]>::from_elem(None, gates.len() * gates.len());
+        for (low, &(_, source)) in gates.iter().enumerate().take(gates.len().saturating_sub(1)) {
+            flood.spread([source]);
+            for (high, &(_, spot)) in gates.iter().enumerate().skip(low + 1) {
+                let Some(cost) = flood.distance(spot) else { continue };
+                let route = turns.len();
+                turns.push(0);
+                flood.descend(spot, |turn| turns.push((turn - chunk * STRIDE).dot(IVec2::new(1, 16)) as u8));
+                turns.pop();
+                turns[route] = (turns.len() - route - 1) as u8;
+                ways[low * gates.len() + high] = Some((cost, route as u32));
+                ways[high * gates.len() + low] = Some((cost, route as u32));
+            }
+        }
+        let index = self.layout.index(chunk);
+        let mut edges = Vec::with_capacity(ways.iter().flatten().count());
+        for (&(gate, spot), ways) in gates.iter().zip(ways.chunks(gates.len().max(1))) {
+            let first_edge = edges.len() as u32;
+            edges.extend(gates.iter().zip(ways).filter_map(|(&(to, spot), way)| {
+                way.map(|(cost, route)| Edge { to, cost, spot: spot.as_u16vec2(), route })
+            }));
+            self.gates[gate as usize] =
+                Gate { chunk: index as u32, spot: spot.as_u16vec2(), first_edge, end_edge: edges.len() as u32 };
+        }
+        let chunk = &mut self.chunks[index];
+        chunk.gates = gates.iter().map(|&(gate, _)| gate).collect();
+        chunk.edges = edges.into();
+        chunk.turns = turns.as_slice().into();
+    }
+
+    pub fn memory(&self) -> usize {
+        let owned = |chunk: &Chunk| size_of_val(&*chunk.gates) + size_of_val(&*chunk.edges) + chunk.turns.len();
+        size_of_val(&*self.chunks) + size_of_val(&*self.gates) + self.chunks.iter().map(owned).sum::<usize>()
+    }
+}
+
+/// Chooses the portals of the border that begins at `first` and is crossed along `axis`.
+///
+/// Each open stretch is cut into even pieces. A piece's portal is a spot that can be walked
+/// straight through, on its cheapest ground, nearest its middle.
+fn place_portals(floor: &Floor, first: IVec2, axis: usize) -> u16 {
+    let (across, along) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
+    let spot = |offset: i32| first + along * offset;
+    let (mut portals, mut start) = (0, 0);
+    while start <= STRIDE {
+        let length = (start..=STRIDE).take_while(|&offset| floor.fits(spot(offset))).count() as i32;
+        let pieces = (length + WIDEST_PORTAL - 1) / WIDEST_PORTAL;
+        for piece in 0..pieces {
+            let (from, to) = (start + length * piece / pieces, start + length * (piece + 1) / pieces);
+            let best = (from..to).min_by_key(|&offset| {
+                let through = floor.fits(spot(offset) - across) && floor.fits(spot(offset) + across);
+                (!through, floor.cost(spot(offset)).to_bits(), (2 * offset + 1 - from - to).abs())
+            });
+            portals |= best.map_or(0, |offset| 1 << offset);
+        }
+        start += length + 1;
+    }
+    portals
+}
