@@ -4,3 +4,32 @@ pub mod grid;
 pub mod lab;
 pub mod maps;
 pub mod search;
+pub mod avoidance;
+mod agents;
+mod saved;
+mod scheduler;
+mod settings;
+
+pub use agents::*;
+pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals, SearchRecord};
+pub use settings::{Settings, SettingsError};
+
+/// What most games need.
+pub mod prelude {
+    pub use crate::grid::{Area, Grid, Link, Profile, Terrain};
+    pub use crate::{
+        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, NavGrid, Obstacle, OnGrid,
+        OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Settings, ThrongPlugin, ThrongSystems, Velocity,
+        VelocityOnly,
+    };
+}
+
+/// TEMPORARY tuning knob.
+#[macro_export]
+macro_rules! knob {
+    ($name:ident, $default:expr) => {{
+        static VALUE: std::sync::LazyLock<f32> =
+            std::sync::LazyLock::new(|| std::env::var(stringify!($name)).map_or($default, |v| v.parse().unwrap()));
+        *VALUE
+    }};
+}

@@ -83,6 +83,18 @@ pub struct Grid {
     heights: Option<Arc<[f32]>>,
     links: Vec<Option<Link>>,
     changes: Vec<Area>,
+    pub(crate) in_use: InUse,
+}
+
+/// Set once planners have been built on a grid. A copy starts unset, so that a grid put in the
+/// place of another is noticed.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct InUse(pub bool);
+
+impl Clone for InUse {
+    fn clone(&self) -> Self {
+        Self(false)
+    }
 }
 
 impl Grid {
@@ -119,6 +131,7 @@ impl Grid {
             heights: None,
             links: Vec::new(),
             changes: Vec::new(),
+            in_use: InUse(false),
         })
     }
 
@@ -252,7 +265,7 @@ impl Grid {
 
     /// Raises or lowers the cost of an area without closing it.
     pub(crate) fn add_toll(&mut self, area: Area, toll: i16) {
-        self.edit(area, |grid, index| grid.tolls[index] = grid.tolls[index].wrapping_add_signed(toll));
+        self.edit(area, |grid, index| grid.tolls[index] = grid.tolls[index].saturating_add_signed(toll));
     }
 
     pub(crate) fn toll(&self, cell: IVec2) -> u16 {

@@ -80,7 +80,7 @@ impl AStar {
     fn way_to(&self, frontier: &Frontier, floor: &Floor, node: u32) -> Way {
         let parent = |&node: &u32| Some(frontier.parent(node)).filter(|&parent| parent != Frontier::ROOT);
         let spots: Vec<_> = std::iter::successors(Some(node), parent).map(|node| self.spot(node)).collect();
-        let mut way = Way::starting_at(self.start, frontier.cost(node).unwrap_or(0.0));
+        let mut way = Way::starting_at(self.start);
         for pair in spots.windows(2).rev() {
             let (from, to) = (pair[1], pair[0]);
             let walked = STEPS.contains(&(to - from)) && floor.step_cost(from, to - from).is_some();

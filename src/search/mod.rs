@@ -32,7 +32,9 @@ mod settings;
 mod smooth;
 mod way;
 
+pub(crate) use astar::STEPS;
 pub use planner::{Planner, Region};
+pub(crate) use route::nearest_on;
 pub use route::{Hop, Route, RouteStatus};
 pub use run::{Goals, Search};
 pub use settings::{Algorithm, Heuristic, SearchSettings, TieBreak};

@@ -77,6 +77,14 @@ impl Planner {
         region.is_some_and(|region| self.exact_end(&self.regions_from(region), to, radius).is_some())
     }
 
+    /// Whether the straight line is clear, and no other way could be cheaper.
+    pub fn is_in_plain_sight(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        let least = from.distance(to) * self.floor.cheapest() * 1.001;
+        self.floor.is_clear(from, to, radius)
+            && self.floor.line_cost(from, to) <= least
+            && self.floor.hops().all(|(_, link)| from.distance(self.floor.centre(link.from)) * self.floor.cheapest() + link.cost >= least)
+    }
+
     /// The nearest place to `point` where a body of `radius` can stand.
     pub fn nearest_free(&self, point: Vec2, radius: f32) -> Option<Vec2> {
         self.footing(point).map(|spot| self.stand(spot, point, radius))

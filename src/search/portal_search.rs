@@ -73,7 +73,7 @@ impl Planner {
         let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
         let rank = |node: u32, spot: IVec2, cost: f32| {
             let left = || self.landmarks.bound(node, &place).max(Heuristic::Octile.distance(spot - start) * per_cell);
-            (if guided { cost + GREED * left() } else { cost }, 0.0)
+            (if guided { cost + crate::knob!(GREED, 1.06) * left() } else { cost }, 0.0)
         };
         if guided {
             frontier.rerank(|node, cost| rank(node, self.portals.gate(node * 2).spot.as_ivec2(), cost));
@@ -104,7 +104,7 @@ impl Planner {
                 }
             }
         }
-        Progress::Done(best.and_then(|(cost, exit)| self.trace(frontier, goals, &flood, Way::starting_at(start, cost), exit)))
+        Progress::Done(best.and_then(|(_, exit)| self.trace(frontier, goals, &flood, Way::starting_at(start), exit)))
     }
 
     /// The spot of a node that has been reached, and of the gate that it was reached from.

@@ -8,6 +8,16 @@ use serde::{Deserialize, Serialize};
 use super::smooth::smooth;
 use crate::grid::{Floor, LinkId};
 
+/// A body joins another's route from this many cells away at most, and this share of the way left.
+const JOINING_DISTANCE: f32 = 3.0;
+const JOINING_SHARE: f32 = 0.03;
+
+/// The point of a leg that is nearest to `point`.
+#[inline]
+pub(crate) fn nearest_on([a, b]: [Vec2; 2], point: Vec2) -> Vec2 {
+    a + (b - a) * ((point - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0)
+}
+
 /// Whether a route gets there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -82,6 +92,37 @@ impl Route {
         walked.map(|leg| [self.waypoints[leg], self.waypoints[leg + 1]])
     }
 
+    /// This route for a body at `from`, if that is at its start or, on a long one, close beside it.
+    pub(crate) fn joined(&self, floor: &Floor, from: Vec2, radius: f32) -> Option<Self> {
+        let walked = &self.waypoints[..self.hops.first().map_or(self.waypoints.len(), |hop| hop.waypoint + 1)];
+        let meetings = walked.windows(2).map(|leg| nearest_on([leg[0], leg[1]], from)).enumerate();
+        let (leg, meeting) = meetings.min_by_key(|(_, meeting)| meeting.distance_squared(from).to_bits())?;
+        let allowed = JOINING_DISTANCE.min(from.distance(walked[walked.len() - 1]) * JOINING_SHARE);
+        if from.distance(meeting) > allowed && floor.spot_at(from) != floor.spot_at(walked[0]) {
+            return None;
+        }
+        let direct = floor.is_uniform() && floor.is_clear(from, walked[leg + 1], radius);
+        if !direct && !floor.is_clear(from, meeting, radius) {
+            return None;
+        }
+        let lead_in = if direct { &[from][..] } else { &[from, meeting] };
+        let hops = self.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + lead_in.len() - (leg + 1), ..*hop });
+        Some(Self { status: self.status, waypoints: [lead_in, &self.waypoints[leg + 1..]].concat(), hops: hops.collect() })
+    }
+
+    /// Moves the end to a goal near by, or adds a leg to it. Says whether either was clear.
+    pub(crate) fn extend_to(&mut self, floor: &Floor, goal: Vec2, radius: f32) -> bool {
+        let [.., corner, end] = self.waypoints[..] else { return false };
+        let no_dearer = || floor.line_cost(corner, goal) <= floor.line_cost(corner, end) + floor.line_cost(end, goal) + 0.01;
+        if self.link_at(self.waypoints.len() - 2).is_none() && floor.is_clear(corner, goal, radius) && no_dearer() {
+            self.waypoints.pop();
+        } else if !floor.is_clear(end, goal, radius) {
+            return false;
+        }
+        self.waypoints.push(goal);
+        true
+    }
+
     /// The runs of waypoints between links.
     fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
         let ends = self.hops.iter().map(|hop| hop.waypoint + 1).chain([self.waypoints.len()]);
@@ -89,6 +130,6 @@ impl Route {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        self.waypoints.capacity() * size_of::<Vec2>() + self.hops.capacity() * size_of::<Hop>()
+        size_of_val(&*self.waypoints) + size_of_val(&*self.hops)
     }
 }

@@ -9,16 +9,15 @@ use crate::grid::{Floor, LinkId};
 pub(super) struct Way {
     pub turns: Vec<IVec2>,
     pub hops: Vec<Hop>,
-    pub cost: f32,
     /// The direction of the last leg; zero if it was not walked.
     heading: IVec2,
 }
 
 impl Way {
-    pub fn starting_at(spot: IVec2, cost: f32) -> Self {
+    pub fn starting_at(spot: IVec2) -> Self {
         let mut turns = Vec::with_capacity(128);
         turns.push(spot);
-        Self { turns, hops: Vec::new(), cost, heading: IVec2::ZERO }
+        Self { turns, hops: Vec::new(), heading: IVec2::ZERO }
     }
 
     #[inline]

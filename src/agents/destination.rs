@@ -1,0 +1,116 @@
+//! An order to go somewhere.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+use crate::saved::Saved;
+use crate::scheduler::Priority;
+
+/// One place that an order leads to.
+#[derive(Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Stop {
+    Point(Vec2),
+    Nearest(Vec<Vec2>),
+    Target(Saved),
+}
+
+/// An order to an [`Agent`](super::Agent). Inserting another replaces it, and removing it cancels
+/// it. It ends with an [`OrderEnded`](super::OrderEnded) event.
+///
+/// Points are the two world coordinates of the grid's [`Plane`](super::Plane).
+///
+/// ```
+/// use bevy::prelude::*;
+/// use throng::prelude::*;
+///
+/// let patrol = Destination::point(Vec2::new(4.0, 9.0)).then(Vec2::new(30.0, 9.0));
+/// let attack = Destination::entity(Entity::PLACEHOLDER).within(6.0).with_priority(Priority::Urgent);
+/// ```
+#[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
+#[reflect(Component)]
+#[component(on_remove = super::desk::reorder)]
+pub struct Destination {
+    /// Those not yet passed; never empty.
+    #[reflect(ignore)]
+    pub(super) stops: SmallVec<[Stop; 1]>,
+    pub(super) terms: Terms,
+    /// The id of the walker that has taken this up, so that it is not taken for a new order.
+    pub(super) taken_by: Option<u32>,
+}
+
+/// All of an order but where it leads.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Terms {
+    pub range: f32,
+    pub top_speed: Option<f32>,
+    pub priority: Priority,
+    pub exact: bool,
+}
+
+impl Destination {
+    fn new(stop: Stop) -> Self {
+        Self { stops: smallvec![stop], terms: Terms::default(), taken_by: None }
+    }
+
+    /// To a point. Agents sent to the very same point gather round it.
+    pub fn point(point: Vec2) -> Self {
+        Self::new(Stop::Point(point))
+    }
+
+    /// To whichever of several points is cheapest to reach.
+    pub fn nearest(points: impl IntoIterator<Item = Vec2>) -> Self {
+        Self::new(Stop::Nearest(points.into_iter().collect()))
+    }
+
+    /// After another entity's `Transform`, wherever that goes. An agent is reached on touching it.
+    pub fn entity(target: Entity) -> Self {
+        Self::new(Stop::Target(Saved(target)))
+    }
+
+    /// And after that to another point.
+    pub fn then(mut self, point: Vec2) -> Self {
+        self.push(point);
+        self
+    }
+
+    /// Stops as soon as the goal is this near, as the crow flies.
+    pub fn within(mut self, range: f32) -> Self {
+        self.terms_mut().range = range;
+        self
+    }
+
+    /// Does not set out for a goal that cannot be reached, instead of going as near as possible.
+    pub fn exact(mut self) -> Self {
+        self.terms_mut().exact = true;
+        self
+    }
+
+    /// Walks no faster than this.
+    pub fn at_speed(mut self, speed: f32) -> Self {
+        self.terms_mut().top_speed = Some(speed);
+        self
+    }
+
+    /// Sets its place in the scheduler's queue.
+    pub fn with_priority(mut self, priority: Priority) -> Self {
+        self.terms_mut().priority = priority;
+        self
+    }
+
+    /// Adds a stop to the end of an order, without interrupting it.
+    pub fn push(&mut self, point: Vec2) {
+        self.stops.push(Stop::Point(point));
+        self.taken_by = None;
+    }
+
+    /// The single points that are still to be visited, in order.
+    pub fn points(&self) -> impl Iterator<Item = Vec2> {
+        self.stops.iter().filter_map(|stop| if let Stop::Point(point) = stop { Some(*point) } else { None })
+    }
+
+    fn terms_mut(&mut self) -> &mut Terms {
+        self.taken_by = None;
+        &mut self.terms
+    }
+}

@@ -1,0 +1,129 @@
+//! Brings planners up to date with edits, and tells the agents that those affect.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::desk::{Desk, Traveller, TravellerItem};
+use super::nav_grid::Grids;
+use super::obstacles::HOLDER_TOLL;
+use super::walker::Mode;
+use super::{NavGrid, Outcome};
+use crate::grid::{Area, Floor, cell_of};
+use crate::scheduler::PlannerId;
+use crate::search::{Planner, RouteStatus, nearest_on};
+
+/// The edits of one grid in one tick.
+struct Edits {
+    areas: Vec<Area>,
+    bounds: Area,
+}
+
+/// Runs while no worker holds a planner, so that each is repaired in place.
+pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut desk: Desk) {
+    let mut edits: Vec<Option<Edits>> = Vec::new();
+    for zone in 0..grids.zones.grids.len() as u16 {
+        let Some(mut grid) = grids.get_mut(zone) else { continue };
+        let grid = grid.bypass_change_detection();
+        let areas = grid.take_changes();
+        let Some(bounds) = areas.iter().copied().reduce(Area::union) else { continue };
+        let mut planners = std::mem::take(&mut grid.planners);
+        for (class, planner) in (0..).zip(&mut planners) {
+            Arc::make_mut(planner).repair(grid, &areas);
+            desk.scheduler.forget(PlannerId { zone, class }, planner, &areas);
+        }
+        grid.planners = planners;
+        edits.resize_with(usize::from(zone), || None);
+        edits.push(Some(Edits { areas, bounds }));
+    }
+    if edits.is_empty() {
+        return;
+    }
+    let grids = grids.by_zone();
+    for mut agent in &mut agents {
+        let PlannerId { zone, class } = agent.walker.planner;
+        if let (Some(Some(edits)), Some(Some(grid))) = (edits.get(usize::from(zone)), grids.get(usize::from(zone)))
+            && agent.walker.mode != Mode::Off
+        {
+            agent.notice(edits, grid, &grid.planners[usize::from(class)], &mut desk);
+        }
+    }
+}
+
+impl Edits {
+    /// The areas that a body on a leg may come near.
+    #[inline]
+    fn near(&self, [a, b]: [Vec2; 2], margin: i32) -> impl Iterator<Item = Area> {
+        let leg = Area::spanning(a, b).grown(margin);
+        let candidates = if leg.intersection(self.bounds).is_empty() { &[][..] } else { &self.areas };
+        candidates.iter().copied().filter(move |area| {
+            let (middle, reach) = ((area.min + area.max).as_vec2() / 2.0, area.size().as_vec2().length() / 2.0);
+            !leg.intersection(*area).is_empty() && nearest_on([a, b], middle).distance(middle) <= reach + margin as f32
+        })
+    }
+}
+
+/// Whether an edited area has closed a leg, or made it dearer than the ground round it.
+fn spoils(area: Area, [a, b]: [Vec2; 2], radius: f32, floor: &Floor) -> bool {
+    let beside = |end: Vec2| floor.cost(floor.spot_at(end).max(IVec2::ZERO));
+    let middle = nearest_on([a, b], (area.min + area.max).as_vec2() / 2.0);
+    let span = (b - a).normalize_or_zero() * (area.size().as_vec2().length() / 2.0 + 1.0);
+    let (enter, leave) = (nearest_on([a, b], middle - span), nearest_on([a, b], middle + span));
+    !floor.is_clear(a, b, radius) || floor.line_cost(enter, leave) > enter.distance(leave) * beside(enter).min(beside(leave)) + 0.5
+}
+
+impl TravellerItem<'_, '_> {
+    fn notice(&mut self, edits: &Edits, grid: &NavGrid, planner: &Planner, desk: &mut Desk) {
+        let (position, radius, floor) = (self.walker.position, self.walker.radius, planner.floor());
+        if edits.near([position; 2], floor.span()).next().is_some() {
+            self.walker.wake();
+        }
+        let outcome = self.journey.order.as_ref().and_then(|order| order.outcome);
+        let cut_off = matches!(outcome, Some(Outcome::Partial | Outcome::Unreachable))
+            || self.journey.route.status == RouteStatus::Partial && !self.journey.homing;
+        if let Some(order) = self.journey.order.as_ref().filter(|_| cut_off)
+            && order.goals.points.iter().any(|&goal| planner.is_reachable(position, goal, radius))
+        {
+            return if outcome.is_some() { self.set_out(desk) } else { self.ask(None, desk) };
+        }
+        if let Some(order) = self.journey.order.as_ref().filter(|_| outcome == Some(Outcome::Blocked)) {
+            // Few agents are ever blocked, so each may look for itself.
+            let open = |&goal: &Vec2| !planner.route(position, goal, radius).legs_from(0).any(|leg| is_held(grid, leg));
+            if order.goals.points.iter().any(open) {
+                self.set_out(desk);
+            }
+            return;
+        }
+        if self.journey.pending.is_none() && !self.journey.ahead().is_empty() {
+            self.check_route(edits, floor, desk);
+        }
+    }
+
+    /// Asks for a repair of just the legs that an edit has spoilt.
+    fn check_route(&mut self, edits: &Edits, floor: &Floor, desk: &mut Desk) {
+        let (route, next, radius) = (&self.journey.route, self.journey.next, self.walker.radius);
+        let link_is_gone = |hop: &crate::search::Hop| {
+            let ends = [hop.waypoint, hop.waypoint + 1].map(|end| floor.spot_at(route.waypoints[end]));
+            hop.waypoint >= next && !floor.hops().any(|(id, link)| id == hop.link && [link.from, link.to] == ends)
+        };
+        let mut spoilt = (next.max(1) - 1..route.waypoints.len() - 1).filter(|&leg| {
+            let end = route.waypoints[leg + 1];
+            let whole = [route.waypoints[leg], end];
+            let ends = [if leg < next { nearest_on(whole, self.walker.position) } else { whole[0] }, end];
+            edits.near(ends, floor.span()).any(|area| route.link_at(leg).is_none() && spoils(area, ends, radius, floor))
+        });
+        let (first, last) = (spoilt.next(), spoilt.next_back());
+        if route.hops.iter().any(link_is_gone) {
+            self.ask(None, desk);
+        } else if let Some(first) = first {
+            let after = last.unwrap_or(first) + 1;
+            self.ask(Some([first, after]).filter(|_| after + 1 < route.waypoints.len()), desk);
+        }
+    }
+}
+
+/// Whether an agent that holds position stands on a leg.
+pub(super) fn is_held(grid: &NavGrid, [a, b]: [Vec2; 2]) -> bool {
+    let samples = (a.distance(b) * 2.0) as u32 + 1;
+    (0..=samples).any(|sample| grid.toll(cell_of(a.lerp(b, sample as f32 / samples as f32))) >= HOLDER_TOLL as u16)
+}

@@ -1,0 +1,157 @@
+//! Orders to groups that keep a shape.
+
+use bevy::prelude::*;
+
+use super::{Agent, Destination, NavGrid, OnGrid};
+use crate::scheduler::Priority;
+
+/// The distance between two slots, in radii of the largest member.
+const SPACING: f32 = 3.0;
+/// The most pairs that are tried for a swap of slots, which bounds the cost for a whole army.
+const MOST_SWAPS: usize = 2_000_000;
+
+/// The shape that a group takes up.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+pub enum Formation {
+    /// None: all go to the one point, and gather round it.
+    #[default]
+    Cluster,
+    /// One rank, side by side.
+    Line,
+    /// Ranks as near to a square as may be.
+    Box,
+    /// As many ranks as it takes to fit this width, in the world's units.
+    Ranks(f32),
+    /// The shape that they stand in now.
+    AsItStands,
+}
+
+/// A command that gives each of a group of agents its own [`Destination`].
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use throng::prelude::*;
+/// fn advance(mut commands: Commands, squad: Query<Entity, With<Agent>>) {
+///     commands.queue(GroupOrder::new(squad, Vec2::new(60.0, 20.0)).in_formation(Formation::Box).in_step());
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct GroupOrder {
+    members: Vec<Entity>,
+    goal: Vec2,
+    formation: Formation,
+    facing: Vec2,
+    in_step: bool,
+    queued: bool,
+    priority: Priority,
+}
+
+impl GroupOrder {
+    /// Sends agents of one grid to a point. Entities that are not agents are passed over.
+    pub fn new(members: impl IntoIterator<Item = Entity>, goal: Vec2) -> Self {
+        let members = members.into_iter().collect();
+        Self { members, goal, formation: default(), facing: Vec2::ZERO, in_step: false, queued: false, priority: default() }
+    }
+
+    /// Sets the shape, which is centred on the goal.
+    pub fn in_formation(self, formation: Formation) -> Self {
+        Self { formation, ..self }
+    }
+
+    /// Sets the direction that ranks face; without it, they face the way that they came.
+    pub fn facing(self, facing: Vec2) -> Self {
+        Self { facing, ..self }
+    }
+
+    /// Has all walk at the slowest member's speed.
+    pub fn in_step(self) -> Self {
+        Self { in_step: true, ..self }
+    }
+
+    /// Adds each member's place to the order that it has, instead of replacing that.
+    pub fn queued(self) -> Self {
+        Self { queued: true, ..self }
+    }
+
+    /// Sets the orders' place in the scheduler's queue.
+    pub fn with_priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// A slot for each of `starts`.
+    fn slots(&self, starts: &[Vec2], spacing: f32) -> Vec<Vec2> {
+        let centre = (starts.iter().map(Vec2::as_dvec2).sum::<glam::DVec2>() / starts.len() as f64).as_vec2();
+        let files = match self.formation {
+            Formation::Cluster => return vec![self.goal; starts.len()],
+            Formation::AsItStands => return starts.iter().map(|&start| self.goal + (start - centre)).collect(),
+            Formation::Line => starts.len(),
+            Formation::Box => (starts.len() as f32).sqrt().ceil() as usize,
+            Formation::Ranks(width) => ((width / spacing) as usize).saturating_add(1).min(starts.len()),
+        };
+        let forward = self.facing.try_normalize().unwrap_or((self.goal - centre).normalize_or(Vec2::X));
+        // The foremost take the front rank, and within a rank each keeps its side.
+        let mut order: Vec<usize> = (0..starts.len()).collect();
+        order.sort_by(|&a, &b| starts[b].dot(forward).total_cmp(&starts[a].dot(forward)));
+        let (ranks, mut slots) = (starts.len().div_ceil(files), vec![self.goal; starts.len()]);
+        let centred = |index: usize, count: usize| (index as f32 - (count - 1) as f32 / 2.0) * spacing;
+        for (rank, members) in order.chunks_mut(files).enumerate() {
+            members.sort_by(|&a, &b| forward.perp_dot(starts[a]).total_cmp(&forward.perp_dot(starts[b])));
+            for (file, &member) in members.iter().enumerate() {
+                slots[member] += forward.perp() * centred(file, members.len()) - forward * centred(rank, ranks);
+            }
+        }
+        uncross(starts, &mut slots);
+        slots
+    }
+}
+
+/// Swaps slots while that lowers the sum of squared distances. When no swap does, no two members
+/// walking straight to their slots trade places on the way (Turpin, Michael and Kumar, "CAPT", 2014).
+fn uncross(starts: &[Vec2], slots: &mut [Vec2]) {
+    for _ in 0..MOST_SWAPS / (starts.len() * starts.len()) {
+        let mut swapped = false;
+        for a in 0..starts.len() {
+            for b in 0..a {
+                if (starts[a] - starts[b]).dot(slots[a] - slots[b]) < 0.0 {
+                    slots.swap(a, b);
+                    swapped = true;
+                }
+            }
+        }
+        if !swapped {
+            return;
+        }
+    }
+}
+
+impl Command for GroupOrder {
+    type Out = ();
+
+    fn apply(mut self, world: &mut World) {
+        self.members.retain(|&member| world.get::<Agent>(member).is_some());
+        let named = self.members.first().and_then(|&member| world.get::<OnGrid>(member)).map(|on| on.0);
+        let only = || world.query_filtered::<Entity, With<NavGrid>>().single(world).ok();
+        let grid = named.or_else(only).and_then(|grid| world.get::<NavGrid>(grid));
+        let (Some(grid), false) = (grid, self.members.is_empty()) else { return };
+
+        let agents = self.members.iter().filter_map(|&member| world.get::<Agent>(member));
+        let (radius, speed) = agents.fold((0.0_f32, f32::MAX), |(radius, speed), it| (radius.max(it.radius), speed.min(it.speed)));
+        let start = |&member: &Entity| {
+            let last_stop = world.get::<Destination>(member).filter(|_| self.queued).and_then(|it| it.points().last());
+            last_stop.or(world.get::<Transform>(member).map(|it| grid.frame.point_of(it.translation))).unwrap_or(self.goal)
+        };
+        let mut slots = self.slots(&self.members.iter().map(start).collect::<Vec<_>>(), SPACING * radius);
+        if grid.check_point(grid.to_cells(self.goal)).is_ok() && self.formation != Formation::Cluster {
+            let last = grid.size().as_vec2() - 0.5;
+            slots.iter_mut().for_each(|slot| *slot = grid.to_world(grid.to_cells(*slot).max(Vec2::splat(0.5)).min(last)));
+        }
+        for (&member, slot) in self.members.iter().zip(slots) {
+            if let Some(mut destination) = world.get_mut::<Destination>(member).filter(|_| self.queued) {
+                destination.push(slot);
+            } else {
+                let destination = Destination::point(slot).with_priority(self.priority);
+                world.entity_mut(member).insert(if self.in_step { destination.at_speed(speed) } else { destination });
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The components and events of agents, and the systems of one tick.
+
+mod admit;
+mod components;
+mod desk;
+mod destination;
+mod edits;
+mod follow;
+mod formation;
+mod movement;
+mod nav_grid;
+mod notes;
+mod obstacles;
+mod orders;
+mod passages;
+mod planning;
+mod plugin;
+mod pool;
+mod right_of_way;
+mod stats;
+mod survey;
+mod traffic;
+mod walker;
+
+pub use components::{
+    Agent, AgentError, AgentState, HoldPosition, LinkEntered, OrderEnded, Outcome, Paused, PointOfInterest, Rejected,
+    Velocity, VelocityOnly,
+};
+pub use destination::Destination;
+pub use formation::{Formation, GroupOrder};
+pub use movement::Avoidance;
+pub use nav_grid::{NavGrid, OnGrid, Plane};
+pub use obstacles::Obstacle;
+pub use plugin::{ThrongPlugin, ThrongSystems};
+pub use stats::{Stats, state_hash};
+pub use walker::{Journey, Walker};

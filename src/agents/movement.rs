@@ -1,0 +1,140 @@
+//! Runs avoidance, and moves the agents.
+
+use bevy::ecs::change_detection::ContiguousMut;
+use bevy::prelude::*;
+
+use super::desk::Clock;
+use super::follow::Bodies;
+use super::nav_grid::Grids;
+use super::pool::{BATCH, Pool};
+use super::walker::Mode;
+use super::{NavGrid, Velocity, Walker};
+use crate::Stats;
+use crate::avoidance::{Crowd, Neighbour, Step, Surroundings, for_each};
+use crate::grid::Floor;
+
+/// An agent with nowhere to go stands still below this share of its speed.
+const STILL: f32 = 0.02;
+
+/// What avoidance saw in the last tick.
+#[derive(Resource, Default)]
+pub struct Avoidance {
+    crowd: Crowd,
+    settings: crate::avoidance::AvoidanceSettings,
+}
+
+impl Avoidance {
+    /// The neighbours that an agent steered round, with the velocities that each allowed, in cells.
+    pub fn neighbours_of(&self, walker: &Walker) -> Vec<Neighbour> {
+        self.crowd.neighbours_of(walker.slot as usize, &self.settings)
+    }
+}
+
+pub(super) fn avoid(mut avoidance: ResMut<Avoidance>, bodies: Res<Bodies>, grids: Grids, clock: Res<Clock>, mut stats: ResMut<Stats>) {
+    let grids = grids.by_zone();
+    let zones: Vec<IVec2> = grids.iter().map(|grid| grid.map_or(IVec2::ZERO, |grid| grid.size())).collect();
+    let floors: Vec<&Floor> = grids.iter().flatten().flat_map(|grid| grid.planners()).map(|planner| planner.floor()).collect();
+    let settings = &clock.settings;
+    let around = Surroundings { zones: &zones, floors: &floors, settings: settings.avoidance, seconds: clock.seconds, simd: settings.simd };
+    avoidance.settings = settings.avoidance;
+    avoidance.crowd.step(&bodies.all, &around, &Pool::new(settings));
+    stats.overlap = avoidance.crowd.deepest_overlap();
+}
+
+pub(super) fn move_agents(
+    mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity)>,
+    avoidance: Res<Avoidance>,
+    grids: Grids,
+    clock: Res<Clock>,
+) {
+    let (grids, mut work) = (grids.by_zone(), Vec::new());
+    for (walkers, transforms, velocities) in agents.contiguous_iter_mut().expect("the components are stored in tables") {
+        let (walkers, (transforms, moved), (velocities, sped)) =
+            (ContiguousMut::split(walkers).0, ContiguousMut::split(transforms), ContiguousMut::split(velocities));
+        work.push((walkers, transforms, moved, velocities, sped));
+    }
+    let work: Vec<_> = work
+        .iter_mut()
+        .flat_map(|(walkers, transforms, moved, velocities, sped)| {
+            let now = moved.this_run();
+            let transforms = transforms.chunks_mut(BATCH).zip(moved.changed_mut().chunks_mut(BATCH));
+            let velocities = velocities.chunks_mut(BATCH).zip(sped.changed_mut().chunks_mut(BATCH));
+            walkers.chunks_mut(BATCH).zip(transforms.zip(velocities)).map(move |batch| (now, batch))
+        })
+        .collect();
+    for_each(&Pool::new(&clock.settings), work.into_iter(), |(now, (walkers, ((transforms, moved), (velocities, sped))))| {
+        for (index, walker) in walkers.iter_mut().enumerate() {
+            let takes_part = matches!(walker.mode, Mode::Asleep | Mode::Resting | Mode::Walking) && !walker.jumped;
+            let step = avoidance.crowd.step_of(walker.slot as usize).filter(|_| takes_part);
+            if step.is_none() && matches!(walker.mode, Mode::Asleep | Mode::Far) && !walker.jumped {
+                walker.previous = walker.position;
+                continue;
+            }
+            let Some(Some(grid)) = grids.get(usize::from(walker.planner.zone)) else { continue };
+            if walker.advance(step, clock.seconds) {
+                walker.write(walker.position, grid, &mut transforms[index]);
+                moved[index] = now;
+            }
+            let velocity = Velocity(grid.frame.scaled(walker.step.velocity));
+            if std::mem::replace(&mut velocities[index], velocity) != velocity {
+                sped[index] = now;
+            }
+        }
+    });
+}
+
+impl Walker {
+    /// Takes a step, and says whether the `Transform` has to follow.
+    #[inline]
+    fn advance(&mut self, step: Option<&Step>, seconds: f32) -> bool {
+        let jumped = std::mem::take(&mut self.jumped);
+        self.previous = self.position;
+        let Some(&step) = step else {
+            self.step.velocity = if self.mode == Mode::Far { self.step.velocity } else { Vec2::ZERO };
+            return jumped;
+        };
+        self.step = step;
+        let idle = self.mode != Mode::Walking && self.braking;
+        if idle && step.velocity.length_squared() < (STILL * self.speed) * (STILL * self.speed) || step.velocity == Vec2::ZERO {
+            self.step.velocity = Vec2::ZERO;
+            return false;
+        }
+        if self.mode == Mode::Asleep {
+            self.wake();
+        }
+        if !self.velocity_only {
+            self.position += step.velocity * seconds;
+        }
+        !self.velocity_only
+    }
+
+    #[inline]
+    fn write(&mut self, position: Vec2, grid: &NavGrid, transform: &mut Transform) {
+        self.written = grid.to_world(position);
+        grid.frame.place(&mut transform.translation, self.written);
+    }
+}
+
+/// Puts each moving agent's `Transform` a share of the way through its last step.
+fn blend(agents: &mut Query<(&mut Walker, &mut Transform)>, grids: &Grids, share: f32) {
+    let grids = grids.by_zone();
+    agents.par_iter_mut().for_each(|(mut walker, mut transform)| {
+        let moving = walker.previous != walker.position && !walker.velocity_only && !matches!(walker.mode, Mode::Off | Mode::Crossing);
+        if let (true, Some(Some(grid))) = (moving, grids.get(usize::from(walker.planner.zone)))
+            && grid.frame.point_of(transform.translation) == walker.written
+        {
+            let position = walker.position + (walker.previous - walker.position) * (1.0 - share);
+            walker.bypass_change_detection().write(position, grid, &mut transform);
+        }
+    });
+}
+
+/// For drawing, between ticks.
+pub(super) fn interpolate(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids, time: Res<Time<Fixed>>) {
+    blend(&mut agents, &grids, time.overstep_fraction());
+}
+
+/// So that the game's fixed systems see the same positions at any frame rate.
+pub(super) fn undo_interpolation(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids) {
+    blend(&mut agents, &grids, 1.0);
+}

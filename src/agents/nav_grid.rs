@@ -1,0 +1,297 @@
+//! A grid as an entity in the world.
+
+use std::sync::Arc;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Agent;
+use crate::grid::{Floor, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
+use crate::saved::Saved;
+use crate::scheduler::PlannerId;
+use crate::search::{Planner, Route};
+
+/// Which two axes of the world a grid lies along. A *point* is a `Vec2` of those two coordinates.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Plane {
+    /// For 2D: rows go along +Y.
+    #[default]
+    XY,
+    /// For 3D: rows go along +Z.
+    XZ,
+}
+
+/// Where a grid lies in the world.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    origin: Vec2,
+    /// The side of a cell; negative in y where rows run against the axis.
+    scale: Vec2,
+    plane: Plane,
+}
+
+impl Frame {
+    #[inline]
+    pub fn cell_size(&self) -> f32 {
+        self.scale.x
+    }
+
+    #[inline]
+    pub fn point_of(&self, translation: Vec3) -> Vec2 {
+        match self.plane {
+            Plane::XY => translation.xy(),
+            Plane::XZ => translation.xz(),
+        }
+    }
+
+    /// Leaves the third coordinate to the game.
+    #[inline]
+    pub fn place(&self, translation: &mut Vec3, point: Vec2) {
+        match self.plane {
+            Plane::XY => (translation.x, translation.y) = point.into(),
+            Plane::XZ => (translation.x, translation.z) = point.into(),
+        }
+    }
+
+    #[inline]
+    pub fn in_cells(&self, point: Vec2) -> Vec2 {
+        (point - self.origin) / self.scale
+    }
+
+    #[inline]
+    pub fn in_world(&self, cells: Vec2) -> Vec2 {
+        self.origin + self.scaled(cells)
+    }
+
+    #[inline]
+    pub fn scaled(&self, cells: Vec2) -> Vec2 {
+        cells * self.scale
+    }
+}
+
+/// A [`Grid`] that agents walk on. Spawn one, or one for each zone of a server.
+///
+/// It derefs to its grid, for reading and editing cells. Planners catch up with an edit at the next
+/// tick, and the queries here answer as of then. A planner is prepared the first time that an agent
+/// or a query needs it, which is why queries take `&mut self`.
+///
+/// ```
+/// use bevy::prelude::*;
+/// use throng::prelude::*;
+///
+/// let mut map = NavGrid::new(Grid::new(40, 30)?).with_cell_size(2.0).on_plane(Plane::XZ);
+/// map.block(Area::new(20, 0, 1, 30));
+/// assert!(!map.is_reachable(&Agent::default(), Vec2::new(5.0, 5.0), Vec2::new(75.0, 5.0)));
+/// # Ok::<(), throng::grid::GridError>(())
+/// ```
+#[derive(Component, Reflect, Deref, DerefMut, Serialize, Deserialize)]
+#[reflect(Component, from_reflect = false)]
+pub struct NavGrid {
+    #[deref]
+    #[reflect(ignore)]
+    grid: Grid,
+    pub(super) frame: Frame,
+    #[reflect(ignore)]
+    pub(super) planners: Vec<Arc<Planner>>,
+    /// Its place in [`Zones`], once it has one.
+    pub(super) zone: Option<u16>,
+}
+
+impl NavGrid {
+    /// With cells one unit wide, starting at the origin of the XY plane.
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY }, planners: Vec::new(), zone: None }
+    }
+
+    /// Sets the side of a cell, in the world's units.
+    pub fn with_cell_size(mut self, size: f32) -> Self {
+        self.frame.scale = Vec2::new(size, size * self.frame.scale.y.signum());
+        self
+    }
+
+    /// Sets the point at which the first cell's outer corner lies.
+    pub fn with_origin(mut self, origin: Vec2) -> Self {
+        self.frame.origin = origin;
+        self
+    }
+
+    /// Sets the plane.
+    pub fn on_plane(mut self, plane: Plane) -> Self {
+        self.frame.plane = plane;
+        self
+    }
+
+    /// Makes rows run against the plane's second axis, so that on XY a map appears as in its file.
+    pub fn with_rows_down(mut self) -> Self {
+        self.frame.scale.y = -self.frame.scale.x;
+        self
+    }
+
+    /// The side of a cell, in the world's units.
+    pub fn cell_size(&self) -> f32 {
+        self.frame.cell_size()
+    }
+
+    /// A world point, in cells.
+    pub fn to_cells(&self, point: Vec2) -> Vec2 {
+        self.frame.in_cells(point)
+    }
+
+    /// A place given in cells, as a world point.
+    pub fn to_world(&self, cells: Vec2) -> Vec2 {
+        self.frame.in_world(cells)
+    }
+
+    /// The cell under a world point.
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        cell_of(self.to_cells(point))
+    }
+
+    /// The world point in the middle of a cell.
+    pub fn cell_centre(&self, cell: IVec2) -> Vec2 {
+        self.to_world(centre_of(cell))
+    }
+
+    /// A world point as a translation, with 0 for the third coordinate.
+    pub fn translation(&self, point: Vec2) -> Vec3 {
+        let mut translation = Vec3::ZERO;
+        self.frame.place(&mut translation, point);
+        translation
+    }
+
+    /// Whether an agent could get from one point to another. Costs no search.
+    pub fn is_reachable(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
+    }
+
+    /// Whether an agent could walk straight from one point to another.
+    pub fn line_of_sight(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        self.ask(agent, |planner, radius| Some(planner.floor().is_clear(from, to, radius))).unwrap_or(false)
+    }
+
+    /// The nearest point at which an agent could stand.
+    pub fn nearest_free(&mut self, agent: &Agent, point: Vec2) -> Option<Vec2> {
+        let point = self.to_cells(point);
+        self.ask(agent, |planner, radius| planner.nearest_free(point, radius)).map(|found| self.to_world(found))
+    }
+
+    /// A random point that an agent at `from` could get to.
+    pub fn random_reachable(&mut self, agent: &Agent, from: Vec2, random: &mut impl rand::Rng) -> Option<Vec2> {
+        let from = self.to_cells(from);
+        self.ask(agent, |planner, _| planner.random_reachable(from, random)).map(|found| self.to_world(found))
+    }
+
+    /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
+    pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        let mut route = self.ask(agent, |planner, radius| Some(planner.route(from, to, radius))).unwrap_or_default();
+        route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
+        route
+    }
+
+    /// The planners prepared so far, which work in cells.
+    pub fn planners(&self) -> impl Iterator<Item = &Planner> {
+        self.planners.iter().map(|planner| &**planner)
+    }
+
+    /// An agent that is not valid can do nothing.
+    fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
+        let radius = agent.radius / self.cell_size();
+        let class = self.class_of(radius, &agent.profile).ok()?;
+        question(&self.planners[usize::from(class)], radius)
+    }
+
+    /// The number of the planner for a radius in cells and a profile, prepared now if need be.
+    pub(super) fn class_of(&mut self, radius: f32, profile: &Profile) -> Result<u16, GridError> {
+        require(radius > 0.0 && radius <= MAX_RADIUS, "the radius in cells", radius, "above 0 and at most 16")?;
+        self.notice_replacement();
+        let span = Floor::span_of(radius);
+        let known = self.planners().position(|it| it.floor().span() == span && it.floor().profile() == profile);
+        if known.is_none() {
+            profile.check()?;
+            if self.planners.is_empty() {
+                self.grid.take_changes();
+            }
+            self.planners.push(Arc::new(Planner::new(&self.grid, radius, profile)));
+        }
+        Ok(known.unwrap_or(self.planners.len() - 1) as u16)
+    }
+
+    /// Starts afresh if another grid has been assigned through `DerefMut`.
+    pub(super) fn notice_replacement(&mut self) {
+        if !std::mem::replace(&mut self.grid.in_use.0, true) {
+            self.planners.clear();
+            self.zone = None;
+        }
+    }
+}
+
+/// Puts an agent, obstacle or point of interest on a grid. Needed only where there are several.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[reflect(Component)]
+#[component(immutable, on_insert = super::desk::readmit, on_remove = super::desk::readmit)]
+pub struct OnGrid(#[entities] pub Entity);
+
+/// The grid entities, by the small numbers that agents know them by.
+#[derive(Resource, Default, Clone, Serialize, Deserialize)]
+pub(crate) struct Zones {
+    pub grids: Vec<Option<Saved>>,
+    /// The zones that lost their grid in this tick.
+    pub emptied: Vec<u16>,
+    /// Whether any grid came or went in this tick.
+    pub changed: bool,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Grids<'w, 's> {
+    pub zones: ResMut<'w, Zones>,
+    pub all: Query<'w, 's, (Entity, &'static mut NavGrid)>,
+}
+
+impl Grids<'_, '_> {
+    pub fn get(&self, zone: u16) -> Option<&NavGrid> {
+        let Saved(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
+        self.all.get(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.zone == Some(zone))
+    }
+
+    pub fn get_mut(&mut self, zone: u16) -> Option<Mut<'_, NavGrid>> {
+        let Saved(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
+        self.all.get_mut(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.zone == Some(zone))
+    }
+
+    pub fn planner(&self, id: PlannerId) -> Option<&Arc<Planner>> {
+        self.get(id.zone)?.planners.get(usize::from(id.class))
+    }
+
+    /// Each zone's grid, for quick look-up in a loop over agents.
+    pub fn by_zone(&self) -> Vec<Option<&NavGrid>> {
+        (0..self.zones.grids.len() as u16).map(|zone| self.get(zone)).collect()
+    }
+
+    /// The zone of the grid named, or else of the only grid.
+    pub fn zone_of(&self, on: Option<&OnGrid>) -> Option<u16> {
+        on.map_or_else(|| self.all.single().ok(), |on| self.all.get(on.0).ok())?.1.zone
+    }
+}
+
+/// Frees the zones of grids that are gone or replaced, and numbers the new ones.
+pub(super) fn number_grids(mut grids: Grids) {
+    for (_, mut grid) in &mut grids.all {
+        grid.bypass_change_detection().notice_replacement();
+    }
+    let lost = |&zone: &u16| grids.zones.grids[usize::from(zone)].is_some() && grids.get(zone).is_none();
+    let emptied: Vec<u16> = (0..grids.zones.grids.len() as u16).filter(lost).collect();
+    let zones = &mut *grids.zones;
+    emptied.iter().for_each(|&zone| zones.grids[usize::from(zone)] = None);
+    (zones.changed, zones.emptied) = (!emptied.is_empty(), emptied);
+    for (entity, mut grid) in &mut grids.all {
+        if grid.zone.is_none_or(|zone| zones.grids.get(usize::from(zone)) != Some(&Some(Saved(entity)))) {
+            let zone = zones.grids.iter().position(Option::is_none).unwrap_or(zones.grids.len());
+            zones.grids.resize(zones.grids.len().max(zone + 1), None);
+            (zones.grids[zone], grid.zone, zones.changed) = (Some(Saved(entity)), Some(zone as u16), true);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Looks along a route for places with walls on both sides.
+
+use bevy::prelude::*;
+
+use super::Journey;
+use crate::grid::{Floor, cell_of};
+
+/// Anything wider is open ground.
+const WIDEST: i32 = 20;
+/// A passage is crossed, not merely skirted, if this much of the heading goes through it.
+const SQUARELY: f32 = 0.3;
+
+/// A line of free cells from wall to wall, which a route crosses.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Section {
+    /// The axis that it is crossed along, and whether that is in the rising direction.
+    pub axis: usize,
+    pub forward: bool,
+    /// Its coordinate on that axis.
+    pub line: i32,
+    /// Where the walls are on the other axis.
+    pub walls: (i32, i32),
+}
+
+impl Section {
+    #[inline]
+    pub fn width(self) -> i32 {
+        self.walls.1 - self.walls.0
+    }
+
+    /// Whether two bodies of `radius` cannot pass each other in it.
+    #[inline]
+    pub fn is_single_file(self, radius: f32) -> bool {
+        (self.width() as f32) < 4.1 * radius
+    }
+
+    pub fn heading(self) -> Vec2 {
+        Vec2::AXES[self.axis] * if self.forward { 1.0 } else { -1.0 }
+    }
+
+    pub fn middle(self) -> Vec2 {
+        Vec2::AXES[self.axis] * (self.line as f32 + 0.5) + Vec2::AXES[1 - self.axis] * (self.walls.0 + self.walls.1) as f32 / 2.0
+    }
+
+    /// Whether both lie in one straight corridor.
+    pub fn continues(self, other: Self) -> bool {
+        (self.axis, self.walls) == (other.axis, other.walls)
+    }
+}
+
+/// A point of the way ahead.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub point: Vec2,
+    pub heading: Vec2,
+    /// The narrower passage that is crossed there, if any is.
+    pub section: Option<Section>,
+}
+
+/// The way ahead, a cell's length at a time, as far as the route's end or its next link.
+pub(super) struct Lookout<'a> {
+    floor: &'a Floor,
+    waypoints: &'a [Vec2],
+    point: Vec2,
+    heading: Vec2,
+    /// The length left of the leg that `point` is on.
+    left: f32,
+    from: Vec2,
+}
+
+impl<'a> Lookout<'a> {
+    pub fn new(floor: &'a Floor, position: Vec2, journey: &'a Journey) -> Self {
+        let link = journey.route.hops.iter().find(|hop| hop.waypoint >= journey.next);
+        let waypoints = link.map_or(journey.ahead(), |hop| &journey.route.waypoints[journey.next..=hop.waypoint]);
+        Self { floor, waypoints, point: position, heading: Vec2::ZERO, left: 0.0, from: position }
+    }
+}
+
+impl Iterator for Lookout<'_> {
+    type Item = Sample;
+
+    #[inline]
+    fn next(&mut self) -> Option<Sample> {
+        while self.left <= 0.0 {
+            let &to = self.waypoints.split_off_first()?;
+            let (heading, length) = (to - self.from).normalize_and_length();
+            (self.point, self.heading) = (self.from - heading * self.left, heading);
+            (self.from, self.left) = (to, self.left + length);
+        }
+        let (point, heading, cell) = (self.point, self.heading, cell_of(self.point));
+        self.point += heading;
+        self.left -= 1.0;
+        let crossed = |axis: usize| {
+            let walls = self.floor.gap(cell, 1 - axis, WIDEST).filter(|_| heading[axis].abs() >= SQUARELY)?;
+            Some(Section { axis, forward: heading[axis] > 0.0, line: cell[axis], walls })
+        };
+        let section = match (crossed(0), crossed(1)) {
+            (Some(a), Some(b)) => Some(if b.width() < a.width() { b } else { a }),
+            (a, b) => a.or(b),
+        };
+        Some(Sample { point, heading, section })
+    }
+}

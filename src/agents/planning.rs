@@ -1,0 +1,119 @@
+//! Sends agents' requests to the scheduler, and gives them the routes that come back.
+
+use bevy::prelude::*;
+
+use super::desk::{Desk, Traveller, TravellerItem, in_order};
+use super::nav_grid::Grids;
+use super::walker::Mode;
+use super::{AgentState, Outcome};
+use crate::scheduler::{Priority, Reply, Request};
+use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
+
+/// A repair is kept if it is at most this many cells, and this share, dearer than what it replaces.
+/// Beyond that the best route probably goes another way altogether.
+const DETOUR_CELLS: f32 = 4.0;
+const DETOUR_SHARE: f32 = 0.1;
+
+pub(super) fn collect_routes(mut agents: Query<Traveller>, grids: Grids, mut desk: Desk) {
+    let tick = desk.clock.tick;
+    for (entity, route) in desk.scheduler.collect(tick) {
+        if let Ok(mut agent) = agents.get_mut(entity)
+            && let Some(planner) = grids.planner(agent.walker.planner)
+        {
+            agent.receive(route, planner, &mut desk);
+        }
+    }
+}
+
+pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut desk: Desk) {
+    let (settings, tick) = (desk.clock.settings, desk.clock.tick);
+    let asking = std::mem::take(&mut desk.backlog.to_plan);
+    for entity in in_order(asking.into_iter().map(|saved| saved.0), &agents) {
+        let Ok(mut agent) = agents.get_mut(entity) else { continue };
+        let (Some(planner), Some(request)) = (grids.planner(agent.walker.planner), agent.request()) else { continue };
+        match (desk.scheduler.submit(request, planner, &settings.scheduler), &mut agent.journey.pending) {
+            (Reply::Later(ticket), Some(pending)) => pending.ticket = Some(ticket),
+            (Reply::Later(_), None) => {}
+            (Reply::Now(route), _) => agent.receive(route, planner, &mut desk),
+        }
+    }
+    desk.scheduler.dispatch(|id| grids.planner(id), &settings, tick);
+}
+
+impl TravellerItem<'_, '_> {
+    fn request(&self) -> Option<Request> {
+        let (walker, journey) = (&self.walker, &self.journey);
+        let pending = journey.pending.filter(|pending| pending.ticket.is_none())?;
+        let (mut goals, priority) = match (journey.home.filter(|_| journey.homing), &journey.order) {
+            (Some(home), _) => (Goals::point(home.place, walker.radius), Priority::Background),
+            (None, order) => order.as_ref().map(|order| (order.goals.clone(), order.terms.priority))?,
+        };
+        let mut from = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
+        if let Some([before, after]) = pending.splice {
+            goals = Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
+            from = if before < journey.next { from } else { journey.route.waypoints[before] };
+        }
+        Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })
+    }
+
+    fn receive(&mut self, route: Route, planner: &Planner, desk: &mut Desk) {
+        let Some(pending) = self.journey.pending.take() else { return };
+        desk.stats.note_wait(desk.clock.tick - pending.since_tick);
+        match (pending.splice, route.status) {
+            (Some(ends), _) => match self.spliced(ends, &route, planner) {
+                Some(mended) => self.install(mended, planner),
+                None => self.ask(None, desk),
+            },
+            (None, RouteStatus::Unreachable) if self.journey.homing => self.halt(desk),
+            (None, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
+            (None, _) => self.install(route, planner),
+        }
+    }
+
+    /// What is left of the route, with `patch` between two of its waypoints, if that is worth having.
+    fn spliced(&self, [before, after]: [usize; 2], patch: &Route, planner: &Planner) -> Option<Route> {
+        let (old, floor, radius) = (&self.journey.route, planner.floor(), self.walker.radius);
+        let (first, &start) = (self.journey.next.saturating_sub(1).min(before), patch.waypoints.first()?);
+        let replaced = [&[start], old.waypoints.get(before + 1..=after)?].concat();
+        let length: f32 = replaced.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+        let worth = (length * (1.0 + DETOUR_SHARE) + DETOUR_CELLS) * floor.cost(floor.spot_at(start).max(IVec2::ZERO));
+        if patch.status != RouteStatus::Found || patch.cost(floor) > worth || !old.hops.is_empty() {
+            return None;
+        }
+        let waypoints = [&old.waypoints[first..before], &patch.waypoints, &old.waypoints[after + 1..]].concat();
+        let hops = patch.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + before - first, ..*hop }).collect();
+        let route = Route { status: old.status, waypoints, hops };
+        // The map may have changed again while the patch was being found.
+        let clear = route.legs_from(1).all(|[a, b]| floor.is_clear(a, b, radius));
+        clear.then_some(route)
+    }
+
+    /// Starts following a route from wherever the agent has got to while it waited.
+    pub fn install(&mut self, route: Route, planner: &Planner) {
+        let (walker, journey) = (&mut *self.walker, &mut *self.journey);
+        let position = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
+        let (mut next, mut walked, mut nearest) = (1, 0.0, f32::INFINITY);
+        let moved = position.distance(route.waypoints[0]);
+        let before_links = route.hops.first().map_or(usize::MAX, |hop| hop.waypoint);
+        for (leg, [a, b]) in route.legs_from(0).enumerate().take(before_links) {
+            let meeting = nearest_on([a, b], position);
+            if position.distance(meeting) < nearest && (leg == 0 || planner.floor().is_clear(position, meeting, 0.0)) {
+                (next, nearest) = (leg + 1, position.distance(meeting));
+            }
+            walked += a.distance(b);
+            if walked > 2.0 * moved {
+                break;
+            }
+        }
+        journey.route = route;
+        journey.head_for(next.min(before_links));
+        journey.least_left = journey.left(position);
+        if walker.mode != Mode::Crossing {
+            walker.mode = if walker.mode == Mode::Far { Mode::Far } else { Mode::Walking };
+            walker.due = true;
+            if *self.state != AgentState::Waiting {
+                self.show(AgentState::Walking);
+            }
+        }
+    }
+}

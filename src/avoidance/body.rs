@@ -1,0 +1,60 @@
+//! What goes into a step of avoidance, and what comes out.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+/// How much a body takes part in a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    /// Not at all.
+    #[default]
+    Absent,
+    /// Only if somebody awake is near.
+    Asleep,
+    /// Awake, with nowhere to go.
+    Resting,
+    /// On its way somewhere.
+    Walking,
+}
+
+/// A disc that wants to move, in cells and seconds. Every number must be finite.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Body {
+    /// Where its centre is.
+    pub position: Vec2,
+    /// Its last step's velocity.
+    pub velocity: Vec2,
+    /// The velocity that it would like.
+    pub desired: Vec2,
+    /// Its radius.
+    pub radius: f32,
+    /// How readily it is moved by others: the inverse of a mass, and 0 for never.
+    pub give: f32,
+    /// Its walking speed. Pushing can make it a third faster.
+    pub speed: f32,
+    /// A number of its own, which settles ties so that the order of the bodies does not matter.
+    pub id: u32,
+    /// Bodies that share a goal share a group; 0 is none.
+    pub group: u32,
+    /// Its index in [`Surroundings::floors`](super::Surroundings::floors).
+    pub floor: u32,
+    /// Its index in [`Surroundings::zones`](super::Surroundings::zones).
+    pub zone: u16,
+    /// Two bodies meet only if these have a bit in common.
+    pub layers: u8,
+    /// How much it takes part.
+    pub presence: Presence,
+}
+
+/// What one body does in a step, and what it feels.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Step {
+    /// The velocity that it may move at.
+    pub velocity: Vec2,
+    /// How hemmed in it is: 1 for each neighbour that touches it, and less for one near by.
+    pub crowding: f32,
+    /// Whether it touches a member of its group that has stopped.
+    pub meets_settled: bool,
+    /// Whether it touches any member of its group.
+    pub meets_companion: bool,
+}

@@ -1,0 +1,199 @@
+//! Chooses the velocity that each body sets out with, and lists the contacts that may check it.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd_macros::simd;
+use glam::Vec2;
+
+use super::contacts::Contacts;
+use super::lanes::{Discs, LANES, Vec2s};
+use super::neighbours::{Nearest, Runs};
+use super::orca::{self, HalfPlane, HalfPlanes};
+use super::sort::Sorted;
+use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Neighbour, Step, Surroundings};
+use crate::knob;
+
+/// A neighbour in each lane.
+#[derive(Clone, Copy)]
+struct Other<S: Simd> {
+    discs: Discs<S>,
+    present: mask32x16<S>,
+    /// The direction to it.
+    towards: Vec2s<S>,
+    /// 1 when it touches, falling to 0 at a gap as wide as both radii.
+    closeness: f32x16<S>,
+}
+
+/// Sixteen bodies and what they see.
+struct Block<S: Simd> {
+    me: Discs<S>,
+    others: [Other<S>; MAX_NEIGHBOURS],
+    /// How many of `others` are present in any lane.
+    count: usize,
+    crowding: f32x16<S>,
+}
+
+impl<S: Simd> Block<S> {
+    #[inline(always)]
+    fn empty(simd: S, sorted: &Sorted) -> Self {
+        let (me, zero) = (Discs::gather(simd, &sorted.discs, &[0; LANES]), f32x16::splat(simd, 0.0));
+        let nobody = Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
+        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero }
+    }
+
+    /// Loads the bodies of `block` and their neighbours, and reports the pairs that may touch.
+    #[inline(always)]
+    fn look(&mut self, sorted: &Sorted, runs: &mut Runs, block: Range<usize>, mut touch: impl FnMut(usize, usize)) {
+        let simd = self.crowding.token();
+        // Spare lanes repeat the last body.
+        let ranks = (u32x16::from_fn(simd, |lane| lane as u32) + block.start as u32).min(block.end as u32 - 1);
+        let me = Discs::gather(simd, &sorted.discs, &ranks);
+        let nearest = Nearest::find(simd, sorted, runs, &block, ranks, &me);
+        (self.me, self.count, self.crowding) = (me, 0, f32x16::splat(simd, 0.0));
+        for (nth, slot) in self.others.iter_mut().enumerate() {
+            let (present, other_ranks) = nearest.nth(nth);
+            if present.all_false() {
+                break;
+            }
+            let discs = Discs::gather(simd, &sorted.discs, &other_ranks);
+            let (offset, touching) = (discs.position - me.position, discs.radius + me.radius);
+            let distance = offset.length();
+            let closeness = (-distance / touching + 2.0).max(0.0).min(1.0);
+            let closeness = present.select(closeness, f32x16::splat(simd, 0.0));
+            *slot = Other { discs, present, towards: offset * distance.recip(), closeness };
+            self.crowding += closeness;
+            self.count += 1;
+
+            // The smaller body reports a pair, since it has fewer neighbours to overlook it among.
+            // In a heap, where anybody may be overlooked, both do.
+            let later = u32x16::load_array(simd, other_ranks).simd_gt(ranks);
+            let mine = me.radius.simd_lt(discs.radius) | me.radius.simd_eq(discs.radius) & later;
+            let near = distance.simd_lt(touching + sorted.margin) & (mine | distance.simd_lt(touching * 0.8));
+            let mut lanes = (present & near).to_bitmask() & ((1 << block.len()) - 1);
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                lanes &= lanes - 1;
+                touch(block.start + lane, other_ranks[lane] as usize);
+            }
+        }
+    }
+
+    /// 1 in the open, falling to 0 in a press, where only contacts can sort things out.
+    #[inline(always)]
+    fn freedom(&self) -> f32x16<S> {
+        ((-self.crowding + knob!(PRESS, 3.0)) / knob!(PRESSW, 2.5)).max(0.0).min(1.0)
+    }
+
+    #[inline(always)]
+    fn half_planes(&self, settings: &AvoidanceSettings) -> [HalfPlanes<S>; MAX_NEIGHBOURS] {
+        let urgency = (self.freedom() * settings.horizon).max(knob!(SHORTEST, 0.2)).recip();
+        let mut planes = [HalfPlanes::open(urgency.token()); MAX_NEIGHBOURS];
+        for (plane, other) in planes.iter_mut().zip(self.heeded(settings)) {
+            *plane = HalfPlanes::between(&self.me, &other.discs, other.present, urgency);
+        }
+        planes
+    }
+
+    #[inline(always)]
+    fn heeded(&self, settings: &AvoidanceSettings) -> &[Other<S>] {
+        &self.others[..self.count.min(settings.neighbours)]
+    }
+
+    /// The desired velocity, turned aside from whoever is close and coming the other way. Since
+    /// both turn to the right, streams shear past each other instead of locking.
+    #[inline(always)]
+    fn sidestep(&self, settings: &AvoidanceSettings, speed: f32x16<S>) -> Vec2s<S> {
+        let heading = self.me.desired * speed.recip();
+        let mut turn = f32x16::splat(speed.token(), 0.0);
+        for other in self.heeded(settings) {
+            let oncoming = (-heading.dot(other.discs.desired) / speed).max(0.0).min(1.0);
+            let ahead = heading.dot(other.towards).max(0.0);
+            let side = (-heading.cross(other.towards) * knob!(SIDEK, 2.0) + knob!(SIDE0, 1.0)).max(-1.0).min(1.0);
+            turn += other.closeness * oncoming * ahead * side;
+        }
+        let turn = (turn * knob!(TURN, 1.0)).max(-knob!(TURNMAX, 1.5)).min(knob!(TURNMAX, 1.5));
+        (self.me.desired + self.me.desired.right() * turn) * (turn * turn + 1.0).sqrt().recip()
+    }
+
+    /// The velocity that each body would take if nobody pushed it.
+    #[inline(always)]
+    fn intent(&self, settings: &AvoidanceSettings) -> Vec2s<S> {
+        let speed = self.me.desired.length();
+        let steered = match settings.mode {
+            AvoidanceMode::Orca => {
+                let planes = self.half_planes(settings);
+                let most = speed * self.freedom() * knob!(MOST, 0.7);
+                orca::solve(&planes[..self.heeded(settings).len()], self.sidestep(settings, speed), most)
+            }
+            AvoidanceMode::PotentialField => {
+                let mut velocity = self.me.desired;
+                for other in self.heeded(settings) {
+                    velocity = velocity - other.towards * (other.closeness * other.closeness * speed * 0.7);
+                }
+                velocity
+            }
+            AvoidanceMode::PushApart | AvoidanceMode::None => self.me.desired,
+        };
+        let walking = steered * (speed / steered.length()).min(1.0);
+        let standing = speed.simd_lt(1e-5) & self.me.give.simd_gt(0.0);
+        if standing.any_true() { Vec2s::select(standing, self.make_way(), walking) } else { walking }
+    }
+
+    /// A step out of the line of whoever is about to walk into a body that stands.
+    #[inline(always)]
+    fn make_way(&self) -> Vec2s<S> {
+        let mut dodge = Vec2s::zero(self.crowding.token());
+        for other in &self.others[..self.count] {
+            let approach = (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
+            let lighter = self.me.give / (self.me.give + other.discs.give + 1e-12);
+            let push = other.closeness * approach * lighter * knob!(DODGE, 0.6);
+            dodge = dodge + other.discs.desired.right() * push.copysign(-other.discs.desired.cross(other.towards) - 1e-6);
+        }
+        dodge
+    }
+}
+
+/// Steers one band of bodies.
+#[simd]
+pub(super) fn steer<S: Simd>(
+    simd: S,
+    sorted: &Sorted,
+    around: &Surroundings,
+    contacts: &mut Contacts,
+    velocities: &mut [Vec2],
+    steps: &mut [Step],
+) {
+    let first = contacts.band.start;
+    let (mut runs, mut block) = (Runs::starting_at(sorted, first), Block::empty(simd, sorted));
+    // Carrying most of the last velocity over both smooths the motion and gives contacts a head start.
+    let response = f32x16::splat(simd, around.seconds / (around.seconds + knob!(INERTIA, 0.08)));
+    for (start, (velocities, steps)) in (first..).step_by(LANES).zip(velocities.chunks_mut(LANES).zip(steps.chunks_mut(LANES))) {
+        let ranks = start..start + velocities.len();
+        if around.settings.mode == AvoidanceMode::None {
+            block.me = Discs::gather(simd, &sorted.discs, &std::array::from_fn(|lane| (start + lane).min(ranks.end - 1) as u32));
+        } else {
+            block.look(sorted, &mut runs, ranks, |a, b| contacts.add_ordinary(sorted, around, a, b));
+        }
+        let velocity = block.me.velocity + (block.intent(&around.settings) - block.me.velocity) * response;
+        for (lane, (slot, step)) in (0..LANES).zip(velocities.iter_mut().zip(steps)) {
+            *slot = velocity.lane(lane);
+            *step = Step { crowding: block.crowding[lane], ..Step::default() };
+        }
+    }
+}
+
+/// Repeats the search for one body, and keeps what it saw.
+#[simd]
+pub(super) fn explain<S: Simd>(simd: S, sorted: &Sorted, settings: &AvoidanceSettings, rank: usize) -> Vec<Neighbour> {
+    let mut block = Block::empty(simd, sorted);
+    block.look(sorted, &mut Runs::starting_at(sorted, rank), rank..rank + 1, |_, _| {});
+    let seen = block.heeded(settings).iter().zip(block.half_planes(settings));
+    seen.map(|(other, plane)| Neighbour {
+        position: other.discs.position.lane(0),
+        radius: other.discs.radius[0],
+        allowed: HalfPlane { normal: plane.normal.lane(0), least: plane.least[0] },
+    })
+    .collect()
+}

@@ -1,0 +1,84 @@
+//! Keeps bodies out of walls.
+//!
+//! A wall cell is convex, so it lies wholly behind the tangent at its nearest point. A step that
+//! stays in front of every such tangent cannot enter a wall, however long it is.
+
+use glam::{IVec2, Vec2};
+
+use super::contacts::TOP_SPEED;
+use super::lanes::Disc;
+use crate::grid::{Area, Floor, cell_of};
+
+/// The longest step, in cells, which bounds the walls that have to be looked at.
+const LONGEST_STEP: f32 = 8.0;
+/// How far a body may sink into a wall, as a share of its radius.
+const SLOP: f32 = 0.005;
+
+/// A body may not move along `normal` faster than `limit`.
+pub(super) struct WallContact {
+    pub body: u32,
+    normal: Vec2,
+    /// Negative for a body that has to back out.
+    limit: f32,
+    /// Never negative, so that standing still always keeps to it.
+    hard_limit: f32,
+}
+
+impl WallContact {
+    #[inline]
+    pub fn solve(&self, velocity: &mut Vec2) {
+        *velocity -= self.normal * (self.normal.dot(*velocity) - self.limit).max(0.0);
+    }
+}
+
+#[inline]
+pub(super) fn top_speed(speed: f32, seconds: f32) -> f32 {
+    (speed * TOP_SPEED).min(LONGEST_STEP / seconds)
+}
+
+/// Lists the walls that a body could reach in this step.
+#[inline]
+pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u32, out: &mut Vec<WallContact>) {
+    let (centre, radius) = (disc.position(), disc.radius());
+    let reach = radius + top_speed(speed, seconds) * seconds;
+    let near = Area::spanning(centre - reach, centre + reach);
+    if disc.give() == 0.0 || !floor.has_wall(near) {
+        return;
+    }
+    let home = cell_of(centre);
+    if floor.is_wall(home) {
+        // It is on its way out, and may only be pushed along that line.
+        let out_of_it = disc.desired().normalize_or(Vec2::X);
+        let normals = [-out_of_it, out_of_it.perp(), -out_of_it.perp()];
+        out.extend(normals.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
+        return;
+    }
+    for cell in near.cells().filter(|&cell| floor.is_wall(cell)) {
+        // A face or corner that another wall hides would only snag a body sliding past.
+        let back = (home - cell).signum();
+        let hidden = |step: IVec2| step != IVec2::ZERO && floor.is_wall(cell + step);
+        if hidden(back.with_x(0)) || hidden(back.with_y(0)) {
+            continue;
+        }
+        let offset = centre.max(cell.as_vec2()).min(cell.as_vec2() + 1.0) - centre;
+        let distance = offset.length();
+        if distance < reach {
+            let normal = if distance > 1e-5 { offset / distance } else { -back.as_vec2().normalize() };
+            let limit = ((distance - radius) / seconds).max(-speed);
+            out.push(WallContact { body, normal, limit, hard_limit: (limit + SLOP * radius / seconds).max(0.0) });
+        }
+    }
+}
+
+/// Slides a velocity along a body's walls, and shortens it if that is not enough.
+pub(super) fn enforce(walls: &[WallContact], velocity: &mut Vec2) {
+    for wall in walls.iter().chain(walls) {
+        *velocity -= wall.normal * (wall.normal.dot(*velocity) - wall.limit.max(0.0)).max(0.0);
+    }
+    for wall in walls {
+        let speed = wall.normal.dot(*velocity);
+        if speed > wall.hard_limit + 1e-6 {
+            *velocity *= wall.hard_limit / speed;
+        }
+    }
+}

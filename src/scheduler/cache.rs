@@ -1,0 +1,145 @@
+//! Remembers routes, within a limit in bytes.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::PlannerId;
+use crate::grid::{Area, Floor};
+use crate::search::{Goals, Route, RouteStatus};
+
+/// A hash table may be under half full.
+const SLOT_BYTES: usize = size_of::<(Key, Entry)>() * 7 / 3;
+
+/// The planner stands for the grid, the size class and the cost profile.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Key {
+    planner: PlannerId,
+    radius: u32,
+    goal: IVec2,
+    /// `None` for the latest route to the goal, which others may join part of the way.
+    start: Option<IVec2>,
+}
+
+impl Key {
+    fn new(planner: PlannerId, floor: &Floor, from: Vec2, goal: Vec2, radius: f32) -> Self {
+        Self { planner, radius: radius.to_bits(), goal: floor.spot_at(goal), start: Some(floor.spot_at(from)) }
+    }
+}
+
+/// What a worker works out about a route so that it can be cached.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Label {
+    key: Key,
+    goal: Vec2,
+    cost: f32,
+}
+
+impl Label {
+    /// `None` unless the route leads to a single goal, or as near to it as it can.
+    pub fn new(planner: PlannerId, floor: &Floor, goals: &Goals, route: &Route) -> Option<Self> {
+        let (&[goal], &from) = (goals.points.as_slice(), route.waypoints.first()?) else { return None };
+        // Any edit anywhere might open a way to a goal that is cut off.
+        let cost = if route.status == RouteStatus::Found { route.cost(floor) } else { f32::INFINITY };
+        Some(Self { key: Key::new(planner, floor, from, goal, goals.radius), goal, cost })
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Entry {
+    route: Arc<Route>,
+    goal: Vec2,
+    cost: f32,
+}
+
+impl Entry {
+    fn bytes(&self) -> usize {
+        SLOT_BYTES + size_of::<Route>() + self.route.memory()
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Generation {
+    entries: FxHashMap<Key, Entry>,
+    /// Counts entries that have since been removed too, as the table does not shrink.
+    bytes: usize,
+}
+
+/// New and used entries go into the young generation. When that has half of the memory, the old
+/// one is dropped whole, which approximates least-recently-used with no list to keep.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Cache {
+    young: Generation,
+    old: Generation,
+    limit: usize,
+}
+
+impl Cache {
+    pub fn bytes(&self) -> usize {
+        self.young.bytes + self.old.bytes
+    }
+
+    pub fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+        if self.bytes() > limit {
+            self.clear();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { limit: self.limit, ..default() };
+    }
+
+    pub fn insert(&mut self, Label { key, goal, cost }: Label, route: &Route) {
+        let entry = Entry { route: Arc::new(route.clone()), goal, cost };
+        self.keep(Key { start: None, ..key }, entry.clone());
+        self.keep(key, entry);
+    }
+
+    fn keep(&mut self, key: Key, entry: Entry) {
+        if entry.bytes() > self.limit / 2 {
+            return;
+        }
+        if self.young.bytes + entry.bytes() > self.limit / 2 {
+            self.old = std::mem::take(&mut self.young);
+        }
+        self.young.bytes += entry.bytes();
+        self.young.bytes -= self.young.entries.insert(key, entry).map_or(0, |replaced| replaced.bytes());
+    }
+
+    /// A cached route between the same cells, or one to the same cell that passes close by.
+    pub fn find(&mut self, planner: PlannerId, floor: &Floor, from: Vec2, goals: &Goals) -> Option<Route> {
+        let (goal, radius) = (goals.points[0], goals.radius);
+        let key = Key::new(planner, floor, from, goal, radius);
+        [key, Key { start: None, ..key }].into_iter().find_map(|key| {
+            if let Some(entry) = self.old.entries.remove(&key).filter(|_| !self.young.entries.contains_key(&key)) {
+                self.keep(key, entry);
+            }
+            let entry = self.young.entries.get(&key)?;
+            let mut route = entry.route.joined(floor, from, radius)?;
+            let serves = match route.status {
+                RouteStatus::Found => entry.goal == goal || route.extend_to(floor, goal, radius),
+                _ => entry.goal == goal && goals.accept_partial,
+            };
+            serves.then_some(route)
+        })
+    }
+
+    /// Drops each route for which a way through an edited area could cost as little. That covers
+    /// the routes that cross the area, and those that it may now offer a short cut.
+    pub fn forget(&mut self, planner: PlannerId, floor: &Floor, changes: &[Area]) {
+        let whole = changes.iter().copied().reduce(Area::union).filter(|_| changes.len() > 8);
+        let changes = whole.as_ref().map_or(changes, std::slice::from_ref);
+        let per_cell = if floor.link_slots() > 0 { 0.0 } else { floor.cheapest() };
+        let untouched = |key: &Key, entry: &mut Entry| {
+            key.planner != planner
+                || changes.iter().map(|area| area.grown(floor.span() + 1)).all(|area| {
+                    (area.distance(entry.route.waypoints[0]) + area.distance(entry.goal)) * per_cell > entry.cost
+                })
+        };
+        self.young.entries.retain(untouched);
+        self.old.entries.retain(untouched);
+    }
+}

@@ -1,0 +1,148 @@
+//! One search, and the requests that ride on it.
+
+use std::time::Duration;
+
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+use super::cache::Label;
+use super::{PlannerId, Priority, Request, Ticket};
+use crate::search::{Goals, Planner, Progress, Route, Search, SearchSettings};
+
+/// With riders in more blocks of the map than this, one field is cheaper than aiming at each.
+const SCATTERED: usize = 48;
+const BLOCK: i32 = 16;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Rider {
+    pub ticket: Ticket,
+    pub from: Vec2,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    pub name: Ticket,
+    pub planner: PlannerId,
+    pub goals: Goals,
+    pub priority: Priority,
+    /// Once it has begun, the last is served first.
+    pub riders: SmallVec<[Rider; 1]>,
+    /// Its search, while that is paused.
+    paused: Option<Box<Search>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Answer {
+    pub ticket: Ticket,
+    pub route: Route,
+    /// What to cache it under, if it is fit for that.
+    pub label: Option<Label>,
+}
+
+/// A search that took long.
+#[derive(Clone, Debug)]
+pub struct SearchRecord {
+    /// When its route was delivered.
+    pub tick: u64,
+    /// Where it started, in cells.
+    pub from: Vec2,
+    /// Where it was going.
+    pub goals: Goals,
+    /// The nodes that it expanded in its last tick.
+    pub expansions: u32,
+    /// How long that took, with smoothing.
+    pub duration: Duration,
+}
+
+/// What some jobs came to in one tick.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Report {
+    pub answers: Vec<Answer>,
+    pub unfinished: Vec<Job>,
+    pub searches: u64,
+    pub expansions: u64,
+    #[serde(skip)]
+    pub slowest: Option<SearchRecord>,
+}
+
+impl Report {
+    pub fn add(&mut self, other: Self) {
+        self.answers.extend(other.answers);
+        self.unfinished.extend(other.unfinished);
+        self.searches += other.searches;
+        self.expansions += other.expansions;
+        self.slowest = self.slowest.take().into_iter().chain(other.slowest).max_by_key(|record| record.duration);
+    }
+}
+
+impl Job {
+    pub fn new(rider: Rider, request: Request) -> Self {
+        let Request { planner, goals, priority, .. } = request;
+        Self { name: rider.ticket, planner, goals, priority, riders: smallvec![rider], paused: None }
+    }
+
+    /// Serves riders until none is left or the budget is spent. A job that has to pause takes the
+    /// worker's `search` with it.
+    pub fn work(mut self, planner: &Planner, settings: SearchSettings, search: &mut Search, budget: &mut u32, report: &mut Report) {
+        if *budget == 0 {
+            return report.unfinished.push(self);
+        }
+        match self.paused.take() {
+            Some(paused) => *search = *paused,
+            None => {
+                report.searches += 1;
+                self.begin(planner, settings, search);
+            }
+        }
+        let floor = planner.floor();
+        let mut served_before = false;
+        while let Some(&Rider { ticket, from }) = self.riders.last().filter(|_| *budget > 0) {
+            let (began, before) = (Instant::now(), *budget);
+            let last = report.answers.last().filter(|_| served_before).map(|answer| &answer.route);
+            let (route, label) = match last.and_then(|route| route.joined(floor, from, self.goals.radius)) {
+                Some(route) => (route, None),
+                None => {
+                    let progress = search.advance(planner, from, budget);
+                    let expansions = before - *budget;
+                    report.expansions += u64::from(expansions);
+                    let Progress::Done(mut route) = progress else { break };
+                    *budget = budget.saturating_sub(route.waypoints.len() as u32);
+                    if settings.smoothing {
+                        route = route.smoothed(floor, self.goals.radius);
+                    }
+                    let duration = began.elapsed();
+                    if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
+                        report.slowest = Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
+                    }
+                    let label = Label::new(self.planner, floor, &self.goals, &route);
+                    (route, label.filter(|_| search.is_current(planner)))
+                }
+            };
+            served_before = label.is_some() || served_before && before == *budget;
+            *budget = budget.saturating_sub(1);
+            report.answers.push(Answer { ticket, route, label });
+            self.riders.pop();
+        }
+        if !self.riders.is_empty() {
+            self.paused = Some(Box::new(std::mem::take(search)));
+            report.unfinished.push(self);
+        }
+    }
+
+    /// Puts neighbours next to each other, so that each can build on the work done for the last.
+    fn begin(&mut self, planner: &Planner, settings: SearchSettings, search: &mut Search) {
+        search.aim(self.goals.clone(), settings);
+        if self.riders.len() > 1 {
+            let block = |rider: &Rider| (planner.floor().spot_at(rider.from) / BLOCK).to_array();
+            self.riders.sort_by_cached_key(|rider| {
+                let spot = planner.floor().spot_at(rider.from);
+                (planner.region(spot), block(rider), spot.to_array())
+            });
+            if self.riders.chunk_by(|a, b| block(a) == block(b)).count() > SCATTERED {
+                search.as_field();
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Takes route requests, and answers them under a budget.
+//!
+//! Budgets count work, not time, and work started in one tick is always collected in the next. So
+//! a slow machine gets the same routes at the same ticks as a fast one.
+
+mod cache;
+mod job;
+mod queue;
+mod workers;
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::Settings;
+use crate::grid::Area;
+use crate::saved::Saved;
+use crate::search::{Goals, Planner, Route};
+use cache::Cache;
+pub use job::SearchRecord;
+use job::{Report, Rider};
+use queue::Queue;
+use workers::Workers;
+
+/// Budgets, the cache and replanning.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SchedulerSettings {
+    /// The most searches started or resumed in a tick. Requests that share one count once.
+    pub jobs_per_tick: u32,
+    /// The most nodes expanded in a tick. Each turn of a route that is smoothed also uses one up.
+    pub expansions_per_tick: u32,
+    /// The most memory that cached routes take; 0 turns the cache off.
+    pub cache_bytes: usize,
+    /// Seconds after which a walking agent plans afresh though nothing has happened; 0 is never.
+    pub replan_interval: f32,
+    /// Whether requests for one goal share a search, and a goal in plain sight needs none.
+    pub sharing: bool,
+    /// Whether searches run on the async compute pool, between ticks, rather than within the tick.
+    pub background: bool,
+}
+
+impl Default for SchedulerSettings {
+    fn default() -> Self {
+        Self {
+            jobs_per_tick: 384,
+            expansions_per_tick: 320_000,
+            cache_bytes: 4 << 20,
+            replan_interval: 0.0,
+            sharing: true,
+            background: true,
+        }
+    }
+}
+
+/// How soon a request is served when there is a queue. None waits for ever.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Priority {
+    /// Nobody is watching.
+    Background,
+    /// The default.
+    #[default]
+    Normal,
+    /// Near the player.
+    High,
+    /// The player's own order.
+    Urgent,
+}
+
+/// Names one request. Tickets rise, and are never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Ticket(u64);
+
+/// Names a planner among all grids.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct PlannerId {
+    pub zone: u16,
+    pub class: u16,
+}
+
+pub(crate) struct Request {
+    pub agent: Entity,
+    pub planner: PlannerId,
+    pub from: Vec2,
+    pub goals: Goals,
+    pub priority: Priority,
+}
+
+pub(crate) enum Reply {
+    Now(Route),
+    Later(Ticket),
+}
+
+/// Counts of the scheduler's work since the start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SchedulerTotals {
+    /// Routes asked for.
+    pub requests: u64,
+    /// Searches begun.
+    pub searches: u64,
+    /// Nodes expanded.
+    pub expansions: u64,
+    /// Requests answered from the cache.
+    pub cache_hits: u64,
+    /// Requests whose goal was in plain sight.
+    pub in_sight: u64,
+}
+
+/// The one queue of route requests, for all grids. Agents use it through their
+/// [`Destination`](crate::Destination); a game only reads it.
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub struct PathScheduler {
+    /// Whose each open ticket is. Work for any other ticket is thrown away.
+    owners: FxHashMap<Ticket, Saved>,
+    tickets_issued: u64,
+    queue: Queue,
+    cache: Cache,
+    workers: Workers,
+    totals: SchedulerTotals,
+    #[serde(skip)]
+    slowest: Vec<SearchRecord>,
+}
+
+impl PathScheduler {
+    /// How many requests have no answer yet.
+    pub fn pending(&self) -> usize {
+        self.owners.len()
+    }
+
+    /// Its work so far.
+    pub fn totals(&self) -> SchedulerTotals {
+        self.totals
+    }
+
+    /// The memory that the route cache takes.
+    pub fn cache_bytes(&self) -> usize {
+        self.cache.bytes()
+    }
+
+    /// The slowest searches of the last few hundred ticks, slowest first.
+    pub fn slowest_searches(&self) -> &[SearchRecord] {
+        &self.slowest
+    }
+
+    pub(crate) fn is_open(&self, ticket: Ticket) -> bool {
+        self.owners.contains_key(&ticket)
+    }
+
+    pub(crate) fn cancel(&mut self, ticket: Ticket) {
+        self.owners.remove(&ticket);
+    }
+
+    pub(crate) fn submit(&mut self, request: Request, planner: &Planner, settings: &SchedulerSettings) -> Reply {
+        self.totals.requests += 1;
+        if let &[goal] = request.goals.points.as_slice() {
+            if settings.sharing && planner.is_in_plain_sight(request.from, goal, request.goals.radius) {
+                self.totals.in_sight += 1;
+                return Reply::Now(Route::straight(request.from, goal));
+            }
+            if let Some(route) = self.cache.find(request.planner, planner.floor(), request.from, &request.goals) {
+                self.totals.cache_hits += 1;
+                return Reply::Now(route);
+            }
+        }
+        let ticket = Ticket(self.tickets_issued);
+        self.tickets_issued += 1;
+        self.owners.insert(ticket, Saved(request.agent));
+        self.queue.push(Rider { ticket, from: request.from }, request, settings.sharing);
+        Reply::Later(ticket)
+    }
+
+    /// Starts this tick's share of the queue.
+    pub(crate) fn dispatch<'a>(&mut self, planner: impl Fn(PlannerId) -> Option<&'a Arc<Planner>>, settings: &Settings, tick: u64) {
+        self.cache.set_limit(settings.scheduler.cache_bytes);
+        let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);
+        let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));
+        self.workers.start(jobs.collect(), settings);
+    }
+
+    /// Waits for the last tick's work, and returns its routes in the order of their tickets.
+    pub(crate) fn collect(&mut self, tick: u64) -> Vec<(Entity, Route)> {
+        let Report { mut answers, unfinished, searches, expansions, slowest } = self.workers.finish();
+        self.totals.searches += searches;
+        self.totals.expansions += expansions;
+        self.queue.put_back(unfinished);
+        self.slowest.extend(slowest.map(|record| SearchRecord { tick, ..record }));
+        self.slowest.retain(|record| record.tick + 300 > tick);
+        self.slowest.sort_by_key(|record| std::cmp::Reverse(record.duration));
+        self.slowest.truncate(8);
+
+        answers.sort_unstable_by_key(|answer| answer.ticket);
+        let wanted = answers.into_iter().filter_map(|answer| {
+            let Saved(agent) = self.owners.remove(&answer.ticket)?;
+            if let Some(label) = answer.label {
+                self.cache.insert(label, &answer.route);
+            }
+            Some((agent, answer.route))
+        });
+        wanted.collect()
+    }
+
+    /// Forgets the cached routes that edits to a planner's grid may have broken or bettered.
+    pub(crate) fn forget(&mut self, id: PlannerId, planner: &Planner, changes: &[Area]) {
+        self.cache.forget(id, planner.floor(), changes);
+    }
+
+    /// Forgets every cached route, and shares no search that was begun before.
+    pub(crate) fn forget_all(&mut self) {
+        self.cache.clear();
+        self.queue.close_all();
+    }
+
+    /// Waits for work in flight, so that all state can be saved. It is still collected when due.
+    pub(crate) fn settle(&mut self) {
+        self.workers.wait();
+    }
+
+    pub(crate) fn map_entities(&mut self, map: impl Fn(Entity) -> Entity) {
+        self.owners.values_mut().for_each(|agent| agent.0 = map(agent.0));
+    }
+}

@@ -1,0 +1,105 @@
+//! Runs jobs on the async compute pool.
+
+use std::sync::Arc;
+
+use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
+use crossbeam_channel::{Receiver, unbounded};
+use serde::{Deserialize, Serialize};
+
+use super::job::{Job, Report};
+use crate::Settings;
+use crate::search::{Planner, Search, SearchSettings};
+
+/// A tick's jobs and budget are dealt into this many batches, whatever the number of threads, so
+/// that the same jobs finish on every machine.
+const BATCHES: usize = 4;
+/// A smaller budget is not split, so that the most urgent job gets all of it.
+const LEAST_BUDGET: u32 = 4096;
+
+struct Batch {
+    number: usize,
+    jobs: Vec<(Arc<Planner>, Job)>,
+    settings: SearchSettings,
+    budget: u32,
+    search: Search,
+}
+
+impl Batch {
+    /// Lets go of its planners before it returns, so that they can be repaired in place.
+    fn run(mut self) -> (usize, Report, Search) {
+        let mut report = Report::default();
+        for (planner, job) in self.jobs {
+            job.work(&planner, self.settings, &mut self.search, &mut self.budget, &mut report);
+        }
+        (self.number, report, self.search)
+    }
+}
+
+struct InFlight {
+    unclaimed: Receiver<Batch>,
+    results: Receiver<(usize, Report, Search)>,
+    count: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Workers {
+    finished: Report,
+    #[serde(skip)]
+    in_flight: Option<InFlight>,
+    #[serde(skip)]
+    spare: Vec<Search>,
+}
+
+impl Workers {
+    pub fn start(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &Settings) {
+        if jobs.is_empty() {
+            return;
+        }
+        let budget = settings.scheduler.expansions_per_tick;
+        let count = jobs.len().min(((budget / LEAST_BUDGET) as usize).clamp(1, BATCHES));
+        let batch = |number| Batch {
+            number,
+            jobs: Vec::new(),
+            settings: settings.search,
+            budget: budget / count as u32,
+            search: self.spare.pop().unwrap_or_default(),
+        };
+        let mut batches: Vec<Batch> = (0..count).map(batch).collect();
+        for (index, job) in jobs.into_iter().enumerate() {
+            batches[index % count].jobs.push(job);
+        }
+
+        let ((offer, unclaimed), (deliver, results)) = (unbounded(), unbounded());
+        for batch in batches {
+            offer.send(batch).expect("the receiver is in scope");
+        }
+        if settings.scheduler.background {
+            let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
+            for _ in 0..count.min(pool.thread_num()) {
+                let (unclaimed, deliver): (Receiver<Batch>, _) = (unclaimed.clone(), deliver.clone());
+                pool.spawn(async move { unclaimed.try_iter().try_for_each(|batch| deliver.send(batch.run()).ok()) }).detach();
+            }
+        }
+        self.in_flight = Some(InFlight { unclaimed, results, count });
+        if !settings.scheduler.background {
+            self.wait();
+        }
+    }
+
+    /// Runs the batches that no worker has got to, and waits for the rest.
+    pub fn wait(&mut self) {
+        let Some(InFlight { unclaimed, results, count }) = self.in_flight.take() else { return };
+        let mut done: Vec<_> = unclaimed.try_iter().map(Batch::run).collect();
+        done.extend(results.iter().take(count - done.len()));
+        done.sort_by_key(|&(number, ..)| number);
+        for (_, report, search) in done {
+            self.finished.add(report);
+            self.spare.push(search);
+        }
+    }
+
+    pub fn finish(&mut self) -> Report {
+        self.wait();
+        std::mem::take(&mut self.finished)
+    }
+}
