@@ -1,2 +1,2 @@
 //! Throng.
-fn main(){}
+fn main() {}
