@@ -59,8 +59,13 @@ impl Board {
         // Each guard needs a line of every direction to itself, so the scarcest direction is a bound.
         let axis = (0..4).min_by_key(|&axis| self.live[axis]).filter(|&axis| self.live[axis] >= guards)?;
         // The line with the fewest choices goes first, so that a dead end shows early.
-        let line = self.lines[axis].iter().filter(|line| line.open > 0).min_by_key(|line| line.open)?;
-        self.work += (self.lines[axis].len() + line.cells.len()) as u64;
+        let lines = &self.lines[axis];
+        let single = lines.iter().position(|line| line.open == 1);
+        let line = match single {
+            Some(line) => &lines[line],
+            None => lines.iter().filter(|line| line.open > 0).min_by_key(|line| line.open)?,
+        };
+        self.work += (single.unwrap_or(lines.len()) + line.cells.len()) as u64;
         line.cells.iter().copied().filter(|&cell| self.open[cell]).min()
     }
 

@@ -161,7 +161,8 @@ impl DStarLite {
     }
 
     fn estimate(&self, graph: &impl Graph, node: Node) -> f64 {
-        f64::from(graph.distance(self.start, node)) * f64::from(self.cheapest)
+        // A little low, so that rounding cannot put a node ahead of the one it relies on, and have it redone.
+        f64::from(graph.distance(self.start, node)) * f64::from(self.cheapest) * 0.9999
     }
 
     #[inline]
