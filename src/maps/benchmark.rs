@@ -4,8 +4,8 @@ use std::path::Path;
 
 use glam::IVec2;
 
-use super::MapError;
 use super::text::lines;
+use super::{MapError, as_text, read_file};
 use crate::grid::{Area, MAX_SIDE};
 
 /// The queries of a Moving AI benchmark, which are all on one map.
@@ -33,8 +33,7 @@ pub struct BenchmarkQuery {
 /// Reads a Moving AI `.scen` file.
 pub fn load_benchmark(path: impl AsRef<Path>) -> Result<Benchmark, MapError> {
     let path = path.as_ref();
-    let text = std::fs::read_to_string(path).map_err(MapError::new);
-    text.and_then(|text| text.parse()).map_err(|error| error.in_file(path))
+    as_text(&read_file(path)?).and_then(str::parse).map_err(|error| error.in_file(path))
 }
 
 impl std::str::FromStr for Benchmark {

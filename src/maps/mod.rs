@@ -1,18 +1,32 @@
 //! Map files and generators.
+//!
+//! Plain text and Moving AI maps are always read. Tiled, LDtk and PNG need the `formats` feature.
 
 mod benchmark;
+mod canvas;
+#[cfg(feature = "formats")]
+mod editors;
 mod error;
+pub mod generate;
+mod pixels;
 mod text;
 
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub use benchmark::{Benchmark, BenchmarkQuery, load_benchmark};
 pub use error::MapError;
+pub use pixels::from_pixels;
 pub use text::{from_text, to_movingai, to_text};
 
 use crate::grid::Grid;
+
+/// The extensions of map files. A file with any other is read as text.
+pub const EXTENSIONS: &[&str] = &["map", "txt", "tmx", "tmj", "json", "ldtk", "png"];
+/// The size of the largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
 /// Which part of an editor's file is the map. Whatever is left out must be obvious.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,14 +38,58 @@ pub struct Selection {
     pub level: Option<String>,
 }
 
-/// Reads a map file of any supported format.
+/// Gives the bytes of a map's file, and of those that it refers to.
+pub(crate) type Files<'a> = dyn FnMut(&Path) -> Result<Vec<u8>, MapError> + 'a;
+
+/// Reads a map file, in the format that its extension names.
 pub fn load(path: impl AsRef<Path>) -> Result<Grid, MapError> {
     load_with(path, &Selection::default())
 }
 
 /// Reads one layer or level of a map file.
-pub fn load_with(path: impl AsRef<Path>, _selection: &Selection) -> Result<Grid, MapError> {
-    let path = path.as_ref();
-    let text = std::fs::read_to_string(path).map_err(|error| MapError::new(error).in_file(path))?;
-    from_text(&text).map_err(|error| error.in_file(path))
+pub fn load_with(path: impl AsRef<Path>, selection: &Selection) -> Result<Grid, MapError> {
+    load_from(&mut read_file, path.as_ref(), selection)
+}
+
+pub(crate) fn load_from(files: &mut Files, path: &Path, selection: &Selection) -> Result<Grid, MapError> {
+    let mut load = || {
+        let bytes = files(path)?;
+        match extension(path).as_str() {
+            #[cfg(feature = "formats")]
+            "tmx" | "tmj" | "json" | "ldtk" => editors::load(files, path, as_text(&bytes)?, selection),
+            #[cfg(not(feature = "formats"))]
+            "tmx" | "tmj" | "json" | "ldtk" | "png" => Err(MapError::new("this format needs the `formats` feature")),
+            "ldtkl" => Err(MapError::new("this is part of an LDtk project: open the .ldtk file and choose the level")),
+            _ if *selection != Selection::default() => Err(MapError::new("this format has no layers or levels")),
+            #[cfg(feature = "formats")]
+            "png" => pixels::from_png(&bytes),
+            _ => from_text(as_text(&bytes)?),
+        }
+    };
+    load().map_err(|error| error.in_file(path))
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, MapError> {
+    let read = || {
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        // A pipe has no length until it has been read.
+        if file.metadata()?.len() > MAX_FILE_BYTES
+            || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES
+        {
+            return Err(std::io::Error::other(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+        }
+        Ok(bytes)
+    };
+    read().map_err(|error| MapError::new(error).in_file(path))
+}
+
+fn as_text(bytes: &[u8]) -> Result<&str, MapError> {
+    let text = str::from_utf8(bytes).map_err(|error| {
+        MapError::at(bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count(), "this is not UTF-8 text")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}'))
 }
