@@ -44,7 +44,7 @@ pub fn from_text(text: &str) -> Result<Grid, MapError> {
     if matches!(header_entry(first).0.as_str(), "type" | "height" | "width") {
         from_movingai(lines(text))
     } else if is_drawn_with_spaces(text) {
-        from_rows(numbered_lines(text).filter(|(_, row)| !row.is_empty()), None, DRAWN_WITH_SPACES)
+        from_rows(between_outer_walls(text), None, DRAWN_WITH_SPACES)
     } else {
         from_rows(lines(text), None, PLAIN)
     }
@@ -54,6 +54,17 @@ pub fn from_text(text: &str) -> Result<Grid, MapError> {
 fn is_drawn_with_spaces(text: &str) -> bool {
     lines(text).all(|(_, row)| row.bytes().all(|byte| byte == b'#' || byte == b' '))
         && lines(text).any(|(_, row)| row.contains(' '))
+}
+
+/// The rows of such a maze, without the spaces around it.
+fn between_outer_walls(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let left = numbered_lines(text).filter_map(|(_, row)| row.find('#')).min().unwrap_or(0);
+    let right = numbered_lines(text).filter_map(|(_, row)| row.rfind('#')).max().unwrap_or(0);
+    let (mut numbers, rows) = (lines(text).map(|(number, _)| number), numbered_lines(text));
+    let first = numbers.next().unwrap_or(0);
+    let drawn = first..=numbers.last().unwrap_or(first);
+    rows.filter(move |(number, row)| drawn.contains(number) && (row.len() > right || row.contains('#')))
+        .map(move |(number, row)| (number, row.get(left..row.len().min(right + 1)).unwrap_or(row)))
 }
 
 fn header_entry(line: &str) -> (String, &str) {

@@ -24,6 +24,7 @@ fn plain_text_may_be_indented_or_use_digits_or_spaces() {
     assert_eq!(show(from_text("\n    .#@\n    =~%\n  ")), ".## =~%");
     assert_eq!(show(from_text("010\n001")), ".#. ..#");
     assert_eq!(show(from_text("####\r\n  # \r\n# ##")), "#### ..#. #.##");
+    assert_eq!(show(from_text("\n  ###  \n\n  # # \n     \n  ###\n       ")), "### #.# ... ###");
 }
 
 #[test]
