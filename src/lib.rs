@@ -1,15 +1,16 @@
 //! Crowd pathfinding and avoidance for Bevy.
 
+mod agents;
 #[cfg(feature = "assets")]
 pub mod asset;
+pub mod avoidance;
 pub mod grid;
 pub mod lab;
 pub mod maps;
-pub mod search;
-pub mod avoidance;
-mod agents;
 mod saved;
+pub mod scenario;
 mod scheduler;
+pub mod search;
 mod settings;
 
 pub use agents::*;

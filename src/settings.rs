@@ -99,6 +99,8 @@ impl Settings {
             ((0.05..=60.0).contains(&avoidance.horizon), "avoidance.horizon", "0.05 to 60"),
             ((1..=MAX_NEIGHBOURS).contains(&avoidance.neighbours), "avoidance.neighbours", "1 to 8"),
         ];
-        rules.into_iter().try_for_each(|(ok, name, allowed)| ok.then_some(()).ok_or(SettingsError::Range(name, allowed)))
+        rules
+            .into_iter()
+            .try_for_each(|(ok, name, allowed)| ok.then_some(()).ok_or(SettingsError::Range(name, allowed)))
     }
 }

@@ -98,7 +98,10 @@ impl TravellerItem<'_, '_> {
         }
         let resized = (walker.planner, walker.radius) != (planner, radius);
         let lightness = (radius * radius * weight).max(1e-12).recip();
-        if resized || (walker.speed, walker.layers, walker.frozen, self.journey.lightness) != (speed, layers, frozen, lightness) {
+        if resized
+            || (walker.speed, walker.layers, walker.frozen, self.journey.lightness)
+                != (speed, layers, frozen, lightness)
+        {
             walker.wake();
         }
         (walker.planner, walker.radius, walker.speed, walker.layers) = (planner, radius, speed, layers);

@@ -35,8 +35,8 @@ pub struct Destination {
     #[reflect(ignore)]
     pub(super) stops: SmallVec<[Stop; 1]>,
     pub(super) terms: Terms,
-    /// The id of the walker that has taken this up, so that it is not taken for a new order.
-    pub(super) taken_by: Option<u32>,
+    /// The id and order count of the walker that has taken this up, so that it is not taken twice.
+    pub(super) taken_by: Option<(u32, u32)>,
 }
 
 /// All of an order but where it leads.

@@ -69,7 +69,8 @@ fn spoils(area: Area, [a, b]: [Vec2; 2], radius: f32, floor: &Floor) -> bool {
     let middle = nearest_on([a, b], (area.min + area.max).as_vec2() / 2.0);
     let span = (b - a).normalize_or_zero() * (area.size().as_vec2().length() / 2.0 + 1.0);
     let (enter, leave) = (nearest_on([a, b], middle - span), nearest_on([a, b], middle + span));
-    !floor.is_clear(a, b, radius) || floor.line_cost(enter, leave) > enter.distance(leave) * beside(enter).min(beside(leave)) + 0.5
+    !floor.is_clear(a, b, radius)
+        || floor.line_cost(enter, leave) > enter.distance(leave) * beside(enter).min(beside(leave)) + 0.5
 }
 
 impl TravellerItem<'_, '_> {

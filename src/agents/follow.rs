@@ -52,10 +52,15 @@ pub(super) fn follow_routes(
     let mut floors = 0;
     let zone = |grid: &'_ NavGrid, floors: &mut u32| std::mem::replace(floors, *floors + grid.planners.len() as u32);
     let interest = (!interests.is_empty()).then(Vec::new);
-    let zones = grids.by_zone().into_iter().map(|grid| grid.map(|grid| Zone { grid, first_floor: zone(grid, &mut floors), interest: interest.clone() }));
+    let zones = grids
+        .by_zone()
+        .into_iter()
+        .map(|grid| grid.map(|grid| Zone { grid, first_floor: zone(grid, &mut floors), interest: interest.clone() }));
     let mut zones: Vec<Option<Zone>> = zones.collect();
     for (point, transform, on) in &interests {
-        if let Some(Zone { grid, interest: Some(circles), .. }) = grids.zone_of(on).and_then(|zone| zones[usize::from(zone)].as_mut()) {
+        if let Some(Zone { grid, interest: Some(circles), .. }) =
+            grids.zone_of(on).and_then(|zone| zones[usize::from(zone)].as_mut())
+        {
             circles.push((grid.to_cells(grid.frame.point_of(transform.translation)), point.radius / grid.cell_size()));
         }
     }
@@ -79,16 +84,27 @@ pub(super) fn follow_routes(
     });
 
     let outlook = Outlook { clock: &clock, traffic: &traffic, scheduler: &scheduler };
-    for_each(&Pool::new(&clock.settings), work, |(((walkers, journeys), (entities, transforms)), batch, first, bodies)| {
-        for (index, (walker, body)) in walkers.iter_mut().zip(bodies).enumerate() {
-            walker.slot = first + index as u32;
-            body.presence = Presence::Absent;
-            if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
-                let mut agent = Follower { entity: &entities[index], walker, journey: &mut journeys[index], zone, outlook: &outlook, batch };
-                agent.follow(&transforms[index], body);
+    for_each(
+        &Pool::new(&clock.settings),
+        work,
+        |(((walkers, journeys), (entities, transforms)), batch, first, bodies)| {
+            for (index, (walker, body)) in walkers.iter_mut().zip(bodies).enumerate() {
+                walker.slot = first + index as u32;
+                body.presence = Presence::Absent;
+                if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
+                    let mut agent = Follower {
+                        entity: &entities[index],
+                        walker,
+                        journey: &mut journeys[index],
+                        zone,
+                        outlook: &outlook,
+                        batch,
+                    };
+                    agent.follow(&transforms[index], body);
+                }
             }
-        }
-    });
+        },
+    );
 }
 
 struct Follower<'a> {
@@ -177,11 +193,21 @@ impl Follower<'_> {
         if regular && walker.is_under_way() {
             let outside = |&(centre, radius): &(Vec2, f32)| centre.distance_squared(walker.position) > radius * radius;
             let unseen = self.zone.interest.as_ref().is_some_and(|circles| circles.iter().all(outside));
-            let far = unseen && !walker.frozen && !walker.velocity_only && !planner.floor().is_wall(cell_of(walker.position));
+            let far =
+                unseen && !walker.frozen && !walker.velocity_only && !planner.floor().is_wall(cell_of(walker.position));
             walker.mode = if far { Mode::Far } else { Mode::Walking };
         }
         let announcements = &mut self.batch.announcements;
-        let mut survey = Survey { walker, journey: self.journey, grid, planner, outlook: self.outlook, regular, notes: default(), announcements };
+        let mut survey = Survey {
+            walker,
+            journey: self.journey,
+            grid,
+            planner,
+            outlook: self.outlook,
+            regular,
+            notes: default(),
+            announcements,
+        };
         survey.run();
         for note in survey.notes {
             self.note(note);

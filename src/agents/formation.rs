@@ -50,7 +50,15 @@ impl GroupOrder {
     /// Sends agents of one grid to a point. Entities that are not agents are passed over.
     pub fn new(members: impl IntoIterator<Item = Entity>, goal: Vec2) -> Self {
         let members = members.into_iter().collect();
-        Self { members, goal, formation: default(), facing: Vec2::ZERO, in_step: false, queued: false, priority: default() }
+        Self {
+            members,
+            goal,
+            formation: default(),
+            facing: Vec2::ZERO,
+            in_step: false,
+            queued: false,
+            priority: default(),
+        }
     }
 
     /// Sets the shape, which is centred on the goal.
@@ -80,7 +88,7 @@ impl GroupOrder {
 
     /// A slot for each of `starts`.
     fn slots(&self, starts: &[Vec2], spacing: f32) -> Vec<Vec2> {
-        let centre = (starts.iter().map(Vec2::as_dvec2).sum::<glam::DVec2>() / starts.len() as f64).as_vec2();
+        let centre = (starts.iter().map(|start| start.as_dvec2()).sum::<glam::DVec2>() / starts.len() as f64).as_vec2();
         let files = match self.formation {
             Formation::Cluster => return vec![self.goal; starts.len()],
             Formation::AsItStands => return starts.iter().map(|&start| self.goal + (start - centre)).collect(),
@@ -135,15 +143,20 @@ impl Command for GroupOrder {
         let (Some(grid), false) = (grid, self.members.is_empty()) else { return };
 
         let agents = self.members.iter().filter_map(|&member| world.get::<Agent>(member));
-        let (radius, speed) = agents.fold((0.0_f32, f32::MAX), |(radius, speed), it| (radius.max(it.radius), speed.min(it.speed)));
+        let (radius, speed) =
+            agents.fold((0.0_f32, f32::MAX), |(radius, speed), it| (radius.max(it.radius), speed.min(it.speed)));
         let start = |&member: &Entity| {
             let last_stop = world.get::<Destination>(member).filter(|_| self.queued).and_then(|it| it.points().last());
-            last_stop.or(world.get::<Transform>(member).map(|it| grid.frame.point_of(it.translation))).unwrap_or(self.goal)
+            last_stop
+                .or(world.get::<Transform>(member).map(|it| grid.frame.point_of(it.translation)))
+                .unwrap_or(self.goal)
         };
         let mut slots = self.slots(&self.members.iter().map(start).collect::<Vec<_>>(), SPACING * radius);
         if grid.check_point(grid.to_cells(self.goal)).is_ok() && self.formation != Formation::Cluster {
             let last = grid.size().as_vec2() - 0.5;
-            slots.iter_mut().for_each(|slot| *slot = grid.to_world(grid.to_cells(*slot).max(Vec2::splat(0.5)).min(last)));
+            slots
+                .iter_mut()
+                .for_each(|slot| *slot = grid.to_world(grid.to_cells(*slot).max(Vec2::splat(0.5)).min(last)));
         }
         for (&member, slot) in self.members.iter().zip(slots) {
             if let Some(mut destination) = world.get_mut::<Destination>(member).filter(|_| self.queued) {

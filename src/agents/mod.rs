@@ -17,6 +17,7 @@ mod planning;
 mod plugin;
 mod pool;
 mod right_of_way;
+pub mod snapshot;
 mod stats;
 mod survey;
 mod traffic;

@@ -30,12 +30,25 @@ impl Avoidance {
     }
 }
 
-pub(super) fn avoid(mut avoidance: ResMut<Avoidance>, bodies: Res<Bodies>, grids: Grids, clock: Res<Clock>, mut stats: ResMut<Stats>) {
+pub(super) fn avoid(
+    mut avoidance: ResMut<Avoidance>,
+    bodies: Res<Bodies>,
+    grids: Grids,
+    clock: Res<Clock>,
+    mut stats: ResMut<Stats>,
+) {
     let grids = grids.by_zone();
     let zones: Vec<IVec2> = grids.iter().map(|grid| grid.map_or(IVec2::ZERO, |grid| grid.size())).collect();
-    let floors: Vec<&Floor> = grids.iter().flatten().flat_map(|grid| grid.planners()).map(|planner| planner.floor()).collect();
+    let floors: Vec<&Floor> =
+        grids.iter().flatten().flat_map(|grid| grid.planners()).map(|planner| planner.floor()).collect();
     let settings = &clock.settings;
-    let around = Surroundings { zones: &zones, floors: &floors, settings: settings.avoidance, seconds: clock.seconds, simd: settings.simd };
+    let around = Surroundings {
+        zones: &zones,
+        floors: &floors,
+        settings: settings.avoidance,
+        seconds: clock.seconds,
+        simd: settings.simd,
+    };
     avoidance.settings = settings.avoidance;
     avoidance.crowd.step(&bodies.all, &around, &Pool::new(settings));
     stats.overlap = avoidance.crowd.deepest_overlap();
@@ -48,7 +61,8 @@ pub(super) fn move_agents(
     clock: Res<Clock>,
 ) {
     let (grids, mut work) = (grids.by_zone(), Vec::new());
-    for (walkers, transforms, velocities) in agents.contiguous_iter_mut().expect("the components are stored in tables") {
+    for (walkers, transforms, velocities) in agents.contiguous_iter_mut().expect("the components are stored in tables")
+    {
         let (walkers, (transforms, moved), (velocities, sped)) =
             (ContiguousMut::split(walkers).0, ContiguousMut::split(transforms), ContiguousMut::split(velocities));
         work.push((walkers, transforms, moved, velocities, sped));
@@ -62,25 +76,29 @@ pub(super) fn move_agents(
             walkers.chunks_mut(BATCH).zip(transforms.zip(velocities)).map(move |batch| (now, batch))
         })
         .collect();
-    for_each(&Pool::new(&clock.settings), work.into_iter(), |(now, (walkers, ((transforms, moved), (velocities, sped))))| {
-        for (index, walker) in walkers.iter_mut().enumerate() {
-            let takes_part = matches!(walker.mode, Mode::Asleep | Mode::Resting | Mode::Walking) && !walker.jumped;
-            let step = avoidance.crowd.step_of(walker.slot as usize).filter(|_| takes_part);
-            if step.is_none() && matches!(walker.mode, Mode::Asleep | Mode::Far) && !walker.jumped {
-                walker.previous = walker.position;
-                continue;
+    for_each(
+        &Pool::new(&clock.settings),
+        work.into_iter(),
+        |(now, (walkers, ((transforms, moved), (velocities, sped))))| {
+            for (index, walker) in walkers.iter_mut().enumerate() {
+                let takes_part = matches!(walker.mode, Mode::Asleep | Mode::Resting | Mode::Walking) && !walker.jumped;
+                let step = avoidance.crowd.step_of(walker.slot as usize).filter(|_| takes_part);
+                if step.is_none() && matches!(walker.mode, Mode::Asleep | Mode::Far) && !walker.jumped {
+                    walker.previous = walker.position;
+                    continue;
+                }
+                let Some(Some(grid)) = grids.get(usize::from(walker.planner.zone)) else { continue };
+                if walker.advance(step, clock.seconds) {
+                    walker.write(walker.position, grid, &mut transforms[index]);
+                    moved[index] = now;
+                }
+                let velocity = Velocity(grid.frame.scaled(walker.step.velocity));
+                if std::mem::replace(&mut velocities[index], velocity) != velocity {
+                    sped[index] = now;
+                }
             }
-            let Some(Some(grid)) = grids.get(usize::from(walker.planner.zone)) else { continue };
-            if walker.advance(step, clock.seconds) {
-                walker.write(walker.position, grid, &mut transforms[index]);
-                moved[index] = now;
-            }
-            let velocity = Velocity(grid.frame.scaled(walker.step.velocity));
-            if std::mem::replace(&mut velocities[index], velocity) != velocity {
-                sped[index] = now;
-            }
-        }
-    });
+        },
+    );
 }
 
 impl Walker {
@@ -95,7 +113,9 @@ impl Walker {
         };
         self.step = step;
         let idle = self.mode != Mode::Walking && self.braking;
-        if idle && step.velocity.length_squared() < (STILL * self.speed) * (STILL * self.speed) || step.velocity == Vec2::ZERO {
+        if idle && step.velocity.length_squared() < (STILL * self.speed) * (STILL * self.speed)
+            || step.velocity == Vec2::ZERO
+        {
             self.step.velocity = Vec2::ZERO;
             return false;
         }
@@ -119,7 +139,9 @@ impl Walker {
 fn blend(agents: &mut Query<(&mut Walker, &mut Transform)>, grids: &Grids, share: f32) {
     let grids = grids.by_zone();
     agents.par_iter_mut().for_each(|(mut walker, mut transform)| {
-        let moving = walker.previous != walker.position && !walker.velocity_only && !matches!(walker.mode, Mode::Off | Mode::Crossing);
+        let moving = walker.previous != walker.position
+            && !walker.velocity_only
+            && !matches!(walker.mode, Mode::Off | Mode::Crossing);
         if let (true, Some(Some(grid))) = (moving, grids.get(usize::from(walker.planner.zone)))
             && grid.frame.point_of(transform.translation) == walker.written
         {

@@ -101,7 +101,12 @@ pub struct NavGrid {
 impl NavGrid {
     /// With cells one unit wide, starting at the origin of the XY plane.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY }, planners: Vec::new(), zone: None }
+        Self {
+            grid,
+            frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY },
+            planners: Vec::new(),
+            zone: None,
+        }
     }
 
     /// Sets the side of a cell, in the world's units.

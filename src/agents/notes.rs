@@ -56,7 +56,10 @@ pub(super) fn act_on_notes(
 
     for (_, entity, note) in notes {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
-        let (Some(grid), Some(planner)) = (grids.get(agent.walker.planner.zone), grids.planner(agent.walker.planner)) else { continue };
+        let (Some(grid), Some(planner)) = (grids.get(agent.walker.planner.zone), grids.planner(agent.walker.planner))
+        else {
+            continue;
+        };
         let desk = &mut desk;
         match note {
             Note::OffGrid if agent.walker.mode == Mode::Off => desk.backlog.to_admit.push(Saved(entity)),
@@ -82,7 +85,10 @@ pub(super) fn act_on_notes(
 
 /// The radius that each group asked about would fill.
 fn measure_groups(notes: &[(u32, Entity, Note)], agents: &Query<Traveller>) -> FxHashMap<u32, f32> {
-    let asking = notes.iter().filter(|(.., note)| *note == Note::CountGroup).filter_map(|&(_, entity, _)| agents.get(entity).ok());
+    let asking = notes
+        .iter()
+        .filter(|(.., note)| *note == Note::CountGroup)
+        .filter_map(|&(_, entity, _)| agents.get(entity).ok());
     // Whole numbers add up alike in any order.
     let mut areas: FxHashMap<u32, u64> = asking.map(|agent| (agent.walker.group, 0)).collect();
     if !areas.is_empty() {
@@ -138,7 +144,8 @@ impl TravellerItem<'_, '_> {
     /// Makes the narrowest place ahead as dear as the wait there has been, and plans again. Another
     /// way is then taken only if it is worth it.
     fn plan_round_jam(&mut self, place: Vec2, grid: &NavGrid, planner: &Planner, marks: &mut Marks, desk: &mut Desk) {
-        let sections = Lookout::new(planner.floor(), self.walker.position, &self.journey).take(12).filter_map(|it| it.section);
+        let sections =
+            Lookout::new(planner.floor(), self.walker.position, &self.journey).take(12).filter_map(|it| it.section);
         let area = match sections.min_by_key(|section| section.width()) {
             Some(section) => {
                 let half = section.heading().perp().abs() * (section.width() as f32 / 2.0 - 0.5);

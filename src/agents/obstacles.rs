@@ -86,7 +86,8 @@ pub(super) struct Marks {
     pub to_lift: Vec<(u64, Mark)>,
 }
 
-type Marker<'a> = (&'a mut Footprint, &'a Transform, Option<&'a OnGrid>, Option<&'a Obstacle>, Option<&'a Walker>, Has<HoldPosition>);
+type Marker<'a> =
+    (&'a mut Footprint, &'a Transform, Option<&'a OnGrid>, Option<&'a Obstacle>, Option<&'a Walker>, Has<HoldPosition>);
 
 pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks: ResMut<Marks>, clock: Res<Clock>) {
     let Marks { to_lay, to_lift } = &mut *marks;
@@ -108,7 +109,8 @@ pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks
         footprint.0 = mark;
     }
     // Neighbouring changes merge into one repair, and the order must not depend on the query's.
-    changes.sort_by_key(|&(laid, Mark { zone, area, ink })| (laid, zone, area.min.to_array(), area.max.to_array(), ink));
+    changes
+        .sort_by_key(|&(laid, Mark { zone, area, ink })| (laid, zone, area.min.to_array(), area.max.to_array(), ink));
     for (laid, mark) in changes {
         if let Some(mut grid) = grids.get_mut(mark.zone) {
             mark.apply(&mut grid, laid);

@@ -33,12 +33,15 @@ pub(super) fn take_orders(
     for entity in in_order(due, &agents) {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
         let Ok(mut destination) = destinations.get_mut(entity) else {
+            agent.journey.orders_taken += 1;
             if agent.journey.order.is_some() {
                 agent.end(Outcome::Cancelled, &mut desk);
             }
             continue;
         };
-        let Some(grid) = grids.get(agent.walker.planner.zone).filter(|_| agent.walker.mode != Mode::Off) else { continue };
+        let Some(grid) = grids.get(agent.walker.planner.zone).filter(|_| agent.walker.mode != Mode::Off) else {
+            continue;
+        };
         if let Err(error) = agent.take(destination.bypass_change_detection(), grid, &targets, &mut desk) {
             agent.end(Outcome::Cancelled, &mut desk);
             desk.reject(entity, error);
@@ -61,18 +64,32 @@ fn locate(stop: &Stop, radius: f32, grid: &NavGrid, targets: &Targets) -> Option
 }
 
 impl TravellerItem<'_, '_> {
-    fn take(&mut self, destination: &mut Destination, grid: &NavGrid, targets: &Targets, desk: &mut Desk) -> Result<(), AgentError> {
-        let known = destination.taken_by.replace(self.walker.id) == Some(self.walker.id);
+    fn take(
+        &mut self,
+        destination: &mut Destination,
+        grid: &NavGrid,
+        targets: &Targets,
+        desk: &mut Desk,
+    ) -> Result<(), AgentError> {
+        let known = destination.taken_by == Some((self.walker.id, self.journey.orders_taken));
+        self.journey.orders_taken += u32::from(!known);
+        destination.taken_by = Some((self.walker.id, self.journey.orders_taken));
         // An order loses its points when it passes a stop, or leaves its grid.
         let suspended = self.journey.order.as_ref().is_some_and(|order| order.goals.points.is_empty());
         if known && !suspended {
             return Ok(());
         }
-        let passed = self.journey.order.as_ref().filter(|order| suspended && order.passing && order.outcome == Some(Outcome::Arrived));
+        let passed = self
+            .journey
+            .order
+            .as_ref()
+            .filter(|order| suspended && order.passing && order.outcome == Some(Outcome::Arrived));
         if passed.is_some_and(|order| destination.stops.len() > 1 && destination.stops[0] == order.stop) {
             destination.stops.remove(0);
         }
-        let (Some(stop), terms) = (destination.stops.first(), destination.terms) else { return Err(AgentError::NoGoal) };
+        let (Some(stop), terms) = (destination.stops.first(), destination.terms) else {
+            return Err(AgentError::NoGoal);
+        };
         let passing = destination.stops.len() > 1;
         if let Some(order) = &mut self.journey.order
             && (order.outcome, &order.stop, order.terms, suspended) == (None, stop, terms, false)
@@ -129,7 +146,9 @@ impl TravellerItem<'_, '_> {
         let leash = self.journey.home.map_or(0.0, |home| home.leash);
         let Some(order) = &mut self.journey.order else { return };
         let found = locate(&order.stop, radius, grid, targets).map(|(points, _)| points[0]);
-        let Some(goal) = found.filter(|&goal| grid.check_point(goal).is_ok()) else { return self.end(Outcome::Cancelled, desk) };
+        let Some(goal) = found.filter(|&goal| grid.check_point(goal).is_ok()) else {
+            return self.end(Outcome::Cancelled, desk);
+        };
         let Some(&old) = order.goals.points.first().filter(|&&old| old != goal) else { return };
         let planner = &grid.planners[usize::from(self.walker.planner.class)];
         let again = match order.outcome {
@@ -156,7 +175,8 @@ impl TravellerItem<'_, '_> {
         }
         let journey = &mut *self.journey;
         journey.drift += old.distance(goal);
-        let dragged = journey.route.status == RouteStatus::Found && journey.route.extend_to(planner.floor(), goal, radius);
+        let dragged =
+            journey.route.status == RouteStatus::Found && journey.route.extend_to(planner.floor(), goal, radius);
         let left_before = journey.left(position);
         journey.head_for(journey.next);
         journey.least_left += journey.left(position) - left_before;

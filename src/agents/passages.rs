@@ -39,7 +39,8 @@ impl Section {
     }
 
     pub fn middle(self) -> Vec2 {
-        Vec2::AXES[self.axis] * (self.line as f32 + 0.5) + Vec2::AXES[1 - self.axis] * (self.walls.0 + self.walls.1) as f32 / 2.0
+        Vec2::AXES[self.axis] * (self.line as f32 + 0.5)
+            + Vec2::AXES[1 - self.axis] * (self.walls.0 + self.walls.1) as f32 / 2.0
     }
 
     /// Whether both lie in one straight corridor.

@@ -50,7 +50,8 @@ impl TravellerItem<'_, '_> {
         };
         let mut from = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
         if let Some([before, after]) = pending.splice {
-            goals = Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
+            goals =
+                Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
             from = if before < journey.next { from } else { journey.route.waypoints[before] };
         }
         Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })

@@ -83,7 +83,9 @@ impl Plugin for ThrongPlugin {
             .register_type::<PointOfInterest>();
         add_diagnostics(app);
 
-        let request = (begin_tick, nav_grid::number_grids, admit::admit_agents, orders::take_orders, obstacles::mark_grids).chain_ignore_deferred();
+        let request =
+            (begin_tick, nav_grid::number_grids, admit::admit_agents, orders::take_orders, obstacles::mark_grids)
+                .chain_ignore_deferred();
         let stages = (
             (request, time_stage(Request)).chain_ignore_deferred().in_set(Request),
             (planning::collect_routes, edits::apply_edits, time_stage(Collect)).chain_ignore_deferred().in_set(Collect),

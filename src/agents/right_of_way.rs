@@ -104,7 +104,9 @@ struct Hearing<'a> {
 
 impl Claims {
     pub fn sweep(&mut self, now: u64) {
-        self.0.retain(|_, cell| cell.occupied_until > now || cell.claims.iter().any(|it| it.until.max(it.wanted_until) > now));
+        self.0.retain(|_, cell| {
+            cell.occupied_until > now || cell.claims.iter().any(|it| it.until.max(it.wanted_until) > now)
+        });
     }
 
     pub fn hear(&mut self, walker: &Walker, journey: &Journey, floor: &Floor, clock: &Clock) -> Verdict {
@@ -166,9 +168,13 @@ impl Hearing<'_> {
         let now = self.now;
         let opposed = passage.iter().any(|&(cell, direction)| self.holder((cell, direction ^ 2)).is_some());
         let their_turn = passage.iter().any(|&(cell, direction)| {
-            let Some([ours, theirs]) = self.cell(cell).map(|it| [it.claims[direction], it.claims[direction ^ 2]]) else { return false };
+            let Some([ours, theirs]) = self.cell(cell).map(|it| [it.claims[direction], it.claims[direction ^ 2]])
+            else {
+                return false;
+            };
             let we_waited_longer = ours.wanted_until > now && ours.since <= theirs.since;
-            theirs.wanted_until > now && if ours.until > now { now > ours.since.max(theirs.since) + turn } else { !we_waited_longer }
+            theirs.wanted_until > now
+                && if ours.until > now { now > ours.since.max(theirs.since) + turn } else { !we_waited_longer }
         });
         let refused = opposed || their_turn && !admitted;
         for &(cell, direction) in passage.iter().filter(|_| refused) {
@@ -188,7 +194,13 @@ impl Hearing<'_> {
             let claim = &mut self.cell_mut(cell).claims[direction];
             let live = claim.until > now;
             if !live || claim.rank <= rank || claim.holder == holder {
-                *claim = Claim { until: now + CLAIM_TICKS, since: if live { claim.since } else { now }, wanted_until: 0, rank, holder };
+                *claim = Claim {
+                    until: now + CLAIM_TICKS,
+                    since: if live { claim.since } else { now },
+                    wanted_until: 0,
+                    rank,
+                    holder,
+                };
             }
         }
     }
@@ -198,7 +210,8 @@ impl Hearing<'_> {
         let Walker { position, radius, .. } = *self.walker;
         let aside = (position - mouth).dot(heading.perp());
         let clearance = 4.0 * radius;
-        let places = [aside.signum(), -aside.signum()].map(|side| position + heading.perp() * (side * clearance - aside));
+        let places =
+            [aside.signum(), -aside.signum()].map(|side| position + heading.perp() * (side * clearance - aside));
         let reachable = places.into_iter().find(|&place| self.floor.is_clear(position, place, radius * 0.7));
         reachable.filter(|_| aside.abs() < clearance).unwrap_or(position)
     }

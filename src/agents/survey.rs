@@ -102,7 +102,8 @@ impl Survey<'_> {
         }
         // An answer is lost if it comes while its agent is disabled.
         let lost = |ticket| !self.outlook.scheduler.is_open(ticket);
-        if self.journey.pending.is_some_and(|pending| pending.ticket.map_or(pending.since_tick + 1 < clock.tick, lost)) {
+        if self.journey.pending.is_some_and(|pending| pending.ticket.map_or(pending.since_tick + 1 < clock.tick, lost))
+        {
             self.notes.push(Note::Replan);
         }
     }
@@ -118,7 +119,8 @@ impl Survey<'_> {
     fn pace(&mut self) {
         let ground = self.grid.ground(self.grid.terrain(cell_of(self.walker.position)));
         let top_speed = self.journey.live_order().map_or(f32::MAX, |order| order.top_speed);
-        self.walker.pace = self.walker.speed.min(top_speed) * if self.floor().profile().flies { 1.0 } else { ground.pace };
+        self.walker.pace =
+            self.walker.speed.min(top_speed) * if self.floor().profile().flies { 1.0 } else { ground.pace };
     }
 
     fn cross(&mut self, elapsed: f32) {
@@ -139,7 +141,8 @@ impl Survey<'_> {
     fn leave_wall(&mut self) {
         let (position, radius) = (self.walker.position, self.walker.radius);
         let way_out = self.planner.nearest_free(position, radius);
-        (self.walker.aim, self.walker.braking, self.walker.due) = (way_out.unwrap_or(position), false, way_out.is_some());
+        (self.walker.aim, self.walker.braking, self.walker.due) =
+            (way_out.unwrap_or(position), false, way_out.is_some());
         self.walker.give = self.journey.lightness / 16.0;
         self.journey.home = None;
     }
@@ -156,7 +159,8 @@ impl Survey<'_> {
                 break;
             }
             length -= std::mem::replace(&mut self.walker.position, end).distance(end);
-            if end != next || self.journey.ahead().len() == 1 || self.journey.route.link_at(self.journey.next).is_some() {
+            if end != next || self.journey.ahead().len() == 1 || self.journey.route.link_at(self.journey.next).is_some()
+            {
                 break;
             }
             self.journey.pass_waypoint();
@@ -174,7 +178,8 @@ impl Survey<'_> {
         if left < journey.least_left - radius / 2.0 || journey.passage.waiting_at.is_some() {
             (journey.least_left, journey.stalled) = (left, 0.0);
         } else {
-            (journey.least_left, journey.stalled) = (journey.least_left.min(left + 4.0 * radius), journey.stalled + elapsed);
+            (journey.least_left, journey.stalled) =
+                (journey.least_left.min(left + 4.0 * radius), journey.stalled + elapsed);
         }
         self.walker.give = self.give();
         (self.walker.aim, self.walker.braking) = (next, self.journey.ahead().len() == 1 && !self.is_passing());
@@ -183,7 +188,10 @@ impl Survey<'_> {
             return self.notes.push(note);
         }
         self.watch_route(next, was_stalled);
-        if self.walker.mode == Mode::Walking && self.outlook.clock.settings.avoidance.mode != AvoidanceMode::None && self.walker.layers != 0 {
+        if self.walker.mode == Mode::Walking
+            && self.outlook.clock.settings.avoidance.mode != AvoidanceMode::None
+            && self.walker.layers != 0
+        {
             self.read_passages(next);
         }
     }
@@ -235,7 +243,8 @@ impl Survey<'_> {
             return Some(Note::EnterLink);
         }
         if journey.passage.retreating.is_some() || journey.homing {
-            let near_enough = journey.home.filter(|_| journey.passage.retreating.is_none()).map_or(0.0, |home| home.leash - radius);
+            let near_enough =
+                journey.home.filter(|_| journey.passage.retreating.is_none()).map_or(0.0, |home| home.leash - radius);
             return (left <= near_enough.max(radius / 4.0) || stalled > JAM_SECONDS).then_some(Note::Finished);
         }
         let order = journey.live_order()?;
@@ -247,7 +256,8 @@ impl Survey<'_> {
         let slowed = walker.step.velocity.dot((next - position).normalize_or_zero()) < walker.pace * knob!(SLOWED, 0.5);
         let gathered = walker.step.meets_settled && (settling || slowed && left <= journey.pack_radius)
             || order.passing && walker.step.meets_companion && left <= journey.pack_radius;
-        let goal_is_taken = settling && left < 3.0 * radius + 1.0 && !is_held(self.grid, [position, next]) || settling && left < 2.5 * radius;
+        let goal_is_taken = settling && left < 3.0 * radius + 1.0 && !is_held(self.grid, [position, next])
+            || settling && left < 2.5 * radius;
         if (there || gathered || goal_is_taken) && !journey.outdated && journey.pending.is_none() {
             return Some(Note::Finished);
         }
@@ -287,7 +297,8 @@ impl Survey<'_> {
         if let Some(throat) = throat.filter(|_| self.regular) {
             traffic::announce(self.walker, &ahead, throat, lookout, self.announcements);
         }
-        let single_file = |sample: &Sample| sample.section.is_some_and(|section| section.is_single_file(self.walker.radius));
+        let single_file =
+            |sample: &Sample| sample.section.is_some_and(|section| section.is_single_file(self.walker.radius));
         let standing = &mut self.journey.passage;
         if ahead.iter().take(ASKING_DISTANCE).any(single_file) {
             if self.regular || !standing.admitted && standing.waiting_at.is_none() {
@@ -316,7 +327,11 @@ impl Survey<'_> {
     /// round the corner abreast.
     fn take_corner_wide(&mut self, corner: Vec2) {
         let (position, radius) = (self.walker.position, self.walker.radius);
-        let (&[_, after, ..], true) = (self.journey.ahead(), self.walker.step.crowding > 0.5 || self.journey.berth > 0.0) else { return };
+        let (&[_, after, ..], true) =
+            (self.journey.ahead(), self.walker.step.crowding > 0.5 || self.journey.berth > 0.0)
+        else {
+            return;
+        };
         let (towards, distance) = (corner - position).normalize_and_length();
         let outward = towards.perp() * -towards.perp_dot(after - corner).signum();
         let drift = self.walker.step.velocity.normalize_or(towards).dot(outward) * distance;
@@ -324,7 +339,8 @@ impl Survey<'_> {
         let mut berth = ((self.journey.berth + drift) / 2.0 * keep).min(distance).min(knob!(BERTH, 12.0) * radius);
         while berth > radius / 4.0 {
             let aim = corner + outward * berth;
-            if self.floor().is_clear(corner, aim, radius * SLIM) && self.floor().is_clear(position, aim, radius * SLIM) {
+            if self.floor().is_clear(corner, aim, radius * SLIM) && self.floor().is_clear(position, aim, radius * SLIM)
+            {
                 (self.walker.aim, self.journey.berth) = (aim, berth);
                 return;
             }
@@ -340,7 +356,10 @@ impl Survey<'_> {
         if walker.step.meets_companion && journey.pack_radius == 0.0 {
             self.notes.push(Note::CountGroup);
         }
-        if self.regular && journey.order.as_ref().is_none_or(|order| order.outcome.is_some()) && is_in_single_file(self.planner.floor(), walker) {
+        if self.regular
+            && journey.order.as_ref().is_none_or(|order| order.outcome.is_some())
+            && is_in_single_file(self.planner.floor(), walker)
+        {
             self.notes.push(Note::Petition);
         }
         journey.timer = if walker.step.velocity == Vec2::ZERO { journey.timer + elapsed } else { 0.0 };

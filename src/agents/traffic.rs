@@ -23,7 +23,13 @@ impl Stretch {
     #[inline]
     fn of(zone: u16, section: Section) -> Self {
         let (along, across) = (section.line as u64 / 4, (section.walls.0 + section.walls.1) as u64 / 8);
-        Self(u64::from(zone) << 48 | along << 32 | across << 16 | (section.axis as u64) << 1 | u64::from(section.forward))
+        Self(
+            u64::from(zone) << 48
+                | along << 32
+                | across << 16
+                | (section.axis as u64) << 1
+                | u64::from(section.forward),
+        )
     }
 
     fn opposite(self) -> Self {
@@ -55,15 +61,21 @@ impl Traffic {
     pub fn lane(&self, walker: &Walker, ahead: &[Sample], throat: usize) -> Option<Vec2> {
         let section = ahead[throat].section?;
         let corridor = ahead[throat..].iter().map_while(|sample| sample.section.filter(|next| next.continues(section)));
-        let oncoming = corridor.clone().filter_map(|it| self.known.get(&Stretch::of(walker.planner.zone, it).opposite())).max()?;
+        let oncoming =
+            corridor.clone().filter_map(|it| self.known.get(&Stretch::of(walker.planner.zone, it).opposite())).max()?;
         // A few can be dodged; it takes enough of them to fill a lane.
-        if *oncoming as f32 * walker.radius * knob!(LANEN, 4.0) < section.width() as f32 - 1.0 || section.is_single_file(walker.radius) {
+        if *oncoming as f32 * walker.radius * knob!(LANEN, 4.0) < section.width() as f32 - 1.0
+            || section.is_single_file(walker.radius)
+        {
             return None;
         }
         let lead = LEAD.saturating_sub(throat).min(corridor.count() - 1);
         let (middle, heading) = (ahead[throat + lead].section?.middle(), section.heading());
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
-        let offset = (walker.position - middle).dot(right).max(walker.radius.max(half * knob!(LANEIN, 0.25))).min(half - walker.radius);
+        let offset = (walker.position - middle)
+            .dot(right)
+            .max(walker.radius.max(half * knob!(LANEIN, 0.25)))
+            .min(half - walker.radius);
         let short_by = (1.0 - (middle - walker.position).dot(heading)).max(0.0);
         Some(middle + right * offset + heading * short_by)
     }
@@ -76,7 +88,13 @@ pub(super) fn throat(ahead: &[Sample]) -> Option<usize> {
 }
 
 /// Announces the throat and, for a scout, the way beyond.
-pub(super) fn announce(walker: &Walker, ahead: &[Sample], throat: usize, beyond: Lookout, out: &mut Vec<(Stretch, u32)>) {
+pub(super) fn announce(
+    walker: &Walker,
+    ahead: &[Sample],
+    throat: usize,
+    beyond: Lookout,
+    out: &mut Vec<(Stretch, u32)>,
+) {
     let Some(narrowest) = ahead[throat].section else { return };
     let near = ahead[throat..].iter().map_while(|sample| sample.section.filter(|next| next.continues(narrowest)));
     let range = if walker.id.wrapping_mul(0x9E37_79B9) < u32::MAX / SCOUTS { SCOUTING_RANGE } else { 0 };

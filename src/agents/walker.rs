@@ -170,6 +170,7 @@ pub(super) struct Pending {
 #[component(on_remove = super::desk::withdraw)]
 pub struct Journey {
     pub(super) order: Option<Order>,
+    pub(super) orders_taken: u32,
     pub(super) route: Route,
     /// The waypoint being walked to.
     pub(super) next: usize,

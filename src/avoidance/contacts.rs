@@ -107,7 +107,8 @@ impl Contacts {
         let (one, other) = (&sorted.discs[a], &sorted.discs[b]);
         let (offset, touching) = (other.position() - one.position(), one.radius() + other.radius());
         let distance = offset.length();
-        let normal = if distance > 1e-4 { offset / distance } else { any_direction(sorted.traits[a].id, sorted.traits[b].id) };
+        let normal =
+            if distance > 1e-4 { offset / distance } else { any_direction(sorted.traits[a].id, sorted.traits[b].id) };
         let (mine, theirs) = (yielding(one, normal), yielding(other, -normal));
         if mine + theirs == 0.0 {
             return;
@@ -115,14 +116,28 @@ impl Contacts {
         self.deepest = self.deepest.max(1.0 - distance / touching);
         let gap = distance - touching * (1.0 - SLOP);
         let limit = gap / around.seconds * if gap < 0.0 { knob!(RECOVER, 0.5) } else { 1.0 };
-        let (first, list) = if self.band.contains(&b) { (self.band.start, &mut self.inner) } else { (0, &mut self.seams) };
-        list.push(Contact { a: (a - first) as u32, b: (b - first) as u32, normal, limit, share: mine / (mine + theirs) });
+        let (first, list) =
+            if self.band.contains(&b) { (self.band.start, &mut self.inner) } else { (0, &mut self.seams) };
+        list.push(Contact {
+            a: (a - first) as u32,
+            b: (b - first) as u32,
+            normal,
+            limit,
+            share: mine / (mine + theirs),
+        });
     }
 
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
         let bodies = sorted.discs[self.band.clone()].iter().zip(&sorted.traits[self.band.clone()]);
         for (index, (disc, traits)) in (0..).zip(bodies) {
-            walls::find(around.floors[traits.floor as usize], disc, traits.speed, around.seconds, index, &mut self.walls);
+            walls::find(
+                around.floors[traits.floor as usize],
+                disc,
+                traits.speed,
+                around.seconds,
+                index,
+                &mut self.walls,
+            );
         }
     }
 
@@ -172,7 +187,11 @@ fn yielding(disc: &Disc, normal: Vec2) -> f32 {
 #[inline]
 fn without_shiver(before: Vec2, now: Vec2, speed: f32) -> Vec2 {
     let creep = speed * knob!(CREEP, 0.08);
-    if now.dot(before) < 0.0 && before.length_squared() > creep * creep { now.clamp_length_max(creep * 0.99) } else { now }
+    if now.dot(before) < 0.0 && before.length_squared() > creep * creep {
+        now.clamp_length_max(creep * 0.99)
+    } else {
+        now
+    }
 }
 
 /// Parts two bodies that stand on one point, each in a direction of its own.

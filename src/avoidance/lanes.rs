@@ -142,7 +142,13 @@ impl<S: Simd> Discs<S> {
             *row = f32x8::load_array_ref(simd, first).combine(f32x8::load_array_ref(simd, second));
         }
         let [x, y, vx, vy, dx, dy, radius, give] = unzip(unzip(unzip(rows)));
-        Self { position: Vec2s { x, y }, velocity: Vec2s { x: vx, y: vy }, desired: Vec2s { x: dx, y: dy }, radius, give }
+        Self {
+            position: Vec2s { x, y },
+            velocity: Vec2s { x: vx, y: vy },
+            desired: Vec2s { x: dx, y: dy },
+            radius,
+            give,
+        }
     }
 }
 

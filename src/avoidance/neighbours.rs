@@ -25,7 +25,8 @@ pub(super) struct Runs([Range<usize>; 3]);
 impl Runs {
     pub fn starting_at(sorted: &Sorted, rank: usize) -> Self {
         Self([0, 1, 2].map(|row| {
-            let first = sorted.keys.partition_point(|&key| key < Self::centre(sorted, rank, row).saturating_sub(FINENESS));
+            let first =
+                sorted.keys.partition_point(|&key| key < Self::centre(sorted, rank, row).saturating_sub(FINENESS));
             first..first
         }))
     }
@@ -76,7 +77,14 @@ pub(super) struct Nearest<S: Simd> {
 
 impl<S: Simd> Nearest<S> {
     #[inline(always)]
-    pub fn find(simd: S, sorted: &Sorted, runs: &mut Runs, block: &Range<usize>, ranks: u32x16<S>, me: &Discs<S>) -> Self {
+    pub fn find(
+        simd: S,
+        sorted: &Sorted,
+        runs: &mut Runs,
+        block: &Range<usize>,
+        ranks: u32x16<S>,
+        me: &Discs<S>,
+    ) -> Self {
         let runs = runs.advance(sorted, block);
         let nobody = u32x16::splat(simd, NOBODY);
         let mut lists = [nobody; MAX_NEIGHBOURS];

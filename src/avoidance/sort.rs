@@ -205,18 +205,22 @@ impl Sorted {
         }
         let mut entries = std::mem::take(&mut self.entries);
         entries.resize(bodies.len(), Entry::default());
-        for_each(threads, entries.chunks_mut(BAND).zip(bodies.chunks(BAND)).enumerate(), |(band, (entries, bodies))| {
-            for (index, (entry, body)) in (band as u32 * BAND as u32..).zip(entries.iter_mut().zip(bodies)) {
-                let spared = spare_sleepers && body.presence == Presence::Asleep && !self.is_stirred(body);
-                let key = if body.presence == Presence::Absent || spared {
-                    LEFT_OUT
-                } else {
-                    let (row, column) = self.place(body.position, body.zone);
-                    row * self.row_length + column
-                };
-                *entry = Entry { key, id: body.id, index };
-            }
-        });
+        for_each(
+            threads,
+            entries.chunks_mut(BAND).zip(bodies.chunks(BAND)).enumerate(),
+            |(band, (entries, bodies))| {
+                for (index, (entry, body)) in (band as u32 * BAND as u32..).zip(entries.iter_mut().zip(bodies)) {
+                    let spared = spare_sleepers && body.presence == Presence::Asleep && !self.is_stirred(body);
+                    let key = if body.presence == Presence::Absent || spared {
+                        LEFT_OUT
+                    } else {
+                        let (row, column) = self.place(body.position, body.zone);
+                        row * self.row_length + column
+                    };
+                    *entry = Entry { key, id: body.id, index };
+                }
+            },
+        );
         if spare_sleepers || census.present < bodies.len() {
             entries.retain(|entry| entry.key != LEFT_OUT);
         }

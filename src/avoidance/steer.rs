@@ -39,7 +39,8 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     fn empty(simd: S, sorted: &Sorted) -> Self {
         let (me, zero) = (Discs::gather(simd, &sorted.discs, &[0; LANES]), f32x16::splat(simd, 0.0));
-        let nobody = Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
+        let nobody =
+            Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
         Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero }
     }
 
@@ -146,10 +147,12 @@ impl<S: Simd> Block<S> {
     fn make_way(&self) -> Vec2s<S> {
         let mut dodge = Vec2s::zero(self.crowding.token());
         for other in &self.others[..self.count] {
-            let approach = (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
+            let approach =
+                (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
             let lighter = self.me.give / (self.me.give + other.discs.give + 1e-12);
             let push = other.closeness * approach * lighter * knob!(DODGE, 0.6);
-            dodge = dodge + other.discs.desired.right() * push.copysign(-other.discs.desired.cross(other.towards) - 1e-6);
+            dodge =
+                dodge + other.discs.desired.right() * push.copysign(-other.discs.desired.cross(other.towards) - 1e-6);
         }
         dodge
     }
@@ -169,10 +172,16 @@ pub(super) fn steer<S: Simd>(
     let (mut runs, mut block) = (Runs::starting_at(sorted, first), Block::empty(simd, sorted));
     // Carrying most of the last velocity over both smooths the motion and gives contacts a head start.
     let response = f32x16::splat(simd, around.seconds / (around.seconds + knob!(INERTIA, 0.08)));
-    for (start, (velocities, steps)) in (first..).step_by(LANES).zip(velocities.chunks_mut(LANES).zip(steps.chunks_mut(LANES))) {
+    for (start, (velocities, steps)) in
+        (first..).step_by(LANES).zip(velocities.chunks_mut(LANES).zip(steps.chunks_mut(LANES)))
+    {
         let ranks = start..start + velocities.len();
         if around.settings.mode == AvoidanceMode::None {
-            block.me = Discs::gather(simd, &sorted.discs, &std::array::from_fn(|lane| (start + lane).min(ranks.end - 1) as u32));
+            block.me = Discs::gather(
+                simd,
+                &sorted.discs,
+                &std::array::from_fn(|lane| (start + lane).min(ranks.end - 1) as u32),
+            );
         } else {
             block.look(sorted, &mut runs, ranks, |a, b| contacts.add_ordinary(sorted, around, a, b));
         }

@@ -225,7 +225,8 @@ impl Floor {
     pub(crate) fn link(&self, id: LinkId) -> Option<Link> {
         let link = (*self.links.get(id.0 as usize)?)?;
         let spot = |cell: IVec2| cell - (self.span - 1) / 2;
-        Some(Link { from: spot(link.from), to: spot(link.to), ..link }).filter(|it| self.fits(it.from) && self.fits(it.to))
+        Some(Link { from: spot(link.from), to: spot(link.to), ..link })
+            .filter(|it| self.fits(it.from) && self.fits(it.to))
     }
 
     /// Every link that the body can take, once for each direction.

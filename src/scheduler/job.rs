@@ -85,7 +85,14 @@ impl Job {
 
     /// Serves riders until none is left or the budget is spent. A job that has to pause takes the
     /// worker's `search` with it.
-    pub fn work(mut self, planner: &Planner, settings: SearchSettings, search: &mut Search, budget: &mut u32, report: &mut Report) {
+    pub fn work(
+        mut self,
+        planner: &Planner,
+        settings: SearchSettings,
+        search: &mut Search,
+        budget: &mut u32,
+        report: &mut Report,
+    ) {
         if *budget == 0 {
             return report.unfinished.push(self);
         }
@@ -114,7 +121,8 @@ impl Job {
                     }
                     let duration = began.elapsed();
                     if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
-                        report.slowest = Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
+                        report.slowest =
+                            Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
                     }
                     let label = Label::new(self.planner, floor, &self.goals, &route);
                     (route, label.filter(|_| search.is_current(planner)))

@@ -173,7 +173,12 @@ impl PathScheduler {
     }
 
     /// Starts this tick's share of the queue.
-    pub(crate) fn dispatch<'a>(&mut self, planner: impl Fn(PlannerId) -> Option<&'a Arc<Planner>>, settings: &Settings, tick: u64) {
+    pub(crate) fn dispatch<'a>(
+        &mut self,
+        planner: impl Fn(PlannerId) -> Option<&'a Arc<Planner>>,
+        settings: &Settings,
+        tick: u64,
+    ) {
         self.cache.set_limit(settings.scheduler.cache_bytes);
         let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);
         let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));

@@ -44,7 +44,9 @@ impl Queue {
         if sharing {
             let name = self.boarding.entry(Errand::of(&job)).or_insert(job.name);
             match self.by_age.get_mut(name) {
-                Some(shared) if shared.goals == job.goals && shared.riders.len() < MOST_RIDERS => return shared.riders.push(rider),
+                Some(shared) if shared.goals == job.goals && shared.riders.len() < MOST_RIDERS => {
+                    return shared.riders.push(rider);
+                }
                 _ => *name = job.name,
             }
         }
@@ -61,7 +63,8 @@ impl Queue {
     /// Takes out the next jobs that somebody is still waiting for.
     pub fn take(&mut self, most: u32, tick: u64, owners: &FxHashMap<Ticket, Saved>) -> Vec<Job> {
         if self.by_age.len() > 2 * owners.len() + 64 {
-            let abandoned = self.by_age.values().filter(|job| job.riders.iter().all(|rider| !owners.contains_key(&rider.ticket)));
+            let abandoned =
+                self.by_age.values().filter(|job| job.riders.iter().all(|rider| !owners.contains_key(&rider.ticket)));
             for name in abandoned.map(|job| job.name).collect::<Vec<_>>() {
                 self.remove(name);
             }

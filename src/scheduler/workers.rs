@@ -77,7 +77,8 @@ impl Workers {
             let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
             for _ in 0..count.min(pool.thread_num()) {
                 let (unclaimed, deliver): (Receiver<Batch>, _) = (unclaimed.clone(), deliver.clone());
-                pool.spawn(async move { unclaimed.try_iter().try_for_each(|batch| deliver.send(batch.run()).ok()) }).detach();
+                pool.spawn(async move { unclaimed.try_iter().try_for_each(|batch| deliver.send(batch.run()).ok()) })
+                    .detach();
             }
         }
         self.in_flight = Some(InFlight { unclaimed, results, count });

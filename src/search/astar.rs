@@ -32,7 +32,13 @@ pub(super) struct AStar {
 
 impl AStar {
     /// Begins a search for the nearest of `goals`.
-    pub fn new(frontier: &mut Frontier, window: Area, start: IVec2, goals: Vec<IVec2>, settings: SearchSettings) -> Self {
+    pub fn new(
+        frontier: &mut Frontier,
+        window: Area,
+        start: IVec2,
+        goals: Vec<IVec2>,
+        settings: SearchSettings,
+    ) -> Self {
         let search = Self { window, start, goals, settings };
         frontier.reset(window.count());
         frontier.offer(search.node(start), 0.0, Frontier::ROOT, || (0.0, 0.0));

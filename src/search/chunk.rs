@@ -53,12 +53,7 @@ impl Chunks {
     }
 
     /// The spot nearest to `point` among those that `candidates` marks in each chunk.
-    pub fn nearest(
-        self,
-        floor: &Floor,
-        point: Vec2,
-        mut candidates: impl FnMut(IVec2) -> ChunkMask,
-    ) -> Option<IVec2> {
+    pub fn nearest(self, floor: &Floor, point: Vec2, mut candidates: impl FnMut(IVec2) -> ChunkMask) -> Option<IVec2> {
         let home = self.of(floor.spot_at(point));
         let (mut best, mut nearest) = (None, f32::INFINITY);
         for ring in 0..self.count.max_element() {

@@ -82,7 +82,9 @@ impl Planner {
         let least = from.distance(to) * self.floor.cheapest() * 1.001;
         self.floor.is_clear(from, to, radius)
             && self.floor.line_cost(from, to) <= least
-            && self.floor.hops().all(|(_, link)| from.distance(self.floor.centre(link.from)) * self.floor.cheapest() + link.cost >= least)
+            && self.floor.hops().all(|(_, link)| {
+                from.distance(self.floor.centre(link.from)) * self.floor.cheapest() + link.cost >= least
+            })
     }
 
     /// The nearest place to `point` where a body of `radius` can stand.
@@ -134,7 +136,9 @@ impl Planner {
         let gates = self.portals.layout.touching(area).cells().flat_map(|chunk| self.portals.gates_in(chunk));
         gates.flat_map(move |&gate| {
             let edges = self.portals.edges(gate).iter().filter(move |edge| edge.to < gate);
-            edges.map(move |edge| [self.portals.gate(gate).spot, edge.spot].map(|spot| self.floor.centre(spot.as_ivec2())))
+            edges.map(move |edge| {
+                [self.portals.gate(gate).spot, edge.spot].map(|spot| self.floor.centre(spot.as_ivec2()))
+            })
         })
     }
 
@@ -153,9 +157,9 @@ impl Planner {
         let point = point.clamp(Vec2::ZERO, floor.area().max.as_vec2());
         let close_by = Area::cell(floor.spot_at(point)).grown(floor.span()).cells();
         let in_sight = close_by.filter(|&spot| floor.fits(spot) && floor.is_clear(point, floor.centre(spot), 0.0));
-        in_sight.min_by_key(|&spot| point.distance_squared(floor.centre(spot)).to_bits()).or_else(|| {
-            self.portals.layout.nearest(floor, point, |chunk| fitting(floor, chunk))
-        })
+        in_sight
+            .min_by_key(|&spot| point.distance_squared(floor.centre(spot)).to_bits())
+            .or_else(|| self.portals.layout.nearest(floor, point, |chunk| fitting(floor, chunk)))
     }
 
     /// A region, and all that links lead on to from it.

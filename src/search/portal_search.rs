@@ -100,7 +100,9 @@ impl Planner {
             }
             for edge in self.portals.edges(gate) {
                 if let Some(cost) = self.crossing_to(edge.to).map(|crossing| cost + edge.cost + crossing) {
-                    frontier.offer(edge.to / 2, cost, parent(gate, edge.to), || rank(edge.to / 2, edge.spot.as_ivec2(), cost));
+                    frontier.offer(edge.to / 2, cost, parent(gate, edge.to), || {
+                        rank(edge.to / 2, edge.spot.as_ivec2(), cost)
+                    });
                 }
             }
         }

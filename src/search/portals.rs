@@ -137,8 +137,13 @@ impl Portals {
         let gate = self.gate(from);
         let (count, rest) = self.chunks[gate.chunk as usize].turns[edge.route as usize..].split_first()?;
         let first = self.layout.at(gate.chunk) * STRIDE;
-        let turns = rest[..usize::from(*count)].iter().map(|&byte| first + IVec2::new((byte & 15).into(), (byte >> 4).into()));
-        if from > to { turns.for_each(&mut turn) } else { turns.rev().for_each(&mut turn) }
+        let turns =
+            rest[..usize::from(*count)].iter().map(|&byte| first + IVec2::new((byte & 15).into(), (byte >> 4).into()));
+        if from > to {
+            turns.for_each(&mut turn)
+        } else {
+            turns.rev().for_each(&mut turn)
+        }
         turn(edge.spot.as_ivec2());
         Some(())
     }

@@ -107,13 +107,18 @@ impl Route {
         }
         let lead_in = if direct { &[from][..] } else { &[from, meeting] };
         let hops = self.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + lead_in.len() - (leg + 1), ..*hop });
-        Some(Self { status: self.status, waypoints: [lead_in, &self.waypoints[leg + 1..]].concat(), hops: hops.collect() })
+        Some(Self {
+            status: self.status,
+            waypoints: [lead_in, &self.waypoints[leg + 1..]].concat(),
+            hops: hops.collect(),
+        })
     }
 
     /// Moves the end to a goal near by, or adds a leg to it. Says whether either was clear.
     pub(crate) fn extend_to(&mut self, floor: &Floor, goal: Vec2, radius: f32) -> bool {
         let [.., corner, end] = self.waypoints[..] else { return false };
-        let no_dearer = || floor.line_cost(corner, goal) <= floor.line_cost(corner, end) + floor.line_cost(end, goal) + 0.01;
+        let no_dearer =
+            || floor.line_cost(corner, goal) <= floor.line_cost(corner, end) + floor.line_cost(end, goal) + 0.01;
         if self.link_at(self.waypoints.len() - 2).is_none() && floor.is_clear(corner, goal, radius) && no_dearer() {
             self.waypoints.pop();
         } else if !floor.is_clear(end, goal, radius) {

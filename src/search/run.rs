@@ -104,7 +104,9 @@ impl Search {
                     self.paused_at = Some(start);
                     return Progress::Paused;
                 }
-                Progress::Done(Some(way)) if current || ends.status == RouteStatus::Found && way.is_open(planner.floor()) => {
+                Progress::Done(Some(way))
+                    if current || ends.status == RouteStatus::Found && way.is_open(planner.floor()) =>
+                {
                     return Progress::Done(to_route(planner, &way, from, ends));
                 }
                 Progress::Done(_) if current => return Progress::Done(Route::default()),
