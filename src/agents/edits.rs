@@ -26,6 +26,7 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut de
         let Some(mut grid) = grids.get_mut(zone) else { continue };
         let grid = grid.bypass_change_detection();
         let areas = grid.take_changes();
+        grid.recent_edits.clone_from(&areas);
         let Some(bounds) = areas.iter().copied().reduce(Area::union) else { continue };
         let mut planners = std::mem::take(&mut grid.planners);
         for (class, planner) in (0..).zip(&mut planners) {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Agent;
-use crate::grid::{Floor, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
+use crate::grid::{Area, Floor, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
 use crate::saved::Saved;
 use crate::scheduler::PlannerId;
 use crate::search::{Planner, Route};
@@ -94,6 +94,8 @@ pub struct NavGrid {
     pub(super) frame: Frame,
     #[reflect(ignore)]
     pub(super) planners: Vec<Arc<Planner>>,
+    #[reflect(ignore)]
+    pub(super) recent_edits: Vec<Area>,
     /// Its place in [`Zones`], once it has one.
     pub(super) zone: Option<u16>,
 }
@@ -105,6 +107,7 @@ impl NavGrid {
             grid,
             frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY },
             planners: Vec::new(),
+            recent_edits: Vec::new(),
             zone: None,
         }
     }
@@ -195,6 +198,11 @@ impl NavGrid {
         let mut route = self.ask(agent, |planner, radius| Some(planner.route(from, to, radius))).unwrap_or_default();
         route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
         route
+    }
+
+    /// The edits that the last tick applied. Later ones are in [`Grid::changes`].
+    pub fn recent_edits(&self) -> &[Area] {
+        &self.recent_edits
     }
 
     /// The planners prepared so far, which work in cells.

@@ -258,6 +258,11 @@ impl Grid {
         Some(link)
     }
 
+    /// The areas edited since they were last [taken](Self::take_changes).
+    pub fn changes(&self) -> &[Area] {
+        &self.changes
+    }
+
     /// The areas edited since the last call, which planners of this grid must repair.
     pub fn take_changes(&mut self) -> Vec<Area> {
         std::mem::take(&mut self.changes)
