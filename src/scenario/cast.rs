@@ -1,69 +1,117 @@
-//! Puts a scenario's grid and agents into a world.
+//! Adds agents to a running scenario, and takes them away.
 
 use bevy::prelude::*;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::script::Script;
-use super::{Scenario, ScenarioError};
-use crate::grid::centre_of;
+use super::error::{Checked, ensure};
+use super::scatter::{self, Taken};
+use super::{Group, ScenarioError, Script};
 use crate::prelude::*;
 
+/// The most agents in a scenario.
+pub const MAX_AGENTS: usize = 2_000_000;
+
 /// An agent of a scenario.
-#[derive(Component, Clone, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
-    /// Its own dice, so that what it draws does not depend on the order of a query.
-    pub(super) wanders: Option<Xoshiro256PlusPlus>,
+    /// Counts from 0, in the order of spawning.
+    pub number: u32,
+    /// Its side.
+    pub team: u8,
+    /// The priority of the orders that its behaviour gives.
+    pub priority: Priority,
+    /// How many of its orders have ended in [`Outcome::Arrived`].
+    pub arrivals: u32,
 }
 
-impl Scenario {
-    /// Spawns it into a world that has the [`ScenarioPlugin`](super::ScenarioPlugin).
-    pub fn spawn(&self, world: &mut World) -> Result<(), ScenarioError> {
-        world.spawn(NavGrid::new(self.grid()?));
-        world.insert_resource(self.settings);
-        world.insert_resource(Script {
-            events: self.events.clone(),
-            ticks: 0,
-            random: Xoshiro256PlusPlus::seed_from_u64(self.seed),
-        });
-        for group in &self.groups {
-            for (index, start) in group.starts.iter().enumerate() {
-                let mut agent = world.spawn((
-                    Agent::new(group.radius, group.speed),
-                    Transform::from_translation(start.extend(0.0)),
-                    Member { wanders: None },
-                ));
-                if let Some(goal) = group.goal.or(group.goals.get(index).copied()) {
-                    agent.insert(Destination::point(goal));
-                }
-            }
-        }
-        Ok(())
+pub(super) fn count_arrival(ended: On<OrderEnded>, mut members: Query<&mut Member>) {
+    if let (Outcome::Arrived, Ok(mut member)) = (ended.outcome, members.get_mut(ended.entity)) {
+        member.arrivals = member.arrivals.saturating_add(1);
     }
 }
 
-/// Adds agents on random free cells, each of which takes a new random goal on arrival.
-pub fn add_wanderers(world: &mut World, count: usize) {
-    let mut random = world.resource::<Script>().random.clone();
-    let Ok(mut grid) = world.query::<&mut NavGrid>().single_mut(world) else { return };
-    let agent = Agent::default();
-    let mut cells: Vec<IVec2> = grid.area().cells().filter(|&cell| grid.is_free(cell)).collect();
-    let bundles: Vec<_> = (0..count)
-        .map(|index| {
-            let (index, count) = (index % cells.len(), cells.len() as u32);
-            cells.swap(index, random.random_range(index as u32..count) as usize);
-            let start = centre_of(cells[index]);
-            let mut dice = Xoshiro256PlusPlus::from_rng(&mut random);
-            let goal = grid.random_reachable(&agent, start, &mut dice).unwrap_or(start);
-            (
-                agent.clone(),
-                Transform::from_translation(start.extend(0.0)),
-                Destination::point(goal),
-                Member { wanders: Some(dice) },
-            )
-        })
-        .collect();
-    world.spawn_batch(bundles);
-    world.resource_mut::<Script>().random = random;
+/// How many [`Member`]s there are.
+pub fn population(world: &mut World) -> usize {
+    world.query::<&Member>().iter(world).len()
+}
+
+/// Adds wanderers, or removes the newest agents, until there are `count`.
+pub fn set_population(world: &mut World, count: usize) -> Result<(), ScenarioError> {
+    let now = population(world);
+    remove_newest(world, now.saturating_sub(count));
+    add_wanderers(world, count.saturating_sub(now))
+}
+
+/// Adds default agents all over the map, each of which takes a new random goal on arrival.
+///
+/// They may start on top of agents that are there already, so that the cost is only theirs.
+pub fn add_wanderers(world: &mut World, count: usize) -> Result<(), ScenarioError> {
+    add(world, &Group::wanderers(count), Taken::default()).map(drop)
+}
+
+/// Adds a group, clear of the agents that are there already if there is room. Returns them in order.
+pub fn spawn_group(world: &mut World, group: &Group) -> Result<Vec<Entity>, ScenarioError> {
+    let mut taken = Taken::default();
+    for (agent, transform) in world.query::<(&Agent, &Transform)>().iter(world).filter(|_| group.count.is_some()) {
+        let centre = transform.translation.xy();
+        if group.area.is_none_or(|cells| cells.area().distance(centre) < agent.radius + group.radius) {
+            taken.add(centre, agent.radius.min(crate::grid::MAX_RADIUS));
+        }
+    }
+    add(world, group, taken)
+}
+
+/// Despawns the `count` members with the highest numbers.
+pub fn remove_newest(world: &mut World, count: usize) {
+    if count == 0 {
+        return;
+    }
+    let mut members: Vec<_> = world.query::<(&Member, Entity)>().iter(world).map(|(it, id)| (it.number, id)).collect();
+    let kept = members.len().saturating_sub(count);
+    if kept < members.len() {
+        members.select_nth_unstable(kept);
+        members[kept..].sort_unstable();
+        members[kept..].iter().rev().for_each(|&(_, entity)| _ = world.despawn(entity));
+    }
+}
+
+pub(super) fn check_room(agents: usize) -> Checked {
+    ensure(agents <= MAX_AGENTS, "count", format_args!("that makes {agents} agents, but the most is {MAX_AGENTS}"))
+}
+
+fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity>> {
+    check_room(population(world).saturating_add(group.size()))?;
+    let unstaged = || ScenarioError::new("no scenario has been spawned");
+    let mut dice = world.get_resource::<Script>().ok_or_else(unstaged)?.dice.clone();
+    let mut grid = world.query::<&mut NavGrid>().single_mut(world).map_err(|_| unstaged())?;
+    group.check(&grid)?;
+    let starts = scatter::starts(group, grid.bypass_change_detection(), &mut taken, &mut dice)?;
+    world.resource_mut::<Script>().dice = dice;
+    Ok(enlist(world, group, &starts))
+}
+
+/// Spawns a group that has been checked, and sets it going.
+pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<Entity> {
+    let (agent, &Group { team, priority, .. }) = (group.agent(), group);
+    let first = world.resource::<Script>().members_numbered;
+    world.resource_mut::<Script>().members_numbered = first.wrapping_add(starts.len() as u32);
+    let bundles = starts.iter().zip(0..).map(|(start, index)| {
+        let member = Member { number: first.wrapping_add(index), team, priority, arrivals: 0 };
+        (agent.clone(), Transform::from_translation(start.extend(0.0)), member)
+    });
+    let members: Vec<Entity> = world.spawn_batch(bundles).collect();
+
+    if group.hold {
+        world.insert_batch(members.iter().map(|&member| (member, HoldPosition)));
+    }
+    if let Some(goal) = group.goal {
+        let formation = group.formation.map_or(Formation::Cluster, Formation::from);
+        GroupOrder::new(members.clone(), goal).in_formation(formation).with_priority(priority).apply(world);
+    }
+    let orders = group.goals.iter().flatten().map(|&goal| Destination::point(goal).with_priority(priority));
+    world.insert_batch(members.iter().copied().zip(orders));
+    if let Some(behaviour) = &group.behaviour {
+        behaviour.begin(world, group, &members, starts);
+    }
+    members
 }

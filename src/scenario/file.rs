@@ -1,84 +1,148 @@
 //! What a scenario file says.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use toml::de::{DeTable, Deserializer};
 
+use super::error::line_at;
+use super::{
+    Barrier, Behaviour, Door, Dungeon, Event, Group, Material, Paint, Passage, Reaction, ScenarioError, TerrainRow,
+};
 use crate::Settings;
-use crate::grid::Grid;
-use crate::maps;
+use crate::lab::reactions::Reactions;
+use crate::maps::generate::Generator;
 
-/// The most agents in a scenario.
-pub const MAX_AGENTS: usize = 2_000_000;
-
-/// Why a scenario was refused.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ScenarioError(pub String);
+/// The latest version of the file format.
+pub const VERSION: u32 = 1;
+/// How many agents wander a bare map.
+const WANDERERS: usize = 500;
 
 /// A map, the agents on it, and what happens when. Units are cells and seconds.
+///
+/// Exactly one of `map`, `rows`, `size`, `generator` and `dungeon` gives the map.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
-    /// A map file, relative to the scenario's.
-    pub map: Option<PathBuf>,
+    /// The format that it is written in.
+    pub version: Option<u32>,
+    /// Its name.
+    pub title: String,
+    /// A line on what to watch.
+    pub watch: String,
     /// How long it runs without a window.
     pub seconds: Option<f32>,
-    /// Seeds everything random.
+    /// Seeds the agents' starts and choices, and the dungeon.
     pub seed: u64,
+    /// A map file. In a scenario file the path is relative to that.
+    pub map: Option<PathBuf>,
+    /// The layer of `map` that holds the walls.
+    pub layer: Option<String>,
+    /// The level of `map`.
+    pub level: Option<String>,
+    /// A map as plain text.
+    pub rows: Option<String>,
+    /// The width and height of a map of open ground.
+    pub size: Option<[u32; 2]>,
+    /// A generated map.
+    pub generator: Option<Generator>,
+    /// Generated mazes with keys, doors and guards.
+    pub dungeon: Option<Dungeon>,
     /// The plugin's settings.
+    #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
-    /// The agents, numbered in this order.
-    #[serde(rename = "group")]
-    pub groups: Vec<Group>,
+    /// Changes to the terrain table.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terrain: BTreeMap<Material, TerrainRow>,
+    /// Rectangles painted over the map, in this order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub paint: Vec<Paint>,
+    /// Cells that admit only the holders of a key.
+    #[serde(rename = "door", skip_serializing_if = "is_default")]
+    pub doors: Vec<Door>,
+    /// Ladders, teleporters and the like.
+    #[serde(rename = "link", skip_serializing_if = "is_default")]
+    pub links: Vec<Passage>,
+    /// Buildings, moving walls and timed gates.
+    #[serde(rename = "obstacle", skip_serializing_if = "is_default")]
+    pub obstacles: Vec<Barrier>,
     /// Changes to the map.
-    #[serde(rename = "event")]
+    #[serde(rename = "event", skip_serializing_if = "is_default")]
     pub events: Vec<Event>,
+    /// What monsters do on seeing the hero, by bands of the hero's health.
+    #[serde(rename = "band")]
+    pub reactions: Option<Reactions<Reaction>>,
+    /// The agents, numbered in this order.
+    #[serde(rename = "group", skip_serializing_if = "is_default")]
+    pub groups: Vec<Group>,
+    /// Where it was read from.
+    #[serde(skip)]
+    pub origin: Origin,
 }
 
-/// Agents of one kind.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Group {
-    /// Their radius.
-    pub radius: f32,
-    /// Their speed.
-    pub speed: f32,
-    /// Where each starts.
-    pub starts: Vec<Vec2>,
-    /// One goal for all.
-    pub goal: Option<Vec2>,
-    /// A goal for each.
-    pub goals: Vec<Vec2>,
+/// The file and text that a scenario was read from, by which errors find their line.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub(super) file: Option<PathBuf>,
+    pub(super) text: Arc<str>,
 }
 
-/// A change to the map.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Event {
-    /// When, in seconds.
-    pub at: f32,
-    /// An area to block: x, y, width and height.
-    pub block: Option<[i32; 4]>,
-    /// An area to open.
-    pub clear: Option<[i32; 4]>,
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Scenario {
-    /// Reads a scenario file, or makes a scenario of a bare map.
+    /// Reads a `.toml` file. Any other file is taken for a bare map, which 500 agents wander.
+    ///
+    /// The map is read, and the values are checked, by [`spawn`](Self::spawn).
     pub fn load(path: &Path) -> Result<Self, ScenarioError> {
-        if path.extension().is_none_or(|it| it != "toml") {
-            return Ok(Self { map: Some(path.into()), ..default() });
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            return Ok(Self { title, map: Some(path.into()), ..Self::default() }.with_wanderers(WANDERERS));
         }
-        let text = std::fs::read_to_string(path).map_err(|error| ScenarioError(error.to_string()))?;
-        let mut scenario: Self = toml::from_str(&text).map_err(|error| ScenarioError(error.to_string()))?;
+        let text = std::fs::read_to_string(path).map_err(ScenarioError::new);
+        let mut scenario = text
+            .and_then(|text| Self::from_toml(&text))
+            .map_err(|error| ScenarioError { file: Some(path.into()), ..error })?;
         scenario.map = scenario.map.map(|map| path.with_file_name("").join(map));
+        scenario.origin.file = Some(path.into());
         Ok(scenario)
     }
 
-    /// Its map.
-    pub fn grid(&self) -> Result<Grid, ScenarioError> {
-        maps::load(self.map.clone().unwrap_or_default()).map_err(|error| ScenarioError(error.to_string()))
+    /// Reads the text of a scenario file.
+    pub fn from_toml(text: &str) -> Result<Self, ScenarioError> {
+        let origin = Origin { file: None, text: text.trim_start_matches('\u{feff}').into() };
+        let placed = |error: toml::de::Error| ScenarioError {
+            line: error.span().map(|span| line_at(&origin.text, span.start)),
+            ..ScenarioError::new(error.message())
+        };
+        let document = DeTable::parse(&origin.text).map_err(placed)?;
+        // A later format has keys that are not known here, so its number is looked at first.
+        let version = document.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
+        if let Some(version) = version.filter(|version| version.as_str().parse() != Ok(VERSION)) {
+            let cause = format!("the file is of format {version}, and this release reads format {VERSION}");
+            return Err(ScenarioError::new(cause).under("version").locate(&origin));
+        }
+        let scenario = Self::deserialize(Deserializer::from(document)).map_err(placed)?;
+        Ok(Self { origin, ..scenario })
+    }
+
+    /// The text of a scenario file.
+    pub fn to_toml(&self) -> String {
+        let map = self.map.as_ref().map(|map| map.to_string_lossy().into_owned().into());
+        toml::to_string(&Self { version: Some(VERSION), map, ..self.clone() }).expect("a scenario is plain tables")
+    }
+
+    /// With this many wanderers in all, who are of the kind of its first, if it has any.
+    pub fn with_wanderers(mut self, count: usize) -> Self {
+        let mut wanderers = self.groups.iter_mut().filter(|group| group.behaviour == Some(Behaviour::Wander));
+        let mut left = Some(count);
+        for group in &mut wanderers {
+            (group.starts, group.count) = (Vec::new(), Some(left.take().unwrap_or(0)));
+        }
+        self.groups.extend(left.map(Group::wanderers));
+        self
     }
 }

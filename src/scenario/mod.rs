@@ -1,11 +1,40 @@
 //! Scenario files, and running them with or without a window. Built on the public API alone.
+//!
+//! ```
+//! use throng::scenario::{Scenario, Simulation};
+//!
+//! let scenario = Scenario::from_toml("size = [40, 30]\n[[group]]\ncount = 50\ngoal = [20, 15]")?;
+//! let mut simulation = Simulation::new(&scenario)?;
+//! (0..300).for_each(|_| simulation.tick());
+//! println!("{:016x}", throng::state_hash(simulation.world()));
+//! # Ok::<(), throng::scenario::ScenarioError>(())
+//! ```
 
+pub mod behaviour;
+mod capture;
 mod cast;
+mod dungeon;
+mod error;
 mod file;
+mod gallery;
+mod group;
+mod scatter;
+mod scenery;
 mod script;
 mod simulation;
+mod timetable;
 
-pub use cast::{Member, add_wanderers};
-pub use file::{Event, Group, MAX_AGENTS, Scenario, ScenarioError};
-pub use script::{ScenarioPlugin, TICKS_PER_SECOND};
+pub use behaviour::{Behaviour, Errands, Hero, MonsterReactions, Mood, Reaction, release};
+pub use cast::{MAX_AGENTS, Member, add_wanderers, population, remove_newest, set_population, spawn_group};
+pub use dungeon::Dungeon;
+pub use error::ScenarioError;
+pub use file::{Origin, Scenario, VERSION};
+pub use gallery::{Exhibit, gallery};
+pub use group::{Group, GroupProfile, Shape};
+pub use scenery::{Cells, Door, Material, Paint, Passage, TerrainRow};
+pub use script::{ScenarioPlugin, Script, TICKS_PER_SECOND};
 pub use simulation::Simulation;
+pub use timetable::{Barrier, Event, Gate, Slide};
+
+/// The source of everything random, which gives the same numbers on every machine.
+type Dice = rand::rngs::Xoshiro256PlusPlus;

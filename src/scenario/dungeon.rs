@@ -1,0 +1,176 @@
+//! A dungeon: mazes of growing size side by side, each with locked doors, their keys and guards.
+//!
+//! It unfolds into an ordinary scenario, of rows, doors, links and errands.
+
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+use rand::{RngExt, SeedableRng};
+use serde::{Deserialize, Serialize};
+
+use super::behaviour::{Errand, Stop};
+use super::error::{Blame, Checked, ensure};
+use super::scenery::ONE_MAP;
+use super::{Behaviour, Dice, Door, Group, Scenario};
+use crate::grid::{Floor, cell_of, centre_of};
+use crate::lab::graph::GridGraph;
+use crate::lab::guards::GuardPosts;
+use crate::lab::search::{Classic, Search};
+use crate::maps::generate::{Generator, Kind};
+use crate::maps::to_text;
+use crate::prelude::*;
+
+/// Wide enough to pass a guard who stands in the middle.
+const CORRIDOR: i32 = 3;
+/// From one room to the next.
+const PITCH: i32 = CORRIDOR + 1;
+/// The cells of rock between two levels.
+const GAP: i32 = 2;
+const GUARD_TEAM: u8 = 1;
+
+/// Levels that lead from one to the next by stairs, and from the last back to the first.
+///
+/// A group whose behaviour is an empty list of errands starts on the first level and works its way
+/// through them all.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Dungeon {
+    /// 1 to 8. The first is 4 rooms square and has one door, and each adds 3 rooms and a door.
+    pub levels: u32,
+    /// Guards for each room, 0 to 0.5.
+    pub guards: f32,
+}
+
+impl Default for Dungeon {
+    fn default() -> Self {
+        Self { levels: 4, guards: 0.2 }
+    }
+}
+
+/// One maze, in its own cells. It is entered at the first room and left at the last.
+struct Level {
+    grid: NavGrid,
+    doors: Vec<Area>,
+    keys: Vec<IVec2>,
+    guards: Vec<IVec2>,
+}
+
+/// The middle cell of the room that a cell is in, or next to.
+fn room_of(cell: IVec2) -> IVec2 {
+    cell / PITCH * PITCH + PITCH / 2
+}
+
+impl Level {
+    fn new(number: u32, guards_per_room: f32, dice: &mut Dice) -> Checked<Self> {
+        let rooms = 4 + 3 * number;
+        let maze = Generator::new(Kind::Backtracker, rooms, rooms);
+        let maze = Generator { seed: dice.random(), corridor: Some(CORRIDOR as u32), ..maze }.build().blame("")?;
+        let mut level = Self { grid: NavGrid::new(maze), doors: Vec::new(), keys: Vec::new(), guards: Vec::new() };
+        level.lock(number as usize + 1)?;
+        level.hide_keys(dice);
+
+        let landmarks = level.keys.iter().copied().chain([level.entrance(), level.exit()]);
+        let off_limits = landmarks.map(|cell| Area::cell(cell).grown(PITCH / 2));
+        let off_limits = off_limits.chain(level.doors.iter().map(|door| door.grown(1))).collect();
+        let guards = (guards_per_room * (rooms * rooms) as f32) as usize;
+        let posts = GuardPosts { off_limits, seed: dice.random(), ..GuardPosts::new(guards) };
+        level.guards = posts.place(&level.grid).blame("guards")?;
+        Ok(level)
+    }
+
+    fn entrance(&self) -> IVec2 {
+        room_of(IVec2::ZERO)
+    }
+
+    fn exit(&self) -> IVec2 {
+        room_of(self.grid.size() - 2)
+    }
+
+    /// Spreads doors along the only way out.
+    fn lock(&mut self, doors: usize) -> Checked {
+        let floor = Floor::new(&self.grid, 0.5, &Profile::default());
+        let graph = GridGraph { diagonals: false, ..GridGraph::new(&floor) };
+        let [entrance, exit] = [self.entrance(), self.exit()].map(|cell| graph.node(cell).unwrap_or_default());
+        let mut search = Search::new(Classic::Bfs);
+        search.begin(&graph, entrance, exit).blame("")?;
+        let way = search.finish(&graph).into_iter().flat_map(|route| &route.nodes).map(|&node| graph.spot(node));
+        let mut doorways: Vec<Area> = way
+            .filter_map(|cell| match ((cell % PITCH).to_array(), room_of(cell) - CORRIDOR / 2) {
+                ([0, _], room) => Some(Area::new(cell.x, room.y, 1, CORRIDOR)),
+                ([_, 0], room) => Some(Area::new(room.x, cell.y, CORRIDOR, 1)),
+                _ => None,
+            })
+            .collect();
+        doorways.dedup();
+        self.doors = (1..=doors).map(|door| doorways[door * doorways.len() / (doors + 1)]).collect();
+        (0..).zip(&self.doors).for_each(|(key, &door)| self.grid.set_door(door, 1 << key));
+        Ok(())
+    }
+
+    /// Puts each key on the near side of its door, in the farthest of a few rooms.
+    fn hide_keys(&mut self, dice: &mut Dice) {
+        let (mut seeker, entrance) = (Agent::default(), centre_of(self.entrance()));
+        for (key, door) in self.doors.iter().enumerate() {
+            let draws: Vec<_> = (0..8).filter_map(|_| self.grid.random_reachable(&seeker, entrance, dice)).collect();
+            let rooms = draws.into_iter().map(|point| room_of(cell_of(point)));
+            let free = rooms.filter(|room| !self.keys.contains(room));
+            let farthest = free.max_by_key(|&room| room.distance_squared(door.min).min(room.length_squared()));
+            self.keys.push(farthest.unwrap_or(self.entrance()));
+            seeker.profile.keys |= 1 << key;
+        }
+    }
+}
+
+impl Scenario {
+    /// With its dungeon, if it has one, spelt out.
+    pub(super) fn unfolded(&self) -> Checked<Cow<'_, Self>> {
+        let Some(Dungeon { levels, guards }) = self.dungeon else { return Ok(Cow::Borrowed(self)) };
+        ensure(self.rows.is_none(), "rows", ONE_MAP)?;
+        ensure((1..=8).contains(&levels), "dungeon.levels", format_args!("it is {levels}, but must be 1 to 8"))?;
+        ensure((0.0..=0.5).contains(&guards), "dungeon.guards", format_args!("it is {guards}, but must be 0 to 0.5"))?;
+        let mut dice = Dice::seed_from_u64(self.seed);
+        let levels: Checked<Vec<_>> = (0..levels).map(|number| Level::new(number, guards, &mut dice)).collect();
+        self.with_levels(&levels.map_err(|error| error.under("dungeon"))?).map(Cow::Owned)
+    }
+
+    fn with_levels(&self, levels: &[Level]) -> Checked<Self> {
+        let mut scenario = Self { dungeon: None, ..self.clone() };
+        let height = levels.iter().map(|level| level.grid.size().y).max().unwrap_or_default();
+        let mut width = 0;
+        let mut place = |level: &Level| {
+            let corner = IVec2::new(width, (height - level.grid.size().y) / 2);
+            width += level.grid.size().x + GAP;
+            corner
+        };
+        let corners: Vec<IVec2> = levels.iter().map(&mut place).collect();
+        let mut grid = Grid::from_fn((width - GAP) as u32, height as u32, |_| Terrain::WALL).blame("dungeon")?;
+        let (mut errands, mut guards) = (Vec::new(), Vec::new());
+
+        for (number, (level, &corner)) in levels.iter().zip(&corners).enumerate() {
+            for cell in level.grid.area().cells() {
+                let terrain = if level.keys.contains(&cell) { Terrain::ROAD } else { level.grid.terrain(cell) };
+                grid.paint(Area::cell(corner + cell), terrain);
+            }
+            for (key, door) in level.doors.iter().enumerate() {
+                let area = Area { min: corner + door.min, max: corner + door.max }.into();
+                scenario.doors.push(Door { area, keys: 1 << key });
+            }
+            let stairs = Link::one_way(corner + level.exit(), corners[(number + 1) % levels.len()] + level.entrance());
+            scenario.links.push(stairs.into());
+            let stops =
+                (0..).zip(&level.keys).map(|(key, &cell)| Stop { at: centre_of(corner + cell), keys: 1 << key });
+            errands.push(Errand { stops: stops.collect(), end: Some(centre_of(stairs.from)) });
+            guards.extend(level.guards.iter().map(|&post| centre_of(corner + post)));
+        }
+
+        let first_room = Area::cell(corners[0] + levels[0].entrance()).grown(CORRIDOR / 2);
+        for group in scenario.groups.iter_mut().filter(|it| it.behaviour == Some(Behaviour::Errands(Vec::new()))) {
+            group.behaviour = Some(Behaviour::Errands(errands.clone()));
+            group.area = group.area.or(group.count.map(|_| first_room.into()));
+        }
+        if !guards.is_empty() {
+            scenario.groups.push(Group { starts: guards, hold: true, team: GUARD_TEAM, ..default() });
+        }
+        Ok(Self { rows: Some(to_text(&grid)), ..scenario })
+    }
+}

@@ -1,0 +1,30 @@
+//! The scenarios that are built in.
+
+use super::Scenario;
+
+/// A built-in scenario.
+#[derive(Clone, Copy, Debug)]
+pub struct Exhibit {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// Its file.
+    pub text: &'static str,
+}
+
+impl Exhibit {
+    /// Reads it.
+    pub fn scenario(&self) -> Scenario {
+        Scenario::from_toml(self.text).expect("the tests read every built-in scenario")
+    }
+}
+
+macro_rules! exhibits {
+    ($($name:literal),*) => {
+        &[$(Exhibit { name: $name, text: include_str!(concat!("../../assets/scenarios/", $name, ".toml")) }),*]
+    };
+}
+
+/// The built-in scenarios. The first is the default.
+pub fn gallery() -> &'static [Exhibit] {
+    exhibits!("valley", "dungeon", "mmo-zone")
+}

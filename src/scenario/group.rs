@@ -1,0 +1,173 @@
+//! Agents of one kind, as a file gives them.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Blame, Checked, each, ensure, positive};
+use super::file::is_default;
+use super::scenery::check_point;
+use super::{Behaviour, Cells, Material};
+use crate::grid::{Grid, MAX_RADIUS, Profile};
+use crate::{Agent, Formation, Priority};
+
+/// Agents of one kind. They need either `starts` or a `count`, and have at most one of `goal`,
+/// `goals` and `behaviour`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Group {
+    /// See [`Agent::radius`].
+    pub radius: f32,
+    /// See [`Agent::speed`].
+    pub speed: f32,
+    /// See [`Agent::weight`].
+    pub weight: f32,
+    /// See [`Agent::layers`].
+    pub layers: u8,
+    /// Their side, which only colours them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub team: u8,
+    /// Whether they [hold position](crate::HoldPosition).
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold: bool,
+    /// Their requests' place in the scheduler's queue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub priority: Priority,
+    /// Where each starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub starts: Vec<Vec2>,
+    /// How many are scattered over `area`.
+    pub count: Option<usize>,
+    /// Where they are scattered; all of the map unless given.
+    pub area: Option<Cells>,
+    /// One goal for all.
+    pub goal: Option<Vec2>,
+    /// The shape that they take up at `goal`.
+    pub formation: Option<Shape>,
+    /// A goal for each.
+    pub goals: Option<Vec<Vec2>>,
+    /// What they do of their own accord.
+    pub behaviour: Option<Behaviour>,
+    /// How they judge the map.
+    #[serde(skip_serializing_if = "is_default")]
+    pub profile: GroupProfile,
+}
+
+impl Default for Group {
+    /// Of [default agents](Agent::default), and still without starts or a count.
+    fn default() -> Self {
+        Self::like(&Agent::default())
+    }
+}
+
+/// A [`Profile`] with its terrains by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupProfile {
+    /// See [`Profile::keys`].
+    pub keys: u32,
+    /// See [`Profile::flies`].
+    pub flies: bool,
+    /// See [`Profile::costs`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub costs: BTreeMap<Material, f32>,
+}
+
+/// A [`Formation`] as a file gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    /// [`Formation::Line`].
+    Line,
+    /// [`Formation::Box`].
+    Box,
+    /// [`Formation::Ranks`] of this width.
+    Ranks(f32),
+    /// [`Formation::AsItStands`].
+    AsItStands,
+}
+
+impl From<Shape> for Formation {
+    fn from(shape: Shape) -> Self {
+        match shape {
+            Shape::Line => Self::Line,
+            Shape::Box => Self::Box,
+            Shape::Ranks(width) => Self::Ranks(width),
+            Shape::AsItStands => Self::AsItStands,
+        }
+    }
+}
+
+impl Group {
+    /// Default agents who wander all of the map.
+    pub fn wanderers(count: usize) -> Self {
+        Self { count: Some(count), behaviour: Some(Behaviour::Wander), ..default() }
+    }
+
+    /// Of agents like this one, and still without starts or a count.
+    pub fn like(&Agent { radius, speed, weight, layers, ref profile }: &Agent) -> Self {
+        let named = |&(terrain, cost)| Some((Material::ALL.into_iter().find(|it| it.terrain() == terrain)?, cost));
+        let costs = profile.costs.iter().filter_map(named).collect();
+        Self {
+            radius,
+            speed,
+            weight,
+            layers,
+            team: 0,
+            hold: false,
+            priority: Priority::Normal,
+            starts: Vec::new(),
+            count: None,
+            area: None,
+            goal: None,
+            formation: None,
+            goals: None,
+            behaviour: None,
+            profile: GroupProfile { keys: profile.keys, flies: profile.flies, costs },
+        }
+    }
+
+    /// Any one of them.
+    pub fn agent(&self) -> Agent {
+        let Self { radius, speed, weight, layers, profile: GroupProfile { keys, flies, ref costs }, .. } = *self;
+        let costs = costs.iter().map(|(material, &cost)| (material.terrain(), cost)).collect();
+        Agent { radius, speed, weight, layers, profile: Profile { costs, keys, flies, ..default() } }
+    }
+
+    /// How many there are.
+    pub fn size(&self) -> usize {
+        self.count.unwrap_or(self.starts.len())
+    }
+
+    pub(super) fn check(&self, grid: &Grid) -> Checked {
+        positive("radius", self.radius, MAX_RADIUS)?;
+        positive("speed", self.speed, 1e6)?;
+        let weight = self.weight;
+        ensure(
+            (1e-6..=1e6).contains(&weight),
+            "weight",
+            format_args!("it is {weight}, but must be 0.000001 to 1000000"),
+        )?;
+        self.agent().profile.check().blame("profile.costs")?;
+
+        ensure(self.starts.is_empty() == self.count.is_some(), "count", "a group needs either `starts` or a `count`")?;
+        ensure(self.area.is_none() || self.count.is_some(), "area", "it needs a `count`")?;
+        each("starts", &self.starts, |start| check_point(grid, start))?;
+
+        let tasks = [self.goal.is_some(), self.goals.is_some(), self.behaviour.is_some()];
+        let at_most_one = tasks.into_iter().filter(|&given| given).count() <= 1;
+        ensure(at_most_one, "", "a group may have only one of `goal`, `goals` and `behaviour`")?;
+        self.goal.iter().try_for_each(|&goal| grid.check_point(goal)).blame("goal")?;
+        ensure(self.formation.is_none() || self.goal.is_some(), "formation", "it needs a `goal`")?;
+        if let Some(Shape::Ranks(width)) = self.formation {
+            positive("formation.ranks", width, 1e6)?;
+        }
+        if let Some(goals) = &self.goals {
+            let (given, wanted) = (goals.len(), self.size());
+            ensure(given == wanted, "goals", format_args!("the group has {wanted} agents, but {given} goals"))?;
+            each("goals", goals, |goal| check_point(grid, goal))?;
+        }
+        self.behaviour.iter().try_for_each(|it| it.check(grid)).map_err(|error| error.under("behaviour"))
+    }
+}

@@ -1,0 +1,171 @@
+//! The part of a scenario that stands still: its map, terrain table, doors and links.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Blame, Checked, each, ensure};
+use super::{Scenario, ScenarioError};
+use crate::grid::{Area, Grid, Ground, Link, Terrain};
+use crate::maps::{self, Selection};
+
+/// A rectangle of cells as a file gives it: x, y, width and height.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cells(pub i32, pub i32, pub i32, pub i32);
+
+impl From<Area> for Cells {
+    fn from(area: Area) -> Self {
+        Self(area.min.x, area.min.y, area.size().x, area.size().y)
+    }
+}
+
+impl Cells {
+    /// The same cells.
+    pub fn area(self) -> Area {
+        Area::new(self.0, self.1, self.2, self.3)
+    }
+
+    /// The part of it that is on a map, which must not be nothing.
+    pub(super) fn on(self, grid: &Grid, key: &str) -> Checked<Area> {
+        let (area, size) = (self.area().intersection(grid.area()), grid.size());
+        ensure(!self.area().is_empty(), key, "its width and height must be at least 1")?;
+        ensure(!area.is_empty(), key, format_args!("it is outside the map of {}×{} cells", size.x, size.y))?;
+        Ok(area)
+    }
+}
+
+/// A [`Terrain`] by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Material {
+    /// [`Terrain::GROUND`].
+    Ground,
+    /// [`Terrain::WALL`].
+    Wall,
+    /// [`Terrain::ROAD`].
+    Road,
+    /// [`Terrain::SWAMP`].
+    Swamp,
+    /// [`Terrain::WATER`].
+    Water,
+}
+
+impl Material {
+    pub(super) const ALL: [Self; 5] = [Self::Ground, Self::Wall, Self::Road, Self::Swamp, Self::Water];
+
+    /// Its row of the table.
+    pub fn terrain(self) -> Terrain {
+        [Terrain::GROUND, Terrain::WALL, Terrain::ROAD, Terrain::SWAMP, Terrain::WATER][self as usize]
+    }
+}
+
+/// A change to a terrain's [`Ground`]. What is left out stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TerrainRow {
+    /// See [`Ground::cost`].
+    pub cost: Option<f32>,
+    /// See [`Ground::pace`].
+    pub pace: Option<f32>,
+}
+
+/// A rectangle of one terrain.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Paint {
+    /// Where.
+    pub area: Cells,
+    /// What.
+    pub terrain: Material,
+}
+
+/// Cells that admit only some.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Door {
+    /// Where.
+    pub area: Cells,
+    /// One bit for each key; any of them opens it.
+    pub keys: u32,
+}
+
+/// A [`Link`], of which only the ends must be given.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Passage {
+    /// The cell where it is entered.
+    pub from: IVec2,
+    /// The cell that it leads to.
+    pub to: IVec2,
+    /// Whether it also leads back.
+    #[serde(default)]
+    pub two_way: bool,
+    /// Its cost to a route; 1 unless given.
+    pub cost: Option<f32>,
+    /// How long a crossing takes.
+    #[serde(default)]
+    pub seconds: f32,
+}
+
+impl From<Link> for Passage {
+    fn from(Link { from, to, two_way, cost, seconds }: Link) -> Self {
+        Self { from, to, two_way, cost: Some(cost), seconds }
+    }
+}
+
+impl Scenario {
+    /// Its map, with everything on it that stands still.
+    pub fn grid(&self) -> Result<Grid, ScenarioError> {
+        self.unfolded().and_then(|scenario| scenario.build_grid()).map_err(|error| error.locate(&self.origin))
+    }
+
+    pub(super) fn build_grid(&self) -> Checked<Grid> {
+        let (key, mut grid) = self.bare_grid()?;
+        for (material, row) in &self.terrain {
+            let old = grid.ground(material.terrain());
+            let ground = Ground { cost: row.cost.unwrap_or(old.cost), pace: row.pace.unwrap_or(old.pace) };
+            grid.set_ground(material.terrain(), ground).blame(format!("terrain.{material:?}").to_lowercase())?;
+        }
+        each("paint", &self.paint, |it| it.area.on(&grid, "area").map(|area| grid.paint(area, it.terrain.terrain())))?;
+        // An editor may well be opened on solid rock, but nobody can be put there.
+        if !self.groups.is_empty() && !grid.area().cells().any(|cell| grid.is_free(cell)) {
+            let file = self.map.iter().map(|file| format!("{}: ", file.display())).collect::<String>();
+            return Err(format!("{file}the map is all wall, so that agents have nowhere to stand")).blame(key);
+        }
+        each("door", &self.doors, |door| {
+            ensure(door.keys != 0, "keys", "a door needs at least one key")?;
+            door.area.on(&grid, "area").map(|area| grid.set_door(area, door.keys))
+        })?;
+        each("link", &self.links, |&Passage { from, to, two_way, cost, seconds }| {
+            grid.add_link(Link { from, to, two_way, cost: cost.unwrap_or(1.0), seconds }).map_err(ScenarioError::new)
+        })?;
+        Ok(grid)
+    }
+
+    /// The key that gives the map, and that map.
+    fn bare_grid(&self) -> Checked<(&'static str, Grid)> {
+        let selection = Selection { layer: self.layer.clone(), level: self.level.clone() };
+        let stray = if self.layer.is_some() { "layer" } else { "level" };
+        ensure(self.map.is_some() || selection == Selection::default(), stray, "it needs a `map` file")?;
+        // A bare map has no keys to name.
+        let map_key = if self.origin.text.is_empty() { "" } else { "map" };
+        let (key, grid) = match (&self.map, &self.rows, self.size, &self.generator) {
+            (Some(file), None, None, None) => (map_key, maps::load_with(file, &selection).map_err(ScenarioError::new)),
+            (None, Some(rows), None, None) => {
+                let placed =
+                    |error: maps::MapError| ScenarioError { line: error.line, ..ScenarioError::new(error.cause) };
+                ("rows", maps::from_text(rows).map_err(placed))
+            }
+            (None, None, Some([width, height]), None) => ("size", Grid::new(width, height).map_err(ScenarioError::new)),
+            (None, None, None, Some(generator)) => ("generator", generator.build().map_err(ScenarioError::new)),
+            _ => return Err(ScenarioError::new(ONE_MAP)),
+        };
+        Ok((key, grid.map_err(|error| error.under(key))?))
+    }
+}
+
+pub(super) const ONE_MAP: &str = "a scenario needs exactly one of `map`, `rows`, `size`, `generator` and `dungeon`";
+
+/// Refuses a point that is off the map or not a number.
+pub(super) fn check_point(grid: &Grid, point: &Vec2) -> Checked {
+    grid.check_point(*point).map_err(ScenarioError::new)
+}

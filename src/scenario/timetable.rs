@@ -1,0 +1,131 @@
+//! Changes to the map that go by the clock: events, moving walls and timed gates.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Checked, amount, ensure, positive};
+use super::{Cells, Script};
+use crate::grid::{Area, Grid};
+use crate::{NavGrid, Obstacle};
+
+/// A change to the map.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    /// When, in seconds.
+    pub at: f32,
+    /// Cells to block.
+    pub block: Option<Cells>,
+    /// Cells to open.
+    pub clear: Option<Cells>,
+}
+
+impl Event {
+    pub(super) fn check(&self, grid: &Grid) -> Checked {
+        amount("at", self.at)?;
+        ensure(self.block.is_some() != self.clear.is_some(), "", "an event needs either `block` or `clear`")?;
+        self.block.map(|cells| cells.on(grid, "block")).transpose()?;
+        self.clear.map(|cells| cells.on(grid, "clear")).transpose().map(drop)
+    }
+}
+
+/// An [`Obstacle`] that may slide, or come and go.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Barrier {
+    /// Where it is at first.
+    pub area: Cells,
+    /// The holders of any of these keys may pass.
+    #[serde(default)]
+    pub keys: u32,
+    /// Makes it move back and forth.
+    pub slide: Option<Slide>,
+    /// Makes it open and close.
+    pub gate: Option<Gate>,
+    /// How many seconds into its cycle it is at the start.
+    #[serde(default)]
+    pub phase: f32,
+}
+
+/// A movement there and back again.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Slide {
+    /// How far, in cells.
+    pub by: IVec2,
+    /// How long one way takes.
+    pub seconds: f32,
+}
+
+/// A cycle that begins with closing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gate {
+    /// Seconds for which it is closed.
+    pub closed: f32,
+    /// Seconds for which it is open.
+    pub open: f32,
+}
+
+impl Barrier {
+    pub(super) fn check(&self, grid: &Grid) -> Checked {
+        self.area.on(grid, "area")?;
+        if let Some(Slide { by, seconds }) = self.slide {
+            let Cells(x, y, width, height) = self.area;
+            Cells(x.saturating_add(by.x), y.saturating_add(by.y), width, height).on(grid, "slide.by")?;
+            positive("slide.seconds", seconds, 1e6)?;
+        }
+        if let Some(Gate { closed, open }) = self.gate {
+            positive("gate.closed", closed, 1e6)?;
+            positive("gate.open", open, 1e6)?;
+        }
+        amount("phase", self.phase)
+    }
+
+    /// The cells that it covers at a time, unless it is open then.
+    pub(super) fn area_at(&self, seconds: f64) -> Option<Area> {
+        let time = seconds + f64::from(self.phase);
+        let shift = self.slide.map_or(IVec2::ZERO, |slide| {
+            let share = 1.0 - (time / f64::from(slide.seconds) % 2.0 - 1.0).abs();
+            (slide.by.as_dvec2() * share).round().as_ivec2()
+        });
+        let closed = self.gate.is_none_or(|gate| time % f64::from(gate.closed + gate.open) < f64::from(gate.closed));
+        let Area { min, max } = self.area.area();
+        closed.then(|| Area { min: min.saturating_add(shift), max: max.saturating_add(shift) })
+    }
+
+    /// The components that it has at a time, unless it is open then.
+    pub(super) fn obstacle_at(&self, seconds: f64) -> Option<(Obstacle, Transform)> {
+        self.area_at(seconds).map(|area| {
+            let size = area.size().as_vec2();
+            let centre = area.min.as_vec2() + size / 2.0;
+            (Obstacle::door(size, self.keys), Transform::from_translation(centre.extend(0.0)))
+        })
+    }
+}
+
+pub(super) fn run_events(mut script: ResMut<Script>, mut grid: Single<&mut NavGrid>) {
+    // An event's time is only as exact as an `f32`.
+    let now = script.seconds_passed() as f32;
+    let due = script.events.partition_point(|event| event.at <= now);
+    for event in script.events.drain(..due) {
+        event.block.inspect(|cells| grid.block(cells.area()));
+        event.clear.inspect(|cells| grid.clear(cells.area()));
+    }
+}
+
+type Standing<'a> = Option<(&'a Obstacle, &'a Transform)>;
+
+pub(super) fn move_barriers(
+    script: Res<Script>,
+    barriers: Query<(Entity, &Barrier, Standing)>,
+    mut commands: Commands,
+) {
+    for (entity, barrier, standing) in &barriers {
+        match barrier.obstacle_at(script.seconds_passed()) {
+            due if due == standing.map(|(&obstacle, &transform)| (obstacle, transform)) => {}
+            Some(due) => _ = commands.entity(entity).insert(due),
+            None => _ = commands.entity(entity).remove::<Obstacle>(),
+        }
+    }
+}
