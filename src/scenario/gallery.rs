@@ -1,6 +1,8 @@
 //! The scenarios that are built in.
 
-use super::Scenario;
+use std::path::Path;
+
+use super::{Scenario, ScenarioError};
 
 /// A built-in scenario.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +17,14 @@ impl Exhibit {
     /// Reads it.
     pub fn scenario(&self) -> Scenario {
         Scenario::from_toml(self.text).expect("the tests read every built-in scenario")
+    }
+}
+
+impl Scenario {
+    /// [Loads](Self::load) a file or, if there is none, the built-in scenario of that name.
+    pub fn find(name: &Path) -> Result<Self, ScenarioError> {
+        let exhibit = gallery().iter().find(|exhibit| Path::new(exhibit.name) == name && !name.is_file());
+        exhibit.map_or_else(|| Self::load(name), |exhibit| Ok(exhibit.scenario()))
     }
 }
 

@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use super::{Graph, Node};
 use crate::grid::{Area, Floor};
-use crate::search::Heuristic;
+use crate::search::{Heuristic, STEPS};
 
 /// A view of a [`Floor`] with a node for each spot, in reading order. It costs nothing to make.
 ///
@@ -61,11 +61,10 @@ impl Graph for GridGraph<'_> {
 
     #[inline]
     fn edges_from(&self, node: Node) -> impl Iterator<Item = (Node, f32)> {
-        const STEPS: [[i32; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
         let spot = self.spot(node);
         let neighbours = if self.diagonals { 8 } else { 4 };
         let steps = &STEPS[..if self.floor.fits(spot) { neighbours } else { 0 }];
-        steps.iter().map(|&step| IVec2::from(step)).filter_map(move |step| {
+        steps.iter().filter_map(move |&step| {
             let cost = self.floor.step_cost(spot, step)?;
             Some((self.number(spot + step), cost))
         })

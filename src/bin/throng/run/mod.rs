@@ -1,0 +1,151 @@
+//! `throng run`: a scenario without a window.
+
+mod report;
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPoolBuilder};
+use clap::{Args, ValueEnum, value_parser};
+use throng::Settings;
+use throng::scenario::{Scenario, Script, Simulation, TICKS_PER_SECOND};
+
+use crate::output::{OutputFile, progress, render};
+use crate::trace::Trace;
+use report::{Report, Timings};
+
+/// How long a scenario runs that does not say.
+const SECONDS: f32 = 30.0;
+
+#[derive(Args)]
+pub struct Run {
+    /// A scenario (.toml), a map, or a name from `throng gallery`
+    #[arg(required_unless_present = "resume")]
+    file: Option<PathBuf>,
+    /// Go on from what --save wrote
+    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["file", "agents", "seed", "layer", "level"])]
+    resume: Option<PathBuf>,
+    /// How many agents wander the map [default: 500 on a bare map]
+    #[arg(long, value_name = "N")]
+    agents: Option<usize>,
+    /// How many ticks of 1/30 s to run [default: to the scenario's `seconds`, or to 30 s]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Take the place of the scenario's seed
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    part: crate::maps::Part,
+    /// Pace the ticks to the clock
+    #[arg(long)]
+    realtime: bool,
+    /// A settings file, to take the place of the scenario's settings
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// How many threads steer [default: one a core]
+    #[arg(long, value_name = "T", value_parser = value_parser!(u16).range(1..=512))]
+    threads: Option<u16>,
+    /// Whether steering uses the processor's widest vectors [default: auto]
+    #[arg(long)]
+    simd: Option<Simd>,
+    /// Write every agent's position over time
+    #[arg(long, value_name = "OUT.csv")]
+    trace: Option<PathBuf>,
+    /// Trace only every K-th tick
+    #[arg(long, value_name = "K", default_value = "1", requires = "trace")]
+    trace_every: NonZero<u64>,
+    /// Write a snapshot at the end
+    #[arg(long, value_name = "OUT")]
+    save: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Simd {
+    Auto,
+    Off,
+}
+
+impl Run {
+    pub fn execute(self) -> Result<String> {
+        let scenario = self.file.as_deref().map(|file| self.scenario(file)).transpose()?;
+        let map = scenario.as_ref().and_then(|scenario| scenario.map.as_ref());
+        let inputs = || self.file.iter().chain(map).chain(&self.settings);
+        let create_snapshot = || self.save.as_deref().map(|path| OutputFile::create(path, inputs())).transpose();
+        // Only a trial, so that a run that is interrupted leaves no file behind.
+        drop(create_snapshot()?);
+        let others = inputs().chain(&self.resume).chain(&self.save);
+        let mut trace = self.trace.as_deref().map(|path| Trace::new(OutputFile::create(path, others)?)).transpose()?;
+
+        let mut simulation = match &scenario {
+            Some(scenario) => Simulation::new(scenario)?,
+            None => read(&self.resume.clone().unwrap_or_default(), std::fs::read, |it| Ok(Simulation::resume(&it)?))?,
+        };
+        self.configure(&mut simulation.world().resource_mut())?;
+        let timings = self.play(&mut simulation, &mut trace)?;
+
+        if let Some(mut file) = create_snapshot()? {
+            file.write(&simulation.save()?)?;
+            file.finish()?;
+        }
+        trace.map(Trace::finish).transpose()?;
+        render(&Report::new(simulation.world(), timings), self.json)
+    }
+
+    fn scenario(&self, file: &Path) -> Result<Scenario> {
+        let mut scenario = Scenario::find(file)?;
+        scenario.seed = self.seed.unwrap_or(scenario.seed);
+        scenario.layer = self.part.layer.clone().or(scenario.layer);
+        scenario.level = self.part.level.clone().or(scenario.level);
+        Ok(if let Some(count) = self.agents { scenario.with_wanderers(count) } else { scenario })
+    }
+
+    /// Applies the options to the settings, and starts the thread pools.
+    fn configure(&self, settings: &mut Settings) -> Result<()> {
+        if let Some(path) = &self.settings {
+            *settings = read(path, std::fs::read_to_string, |text| Ok(Settings::from_toml(&text)?))?;
+        }
+        settings.threads = self.threads.map_or(settings.threads, usize::from);
+        settings.simd = self.simd.map_or(settings.simd, |simd| simd == Simd::Auto);
+
+        let cores = bevy::tasks::available_parallelism();
+        let pool = |threads: usize| move || TaskPoolBuilder::new().num_threads(threads.max(1)).build();
+        // The thread that ticks is one of those that steer.
+        ComputeTaskPool::get_or_init(pool(self.threads.map_or(cores, usize::from) - 1));
+        AsyncComputeTaskPool::get_or_init(pool(cores));
+        Ok(())
+    }
+
+    fn play(&self, simulation: &mut Simulation, trace: &mut Option<Trace>) -> Result<Timings> {
+        let (script, rate) = (simulation.world().resource::<Script>(), f64::from(TICKS_PER_SECOND));
+        let seconds_left = f64::from(script.seconds.unwrap_or(SECONDS)) - script.seconds_passed();
+        let ticks = self.ticks.unwrap_or((seconds_left * rate).round() as u64);
+        trace.iter_mut().try_for_each(|trace| trace.record(simulation.world()))?;
+
+        let (bar, began, mut timings) = (progress(ticks, "ticks"), Instant::now(), Timings::default());
+        for tick in 1..=ticks {
+            timings.time_tick(simulation);
+            if let Some(trace) = trace.as_mut().filter(|_| tick % self.trace_every == 0) {
+                trace.record(simulation.world())?;
+            }
+            bar.inc(1);
+            if self.realtime {
+                std::thread::sleep(Duration::from_secs_f64(tick as f64 / rate).saturating_sub(began.elapsed()));
+            }
+        }
+        Ok(timings)
+    }
+}
+
+/// Reads and parses a file, and names it if either fails.
+fn read<'a, C, T>(
+    path: &'a Path,
+    contents: impl Fn(&'a Path) -> std::io::Result<C>,
+    parse: impl Fn(C) -> Result<T>,
+) -> Result<T> {
+    contents(path).map_err(Into::into).and_then(parse).with_context(|| path.display().to_string())
+}
