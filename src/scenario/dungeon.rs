@@ -68,13 +68,7 @@ impl Level {
         let mut level = Self { grid: NavGrid::new(maze), doors: Vec::new(), keys: Vec::new(), guards: Vec::new() };
         level.lock(number as usize + 1)?;
         level.hide_keys(dice);
-
-        let landmarks = level.keys.iter().copied().chain([level.entrance(), level.exit()]);
-        let off_limits = landmarks.map(|cell| Area::cell(cell).grown(PITCH / 2));
-        let off_limits = off_limits.chain(level.doors.iter().map(|door| door.grown(1))).collect();
-        let guards = (guards_per_room * (rooms * rooms) as f32) as usize;
-        let posts = GuardPosts { off_limits, seed: dice.random(), ..GuardPosts::new(guards) };
-        level.guards = posts.place(&level.grid).blame("guards")?;
+        level.post_guards((guards_per_room * (rooms * rooms) as f32) as usize, dice)?;
         Ok(level)
     }
 
@@ -118,6 +112,23 @@ impl Level {
             self.keys.push(farthest.unwrap_or(self.entrance()));
             seeker.profile.keys |= 1 << key;
         }
+    }
+
+    fn post_guards(&mut self, guards: usize, dice: &mut Dice) -> Checked {
+        let landmarks = self.keys.iter().copied().chain([self.entrance(), self.exit()]);
+        let off_limits = landmarks.map(|cell| Area::cell(cell).grown(PITCH / 2));
+        let off_limits = off_limits.chain(self.doors.iter().map(|door| door.grown(1))).collect();
+        let mut posts = GuardPosts { off_limits, seed: dice.random(), ..GuardPosts::new(guards) };
+        // Backtracking packs guards closely, so it only completes a placement that is strewn at random.
+        for _ in 0..2 * guards {
+            let last = self.grid.size() - 1;
+            posts.posted.push(IVec2::new(dice.random_range(1..last.x), dice.random_range(1..last.y)));
+            if posts.check(&self.grid).is_err() {
+                posts.posted.pop();
+            }
+        }
+        self.guards = posts.place(&self.grid).blame("guards")?;
+        Ok(())
     }
 }
 

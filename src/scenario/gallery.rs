@@ -36,5 +36,16 @@ macro_rules! exhibits {
 
 /// The built-in scenarios. The first is the default.
 pub fn gallery() -> &'static [Exhibit] {
-    exhibits!("valley", "dungeon", "mmo-zone")
+    exhibits!(
+        "valley",
+        "bridge",
+        "workers",
+        "town",
+        "moving-walls",
+        "doorway",
+        "counterflow",
+        "circle",
+        "dungeon",
+        "mmo-zone"
+    )
 }

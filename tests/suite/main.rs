@@ -1,4 +1,7 @@
 //! Every test, in one binary because Bevy is slow to link.
 
+#[cfg(feature = "cli")]
+mod cli;
 mod lab;
 mod maps;
+mod scenario;

@@ -209,10 +209,13 @@ fn bad_maps_are_refused_with_file_and_line() {
         (good.replace(r#"tilewidth="10""#, r#"tilewidth="0""#), "the map's tiles have no size"),
         (good.replace(",1,1", ",1"), r#"line 3: layer "Walls": it has only 11 of its 12 tiles"#),
         (good.replace(",1,1", ",1,x"), r#"line 3: layer "Walls": `x` is not a tile's number"#),
-        (good.replace("</data>", ""), "line 5: </layer> is out of place"),
+        (good.replace("</data>", ""), "line 5: expected 'data' tag, not 'layer'"),
         (tmx(&packed_layer(&[0; 1 << 20], "zstd")), r#"line 3: layer "Walls": it has more than its 12 tiles"#),
         (tmx(&packed_layer(&WALLS, "lzma")), r#"line 3: layer "Walls": the tiles cannot be unpacked"#),
-        (tmx(&"<group>".repeat(100_000)), "line 3: elements are nested more than 48 deep"),
+        (
+            tmx(&("<group>".repeat(100_000) + &"</group>".repeat(100_000))),
+            "line 3: elements are nested more than 48 deep",
+        ),
     ] {
         assert_says(&load(&[("a.tmx", text)], None, None), &format!("a.tmx: {message}"));
     }

@@ -9,7 +9,6 @@ mod painter;
 mod parts;
 mod tile_data;
 mod tmx;
-mod xml;
 
 use std::path::Path;
 
@@ -35,9 +34,5 @@ fn parse<T: DeserializeOwned>(path: &Path, text: &str, root: &str) -> Result<T, 
     if matches!(extension(path).as_str(), "json" | "tmj" | "tsj" | "tj") {
         return from_json(text);
     }
-    let element = xml::parse(text)?;
-    if element.name != root {
-        return Err(MapError::at(element.line, format!("expected <{root}>, not <{}>", element.name)));
-    }
-    serde_json::from_value(tmx::to_json(&element)?.into()).map_err(|error| MapError::at(element.line, error))
+    tmx::from_xml(text, root)
 }

@@ -1,43 +1,89 @@
 //! From Tiled's XML to the shape of its JSON.
 
+use roxmltree::{Document, Error, Node, ParsingOptions};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::MapError;
-use super::xml::Element;
 
-pub(super) fn to_json(element: &Element) -> Result<Map<String, Value>, MapError> {
-    let mut object = Map::from_iter([("line".into(), element.line.into())]);
-    for (key, text) in &element.attributes {
-        let value = attribute(element.name, key, text.trim()).ok_or_else(|| {
-            MapError::at(element.line, format!("the {key} of <{}> cannot be `{text:.20}`", element.name))
-        })?;
-        object.insert((*key).into(), value);
+const MAX_DEPTH: usize = 48;
+
+/// Reads a document whose outermost element is `root`.
+pub(super) fn from_xml<T: DeserializeOwned>(text: &str, root: &str) -> Result<T, MapError> {
+    // Early versions of Tiled wrote a DOCTYPE.
+    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+    let text_start = text.len() - text.trim_start().len();
+    let lines = Lines(text.match_indices('\n').map(|(offset, _)| offset).collect(), text_start);
+    let document = Document::parse_with_options(&text[text_start..], options).map_err(|error| match error {
+        Error::NoRootNode => MapError::new("the file has no XML in it"),
+        Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+            MapError::at(lines.at(text.len()), "the XML is cut off")
+        }
+        _ => MapError::at(lines.at(0) + error.pos().row as usize - 1, error),
+    })?;
+    let element = document.root_element();
+    let line = lines.of(element);
+    if name_of(element) != root {
+        return Err(MapError::at(line, format!("expected <{root}>, not <{}>", name_of(element))));
     }
-    if matches!(element.name, "data" | "chunk") {
+    serde_json::from_value(to_json(element, &lines)?.into()).map_err(|error| MapError::at(line, error))
+}
+
+/// The offsets at which lines end, and that at which the XML begins. The parser's own look-up
+/// counts from the start each time.
+struct Lines(Vec<usize>, usize);
+
+impl Lines {
+    fn at(&self, offset: usize) -> usize {
+        1 + self.0.partition_point(|&end| end < self.1 + offset)
+    }
+
+    fn of(&self, element: Node) -> usize {
+        self.at(element.range().start)
+    }
+}
+
+fn name_of<'a>(element: Node<'a, '_>) -> &'a str {
+    element.tag_name().name()
+}
+
+fn to_json(element: Node, lines: &Lines) -> Result<Map<String, Value>, MapError> {
+    let (name, line) = (name_of(element), lines.of(element));
+    if element.ancestors().skip(1).count() > MAX_DEPTH {
+        return Err(MapError::at(line, format!("elements are nested more than {MAX_DEPTH} deep")));
+    }
+    let mut object = Map::from_iter([("line".into(), line.into())]);
+    for (key, text) in element.attributes().map(|attribute| (attribute.name(), attribute.value())) {
+        let value = attribute(name, key, text.trim())
+            .ok_or_else(|| MapError::at(line, format!("the {key} of <{name}> cannot be `{text:.20}`")))?;
+        object.insert(key.into(), value);
+    }
+    if matches!(name, "data" | "chunk") {
         // The oldest encoding has an element for each tile.
-        let tiles = element.children.iter().filter(|child| child.name == "tile");
-        let gid = |tile| Ok(to_json(tile)?.remove("gid").unwrap_or(0.into()));
+        let tiles = element.children().filter(|child| child.has_tag_name("tile"));
+        let gid = |tile| Ok(to_json(tile, lines)?.remove("gid").unwrap_or(0.into()));
         let gids = tiles.map(gid).collect::<Result<Vec<_>, MapError>>()?;
-        object.insert("data".into(), if gids.is_empty() { element.text.as_str().into() } else { gids.into() });
+        let text = || element.children().filter(Node::is_text).filter_map(|part| part.text()).collect::<String>();
+        object.insert("data".into(), if gids.is_empty() { text().into() } else { gids.into() });
     }
-    for child in &element.children {
-        match (element.name, child.name) {
+    for child in element.children().filter(Node::is_element) {
+        match (name, name_of(child)) {
             ("data" | "chunk", "tile") => {}
             (_, "data" | "properties" | "wangsets" | "terraintypes" | "polygon" | "polyline") => {
-                object.extend(lift(child)?);
+                object.extend(lift(child, lines)?);
             }
             ("tile", "image") => {
-                object.extend(to_json(child)?.into_iter().map(|(key, value)| (format!("image{key}"), value)))
+                object.extend(to_json(child, lines)?.into_iter().map(|(key, value)| (format!("image{key}"), value)))
             }
-            (_, "ellipse" | "point" | "text") => _ = object.insert(child.name.into(), true.into()),
+            (_, "ellipse" | "point" | "text") => _ = object.insert(name_of(child).into(), true.into()),
             ("tile", "objectgroup") | ("template", _) | (_, "tileoffset") => {
-                object.insert(child.name.into(), to_json(child)?.into());
+                object.insert(name_of(child).into(), to_json(child, lines)?.into());
             }
             _ => {
-                if let Some(list) = list_of(child.name)
+                if let Some(list) = list_of(name_of(child))
                     && let Value::Array(list) = object.entry(list).or_insert(json!([]))
                 {
-                    list.push(to_json(child)?.into());
+                    list.push(to_json(child, lines)?.into());
                 }
             }
         }
@@ -46,9 +92,9 @@ pub(super) fn to_json(element: &Element) -> Result<Map<String, Value>, MapError>
 }
 
 /// The contents of an element that JSON has no object for, which go to its parent.
-fn lift(element: &Element) -> Result<impl Iterator<Item = (String, Value)>, MapError> {
-    let entries = to_json(element)?.into_iter().filter(|(key, _)| key != "line");
-    Ok(entries.map(|(key, value)| (if key == "points" { element.name.into() } else { key }, value)))
+fn lift(element: Node, lines: &Lines) -> Result<impl Iterator<Item = (String, Value)>, MapError> {
+    let entries = to_json(element, lines)?.into_iter().filter(|(key, _)| key != "line");
+    Ok(entries.map(move |(key, value)| (if key == "points" { name_of(element).into() } else { key }, value)))
 }
 
 fn list_of(element: &str) -> Option<&'static str> {
