@@ -7,8 +7,9 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::groups::{Group, Groups};
 use super::right_of_way::rank_by_age;
-use super::walker::{Home, Mode, Pending};
+use super::walker::{Home, Mode, Pending, Purpose};
 use super::{AgentError, AgentState, Journey, OrderEnded, Outcome, Rejected, Walker};
 use crate::saved::Saved;
 use crate::scheduler::PathScheduler;
@@ -74,6 +75,7 @@ pub(super) struct Desk<'w, 's> {
     pub clock: Res<'w, Clock>,
     pub scheduler: ResMut<'w, PathScheduler>,
     pub backlog: ResMut<'w, Backlog>,
+    pub groups: ResMut<'w, Groups>,
     pub stats: ResMut<'w, Stats>,
     pub commands: Commands<'w, 's>,
 }
@@ -106,9 +108,9 @@ pub(super) fn in_order(entities: impl IntoIterator<Item = Entity>, agents: &Quer
 
 impl TravellerItem<'_, '_> {
     /// Asks for a route at the next dispatch, in place of any that is being searched for.
-    pub fn ask(&mut self, splice: Option<[usize; 2]>, desk: &mut Desk) {
+    pub fn ask(&mut self, purpose: Purpose, desk: &mut Desk) {
         self.cancel_request(desk);
-        self.journey.pending = Some(Pending { ticket: None, since_tick: desk.clock.tick, splice });
+        self.journey.pending = Some(Pending { ticket: None, since_tick: desk.clock.tick, purpose });
         (self.journey.outdated, self.journey.drift, self.journey.route_age) = (false, 0.0, 0.0);
         desk.backlog.to_plan.push(Saved(self.entity));
     }
@@ -144,7 +146,8 @@ impl TravellerItem<'_, '_> {
         let (position, radius) = (self.walker.position, self.walker.radius);
         let gathered = matches!(outcome, Outcome::Arrived | Outcome::Partial);
         let place = self.journey.route.waypoints.last().copied().filter(|_| gathered);
-        let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius).max(self.journey.pack_radius);
+        let pack_radius = desk.groups.get(self.walker.group).map_or(0.0, Group::pack_radius);
+        let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius).max(pack_radius);
         self.journey.home = place.map(|place| Home { place, leash: leash(place), returns: 0 });
         if !gathered {
             self.walker.group = 0;
@@ -171,9 +174,9 @@ impl TravellerItem<'_, '_> {
         order.outcome = None;
         (self.walker.group, self.walker.settled) = (order.group(), false);
         self.journey.rank = rank_by_age(desk.clock.tick, self.walker.id);
-        (self.journey.home, self.journey.pack_radius) = (None, 0.0);
+        self.journey.home = None;
         self.show(AgentState::Planning);
-        self.ask(None, desk);
+        self.ask(Purpose::Route, desk);
     }
 
     /// Sets the public state, which says nothing of a walk home.

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::nav_grid::Grids;
-use super::obstacles::HOLDER_TOLL;
-use super::walker::Mode;
+use super::obstacles::{HOLDER_TOLL, Marks};
+use super::walker::{Mode, Purpose};
 use super::{NavGrid, Outcome};
 use crate::grid::{Area, Floor, cell_of};
 use crate::scheduler::PlannerId;
@@ -20,20 +20,25 @@ struct Edits {
 }
 
 /// Runs while no worker holds a planner, so that each is repaired in place.
-pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut desk: Desk) {
+pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, marks: Res<Marks>, mut desk: Desk) {
     let mut edits: Vec<Option<Edits>> = Vec::new();
     for zone in 0..grids.zones.grids.len() as u16 {
         let Some(mut grid) = grids.get_mut(zone) else { continue };
         let grid = grid.bypass_change_detection();
         let areas = grid.take_changes();
         grid.recent_edits.clone_from(&areas);
-        let Some(bounds) = areas.iter().copied().reduce(Area::union) else { continue };
+        if areas.is_empty() {
+            continue;
+        }
         let mut planners = std::mem::take(&mut grid.planners);
         for (class, planner) in (0..).zip(&mut planners) {
             Arc::make_mut(planner).repair(grid, &areas);
             desk.scheduler.forget(PlannerId { zone, class }, planner, &areas);
         }
         grid.planners = planners;
+        // A jam's toll is there for one search only, and no reason for others to plan again.
+        let areas: Vec<Area> = areas.into_iter().filter(|&area| !marks.is_jam(zone, area)).collect();
+        let Some(bounds) = areas.iter().copied().reduce(Area::union) else { continue };
         edits.resize_with(usize::from(zone), || None);
         edits.push(Some(Edits { areas, bounds }));
     }
@@ -86,7 +91,7 @@ impl TravellerItem<'_, '_> {
         if let Some(order) = self.journey.order.as_ref().filter(|_| cut_off)
             && order.goals.points.iter().any(|&goal| planner.is_reachable(position, goal, radius))
         {
-            return if outcome.is_some() { self.set_out(desk) } else { self.ask(None, desk) };
+            return if outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
         }
         if let Some(order) = self.journey.order.as_ref().filter(|_| outcome == Some(Outcome::Blocked)) {
             // Few agents are ever blocked, so each may look for itself.
@@ -116,10 +121,13 @@ impl TravellerItem<'_, '_> {
         });
         let (first, last) = (spoilt.next(), spoilt.next_back());
         if route.hops.iter().any(link_is_gone) {
-            self.ask(None, desk);
+            self.ask(Purpose::Route, desk);
         } else if let Some(first) = first {
             let after = last.unwrap_or(first) + 1;
-            self.ask(Some([first, after]).filter(|_| after + 1 < route.waypoints.len()), desk);
+            self.ask(
+                if after + 1 < route.waypoints.len() { Purpose::Splice([first, after]) } else { Purpose::Route },
+                desk,
+            );
         }
     }
 }

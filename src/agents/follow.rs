@@ -4,6 +4,7 @@ use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::desk::Clock;
+use super::groups::Groups;
 use super::nav_grid::Grids;
 use super::pool::{BATCH, Pool};
 use super::survey::{Note, Outlook, PERIOD, Survey};
@@ -46,7 +47,7 @@ pub(super) fn follow_routes(
     mut agents: Query<(Entity, &mut Walker, &mut Journey, &Transform)>,
     interests: Query<(&PointOfInterest, &Transform, Option<&OnGrid>)>,
     grids: Grids,
-    (clock, traffic, scheduler): (Res<Clock>, Res<Traffic>, Res<PathScheduler>),
+    (clock, groups, traffic, scheduler): (Res<Clock>, Res<Groups>, Res<Traffic>, Res<PathScheduler>),
     mut bodies: ResMut<Bodies>,
 ) {
     let mut floors = 0;
@@ -83,7 +84,7 @@ pub(super) fn follow_routes(
         (agents, batch, slots - count as u32, rest.split_off_mut(..count).unwrap_or_default())
     });
 
-    let outlook = Outlook { clock: &clock, traffic: &traffic, scheduler: &scheduler };
+    let outlook = Outlook { clock: &clock, groups: &groups, traffic: &traffic, scheduler: &scheduler };
     for_each(
         &Pool::new(&clock.settings),
         work,
@@ -144,10 +145,10 @@ impl Follower<'_> {
         let presence = match walker.mode {
             Mode::Off | Mode::Crossing | Mode::Far => return,
             Mode::Asleep => Presence::Asleep,
-            Mode::Resting => Presence::Resting,
-            Mode::Walking => Presence::Walking,
+            _ if walker.settled => Presence::Resting,
+            _ => Presence::Walking,
         };
-        let goes = !walker.frozen && (presence == Presence::Walking || !walker.braking);
+        let goes = !walker.frozen && (walker.mode == Mode::Walking || !walker.braking);
         *body = Body {
             position: walker.position,
             velocity: walker.step.velocity,
@@ -160,7 +161,7 @@ impl Follower<'_> {
             floor: self.zone.first_floor + u32::from(walker.planner.class),
             zone: walker.planner.zone,
             layers: walker.layers,
-            presence: if walker.settled || presence != Presence::Resting { presence } else { Presence::Walking },
+            presence,
         };
     }
 

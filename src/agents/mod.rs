@@ -7,6 +7,7 @@ mod destination;
 mod edits;
 mod follow;
 mod formation;
+mod groups;
 mod movement;
 mod nav_grid;
 mod notes;

@@ -104,16 +104,19 @@ pub(super) fn move_agents(
 impl Walker {
     /// Takes a step, and says whether the `Transform` has to follow.
     #[inline]
-    fn advance(&mut self, step: Option<&Step>, seconds: f32) -> bool {
+    fn advance(&mut self, step: Option<Step>, seconds: f32) -> bool {
         let jumped = std::mem::take(&mut self.jumped);
         self.previous = self.position;
-        let Some(&step) = step else {
+        let Some(step) = step else {
             self.step.velocity = if self.mode == Mode::Far { self.step.velocity } else { Vec2::ZERO };
             return jumped;
         };
         self.step = step;
+        if self.mode == Mode::Asleep && step.meets_walker && !self.frozen {
+            self.wake();
+        }
         let idle = self.mode != Mode::Walking && self.braking;
-        if idle && step.velocity.length_squared() < (STILL * self.speed) * (STILL * self.speed)
+        if idle && step.velocity.length_squared() < (crate::knob!(STILLK, STILL) * self.speed).powi(2)
             || step.velocity == Vec2::ZERO
         {
             self.step.velocity = Vec2::ZERO;

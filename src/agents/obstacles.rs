@@ -86,6 +86,12 @@ pub(super) struct Marks {
     pub to_lift: Vec<(u64, Mark)>,
 }
 
+impl Marks {
+    pub fn is_jam(&self, zone: u16, area: Area) -> bool {
+        self.to_lift.iter().any(|(_, mark)| (mark.zone, mark.area) == (zone, area))
+    }
+}
+
 type Marker<'a> =
     (&'a mut Footprint, &'a Transform, Option<&'a OnGrid>, Option<&'a Obstacle>, Option<&'a Walker>, Has<HoldPosition>);
 

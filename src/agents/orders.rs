@@ -29,7 +29,7 @@ pub(super) fn take_orders(
 ) {
     let mut due: Vec<Entity> = desk.backlog.to_order.drain(..).map(|saved| saved.0).collect();
     due.extend(&destinations.p0());
-    let mut destinations = destinations.p1();
+    let (mut destinations, mut groups) = (destinations.p1(), Vec::new());
     for entity in in_order(due, &agents) {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
         let Ok(mut destination) = destinations.get_mut(entity) else {
@@ -47,7 +47,10 @@ pub(super) fn take_orders(
             desk.reject(entity, error);
             desk.commands.trigger(OrderEnded { entity, outcome: Outcome::Invalid });
         }
+        groups.push(agent.walker.group);
     }
+    groups.sort_unstable();
+    groups.windows(2).filter(|pair| pair[0] == pair[1] && pair[0] != 0).for_each(|pair| desk.groups.watch(pair[0]));
 }
 
 /// A stop's points in cells, and how near them counts as there. `None` if its target is gone.

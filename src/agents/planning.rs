@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::nav_grid::Grids;
-use super::walker::Mode;
+use super::walker::{Mode, Purpose};
 use super::{AgentState, Outcome};
+use crate::grid::{Area, cell_of};
 use crate::scheduler::{Priority, Reply, Request};
 use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
 
@@ -40,6 +41,10 @@ pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut 
     desk.scheduler.dispatch(|id| grids.planner(id), &settings, tick);
 }
 
+fn crosses(leg: [Vec2; 2], area: Area) -> bool {
+    area.cells().any(|cell| area.contains(cell_of(nearest_on(leg, crate::grid::centre_of(cell)))))
+}
+
 impl TravellerItem<'_, '_> {
     fn request(&self) -> Option<Request> {
         let (walker, journey) = (&self.walker, &self.journey);
@@ -49,7 +54,7 @@ impl TravellerItem<'_, '_> {
             (None, order) => order.as_ref().map(|order| (order.goals.clone(), order.terms.priority))?,
         };
         let mut from = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
-        if let Some([before, after]) = pending.splice {
+        if let Purpose::Splice([before, after]) = pending.purpose {
             goals =
                 Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
             from = if before < journey.next { from } else { journey.route.waypoints[before] };
@@ -60,14 +65,16 @@ impl TravellerItem<'_, '_> {
     fn receive(&mut self, route: Route, planner: &Planner, desk: &mut Desk) {
         let Some(pending) = self.journey.pending.take() else { return };
         desk.stats.note_wait(desk.clock.tick - pending.since_tick);
-        match (pending.splice, route.status) {
-            (Some(ends), _) => match self.spliced(ends, &route, planner) {
+        match (pending.purpose, route.status) {
+            (Purpose::Detour(jam), _)
+                if route.waypoints.is_empty() || route.legs_from(0).any(|leg| crosses(leg, jam)) => {}
+            (Purpose::Splice(ends), _) => match self.spliced(ends, &route, planner) {
                 Some(mended) => self.install(mended, planner),
-                None => self.ask(None, desk),
+                None => self.ask(Purpose::Route, desk),
             },
-            (None, RouteStatus::Unreachable) if self.journey.homing => self.halt(desk),
-            (None, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
-            (None, _) => self.install(route, planner),
+            (_, RouteStatus::Unreachable) if self.journey.homing => self.halt(desk),
+            (_, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
+            _ => self.install(route, planner),
         }
     }
 

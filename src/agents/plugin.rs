@@ -67,6 +67,7 @@ impl Plugin for ThrongPlugin {
             .init_resource::<nav_grid::Zones>()
             .init_resource::<obstacles::Marks>()
             .init_resource::<follow::Bodies>()
+            .init_resource::<groups::Groups>()
             .init_resource::<traffic::Traffic>()
             .init_resource::<right_of_way::Claims>();
         app.register_type::<Settings>()

@@ -40,6 +40,8 @@ pub(super) struct Standing {
     pub admitted: bool,
     /// Where it is waiting.
     pub waiting_at: Option<Vec2>,
+    /// The tick at which it was first refused.
+    pub refused_at: Option<u64>,
     /// While it backs away: the rank of the one that it does so for.
     pub retreating: Option<Rank>,
 }
@@ -67,8 +69,8 @@ pub(super) enum Verdict {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Claim {
     until: u64,
-    /// When this direction's turn began, or, while it has none, its wait.
-    since: u64,
+    held_since: u64,
+    wanted_since: u64,
     wanted_until: u64,
     rank: Rank,
     holder: u32,
@@ -89,6 +91,11 @@ fn direction(heading: Vec2) -> usize {
         true => 2 * usize::from(heading.x < 0.0),
         false => 1 + 2 * usize::from(heading.y < 0.0),
     }
+}
+
+/// Whether a walker stands at a bend or junction of narrow ways, with no room to step aside.
+pub(super) fn is_hemmed_in(floor: &Floor, walker: &Walker) -> bool {
+    STEPS[4..].iter().all(|&step| floor.is_wall(cell_of(walker.position) + step * floor.span()))
 }
 
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
@@ -126,10 +133,12 @@ impl Claims {
         let mut hearing = Hearing { claims: self, walker, floor, now: clock.tick };
         let rank = journey.passage.retreating.unwrap_or(journey.rank);
         match mouth {
-            Some((entry, section)) if entry > 0 && journey.passage.retreating.is_none() && !hearing.is_hemmed_in() => {
+            Some((entry, section))
+                if entry > 0 && journey.passage.retreating.is_none() && !is_hemmed_in(floor, walker) =>
+            {
                 let passage = &way[entry..narrow_until];
                 let turn = clock.ticks(TURN_SECONDS + passage.len() as f32 / walker.speed);
-                if hearing.admits(passage, journey.passage.admitted, turn) {
+                if hearing.admits(passage, journey.passage, turn) {
                     hearing.claim(passage, rank);
                     Verdict::Go
                 } else {
@@ -156,33 +165,22 @@ impl Hearing<'_> {
         (claim.until > self.now && claim.holder != self.walker.id).then_some(claim.rank)
     }
 
-    /// Whether it stands at a bend or junction of narrow ways, with no room to step aside.
-    fn is_hemmed_in(&self) -> bool {
-        let (cell, span) = (cell_of(self.walker.position), self.floor.span());
-        let corners = STEPS[4..].iter().filter(|&&step| self.floor.is_wall(cell + step * span));
-        corners.count() == 4
-    }
-
     /// Decides for a walker that is still outside, and notes its wait if the answer is no.
-    fn admits(&mut self, passage: &[Crossing], admitted: bool, turn: u64) -> bool {
-        let now = self.now;
+    fn admits(&mut self, passage: &[Crossing], standing: Standing, turn: u64) -> bool {
+        let (now, since) = (self.now, standing.refused_at.unwrap_or(self.now));
         let opposed = passage.iter().any(|&(cell, direction)| self.holder((cell, direction ^ 2)).is_some());
         let their_turn = passage.iter().any(|&(cell, direction)| {
-            let Some([ours, theirs]) = self.cell(cell).map(|it| [it.claims[direction], it.claims[direction ^ 2]])
-            else {
-                return false;
-            };
-            let we_waited_longer = ours.wanted_until > now && ours.since <= theirs.since;
-            theirs.wanted_until > now
-                && if ours.until > now { now > ours.since.max(theirs.since) + turn } else { !we_waited_longer }
+            let Some(cell) = self.cell(cell) else { return false };
+            let (ours, theirs) = (cell.claims[direction], cell.claims[direction ^ 2]);
+            let overdue = now > ours.held_since.max(theirs.wanted_since) + turn;
+            theirs.wanted_until > now && if ours.until > now { overdue } else { theirs.wanted_since < since }
         });
-        let refused = opposed || their_turn && !admitted;
+        let refused = opposed || their_turn && !standing.admitted;
         for &(cell, direction) in passage.iter().filter(|_| refused) {
             let claim = &mut self.cell_mut(cell).claims[direction];
-            // A wait that begins during this direction's turn is counted from that turn's end.
-            if claim.until <= now {
-                claim.since = if claim.wanted_until > now { claim.since } else { now };
-                claim.wanted_until = now + CLAIM_TICKS;
+            // Only the longest waiter keeps this up, so that it lapses once that one is let in.
+            if claim.wanted_until <= now || since <= claim.wanted_since {
+                (claim.wanted_since, claim.wanted_until) = (since, now + CLAIM_TICKS);
             }
         }
         !refused
@@ -194,13 +192,8 @@ impl Hearing<'_> {
             let claim = &mut self.cell_mut(cell).claims[direction];
             let live = claim.until > now;
             if !live || claim.rank <= rank || claim.holder == holder {
-                *claim = Claim {
-                    until: now + CLAIM_TICKS,
-                    since: if live { claim.since } else { now },
-                    wanted_until: 0,
-                    rank,
-                    holder,
-                };
+                let held_since = if live { claim.held_since } else { now };
+                *claim = Claim { until: now + CLAIM_TICKS, held_since, rank, holder, ..*claim };
             }
         }
     }
@@ -224,7 +217,10 @@ impl Hearing<'_> {
         let conflict = way.iter().position(|crossing| oncoming(crossing).is_some());
         let in_the_way_of = self.senior_on(here, rank).filter(|_| conflict.is_some() || way.is_empty());
         if let Some(senior) = in_the_way_of {
-            return self.refuge(here, rank).map_or(Verdict::Cornered, |path| Verdict::Retreat(path, senior - 1));
+            let retreat = self.refuge(here, rank, true).map(|path| Verdict::Retreat(path, senior - 1));
+            // One with no route of its own to force has to be shown the way out.
+            let sortie = || Some(Verdict::Retreat(self.refuge(here, rank, false)?, promoted(self.now, self.walker.id)));
+            return retreat.or_else(|| way.is_empty().then(sortie)?).unwrap_or(Verdict::Cornered);
         }
         match conflict {
             Some(index) if index <= WIDE_SPELL => {
@@ -242,9 +238,9 @@ impl Hearing<'_> {
         (0..4).filter_map(|direction| self.holder((cell, direction))).max().filter(|&other| other > rank)
     }
 
-    /// The way to the nearest cell that no senior needs, found breadth first and never against a
-    /// senior. Those already waiting there must have room to move up.
-    fn refuge(&self, here: IVec2, rank: Rank) -> Option<Vec<Vec2>> {
+    /// The way to the nearest cell that no senior needs, found breadth first and, if `meekly`, never
+    /// against a senior. Those already waiting there must have room to move up.
+    fn refuge(&self, here: IVec2, rank: Rank, meekly: bool) -> Option<Vec<Vec2>> {
         let offset = self.floor.spot_at(self.walker.position) - here;
         let mut found = vec![(here, 0)];
         let mut index = 0;
@@ -256,7 +252,7 @@ impl Hearing<'_> {
             }
             for (direction, &step) in STEPS[..4].iter().enumerate() {
                 let next = cell + step;
-                let against = self.holder((next, direction ^ 2)).is_some_and(|other| other > rank);
+                let against = meekly && self.holder((next, direction ^ 2)).is_some_and(|other| other > rank);
                 if self.floor.fits(next + offset) && !against && found.iter().all(|&(seen, _)| seen != next) {
                     found.push((next, index));
                 }

@@ -26,6 +26,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::desk::{Backlog, Clock};
 use super::destination::Stop;
+use super::groups::Groups;
 use super::nav_grid::Zones;
 use super::obstacles::{Footprint, Marks};
 use super::right_of_way::Claims;
@@ -66,7 +67,7 @@ macro_rules! resources {
         }
     };
 }
-resources!(Settings, Clock, Stats, Traffic, Claims, Marks, Zones, Backlog, PathScheduler);
+resources!(Settings, Clock, Stats, Groups, Traffic, Claims, Marks, Zones, Backlog, PathScheduler);
 
 /// One entity. `G` and `A` are references when saving and values when loading.
 #[derive(Serialize, Deserialize)]
@@ -144,7 +145,7 @@ pub fn restore<T: DeserializeOwned>(
         record.insert(world, &renamed);
     }
 
-    let (settings, clock, stats, traffic, claims, marks, mut zones, mut backlog, mut scheduler) = resources;
+    let (settings, clock, stats, groups, traffic, claims, marks, mut zones, mut backlog, mut scheduler) = resources;
     let Backlog { to_admit, to_order, to_plan, .. } = &mut backlog;
     for saved in zones.grids.iter_mut().flatten().chain([to_admit, to_order, to_plan].into_iter().flatten()) {
         saved.0 = renamed(saved.0);
@@ -153,6 +154,7 @@ pub fn restore<T: DeserializeOwned>(
     world.insert_resource(settings);
     world.insert_resource(clock);
     world.insert_resource(stats);
+    world.insert_resource(groups);
     world.insert_resource(traffic);
     world.insert_resource(claims);
     world.insert_resource(marks);

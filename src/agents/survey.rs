@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::desk::Clock;
 use super::edits::is_held;
+use super::groups::{Group, Groups};
 use super::passages::{Lookout, Sample};
 use super::right_of_way::ASKING_DISTANCE;
 use super::traffic::{self, Stretch, Traffic};
@@ -50,8 +51,8 @@ pub(super) enum Note {
     Replan,
     /// It is stuck, and this is where.
     Jam(Vec2),
-    /// It needs to know how large its group is.
-    CountGroup,
+    /// Others have the same goal.
+    HasCompany,
     /// It wants a single-file passage.
     Petition,
     EnterLink,
@@ -65,6 +66,7 @@ pub(super) enum Note {
 /// What all agents see in one tick.
 pub(super) struct Outlook<'a> {
     pub clock: &'a Clock,
+    pub groups: &'a Groups,
     pub traffic: &'a Traffic,
     pub scheduler: &'a PathScheduler,
 }
@@ -87,8 +89,15 @@ impl Survey<'_> {
         let ticks = clock.tick - std::mem::replace(&mut self.journey.surveyed_tick, clock.tick);
         let elapsed = ticks.min(PERIOD) as f32 * clock.seconds;
         self.journey.route_age += elapsed;
+        self.journey.leaving = (self.journey.leaving - elapsed).max(0.0);
+        if let Some(home) = self.journey.home.as_mut().filter(|_| self.walker.step.meets_walker) {
+            home.returns = 0;
+        }
         (self.walker.due, self.walker.braking) = (false, true);
         self.pace();
+        if self.walker.step.meets_companion && self.outlook.groups.get(self.walker.group).is_none() {
+            self.notes.push(Note::HasCompany);
+        }
         match self.walker.mode {
             Mode::Crossing => self.cross(elapsed),
             _ if self.walker.frozen => self.freeze(),
@@ -173,8 +182,9 @@ impl Survey<'_> {
         self.pass_waypoints();
         let (position, radius) = (self.walker.position, self.walker.radius);
         let Some(&next) = self.journey.ahead().first() else { return self.notes.push(Note::Finished) };
+        let (left, next) = (self.journey.left(position), self.place_in_group(next));
         let journey = &mut *self.journey;
-        let (left, was_stalled) = (journey.left(position), journey.stalled);
+        let was_stalled = journey.stalled;
         if left < journey.least_left - radius / 2.0 || journey.passage.waiting_at.is_some() {
             (journey.least_left, journey.stalled) = (left, 0.0);
         } else {
@@ -196,6 +206,19 @@ impl Survey<'_> {
         }
     }
 
+    /// On the last leg, its own place round the goal, or as much of the way there as is open.
+    fn place_in_group(&self, next: Vec2) -> Vec2 {
+        let gathering =
+            self.journey.ahead().len() == 1 && self.journey.passage.retreating.is_none() && !self.journey.homing;
+        let group = self.outlook.groups.get(self.walker.group).filter(|_| gathering && !self.walker.chasing);
+        let Some(offset) = group.map(|group| group.offset(self.walker.position)) else { return next };
+        // On the near side it walks on until it meets the others, so that no hollow is left.
+        let heading = self.walker.step.velocity.normalize_or_zero();
+        let offset = offset - heading * offset.dot(heading).min(0.0) * knob!(NEAR, 1.0);
+        let open = |&place: &Vec2| self.floor().is_clear(next, place, self.walker.radius * SLIM) && self.sees(place);
+        [1.0, 0.5].into_iter().map(|share| next + offset * share).find(open).unwrap_or(next)
+    }
+
     fn is_passing(&self) -> bool {
         self.journey.live_order().is_some_and(|order| order.passing)
     }
@@ -203,10 +226,13 @@ impl Survey<'_> {
     /// Impatience makes a walker firmer, and by a different amount for each, which breaks ties.
     fn give(&self) -> f32 {
         let temper = 1.0 + (self.walker.id.wrapping_mul(0x9E37_79B9) >> 24) as f32 / 128.0;
-        let firmness = 1.0 + self.journey.stalled.min(knob!(IMPMAX, 3.0)) * temper * knob!(IMP, 1.0);
+        let firmness = 1.0
+            + f32::from(!self.journey.homing) * self.journey.stalled.min(knob!(IMPMAX, 3.0)) * temper * knob!(IMP, 1.0);
         let meekness = match self.journey.passage.waiting_at {
             Some(_) => knob!(WAITGIVE, 8.0),
-            None if self.journey.homing => 3.0,
+            None if self.journey.passage.retreating.is_some() => 1.0 / knob!(RETG, 32.0),
+            None if self.journey.homing => knob!(HOMEGIVE, 3.0),
+            None if self.journey.leaving > 0.0 => 1.0 / knob!(LEAVE, 8.0),
             None => 1.0,
         };
         self.journey.lightness * meekness / firmness
@@ -251,18 +277,17 @@ impl Survey<'_> {
         if order.goals.points.iter().any(|goal| goal.distance(position) <= order.range) {
             return Some(Note::InRange);
         }
-        let there = left < if order.passing { radius + 0.5 } else { radius / 4.0 };
+        let pack_radius = self.outlook.groups.get(walker.group).map_or(0.0, Group::pack_radius);
+        let tolerance = if order.passing || pack_radius > 0.0 { radius * knob!(TOL, 1.0) } else { radius / 4.0 };
+        let there = position.distance(next) + journey.beyond < tolerance;
         let settling = stalled > SETTLING_SECONDS;
         let slowed = walker.step.velocity.dot((next - position).normalize_or_zero()) < walker.pace * knob!(SLOWED, 0.5);
-        let gathered = walker.step.meets_settled && (settling || slowed && left <= journey.pack_radius)
-            || order.passing && walker.step.meets_companion && left <= journey.pack_radius;
+        let gathered = walker.step.meets_settled && (stalled > knob!(SETTLE, 1.5) || slowed && left <= pack_radius)
+            || order.passing && walker.step.meets_companion && left <= pack_radius;
         let goal_is_taken = settling && left < 3.0 * radius + 1.0 && !is_held(self.grid, [position, next])
             || settling && left < 2.5 * radius;
         if (there || gathered || goal_is_taken) && !journey.outdated && journey.pending.is_none() {
             return Some(Note::Finished);
-        }
-        if journey.pack_radius == 0.0 && (walker.step.meets_settled || order.passing && walker.step.meets_companion) {
-            self.notes.push(Note::CountGroup);
         }
         let ahead = position + (next - position).clamp_length_max(2.0 * radius + 1.0);
         let barred = stalled > JAM_SECONDS + SETTLING_SECONDS && is_held(self.grid, [position, ahead]);
@@ -294,7 +319,7 @@ impl Survey<'_> {
         let mut lookout = Lookout::new(self.planner.floor(), self.walker.position, self.journey);
         let ahead: SmallVec<[Sample; LOOK_AHEAD]> = lookout.by_ref().take(LOOK_AHEAD).collect();
         let throat = traffic::throat(&ahead);
-        if let Some(throat) = throat.filter(|_| self.regular) {
+        if let Some(throat) = throat.filter(|_| self.regular && !self.journey.homing) {
             traffic::announce(self.walker, &ahead, throat, lookout, self.announcements);
         }
         let single_file =
@@ -313,13 +338,66 @@ impl Survey<'_> {
 
         if let Some(place) = standing.waiting_at {
             (self.walker.aim, self.walker.braking) = (place, true);
-        } else if let Some(lane) = throat.and_then(|throat| self.outlook.traffic.lane(self.walker, &ahead, throat))
-            && self.journey.left(self.walker.position) > lane.distance(self.walker.position) + 1.0
-            && self.sees(lane)
+        } else if (standing.admitted
+            || self.outlook.traffic.is_two_way(self.walker, ahead.iter().filter_map(|sample| sample.section)))
+            && self.relents()
         {
+            let back =
+                ahead.first().map_or(Vec2::ZERO, |sample| sample.heading.perp() * knob!(RELR, 0.5) - sample.heading);
+            (self.walker.aim, self.walker.braking) = (self.walker.position + back, false);
+        } else if let Some(lane) = self.lane(&ahead, throat) {
             (self.walker.aim, self.walker.braking) = (lane, false);
+            if throat == Some(0) {
+                self.journey.leaving = knob!(LEAVES, 2.0);
+            }
         } else {
             self.take_corner_wide(next);
+            if throat.is_none() && !self.journey.homing {
+                self.veer();
+            }
+        }
+    }
+
+    /// In a deadlock, each walker steps back now and then, at times of its own. That loosens the
+    /// knot as shaking would.
+    fn relents(&self) -> bool {
+        let spell = (self.outlook.clock.tick as f32 * self.outlook.clock.seconds / knob!(RELT, 1.5)) as u32;
+        let dice =
+            (self.walker.id.wrapping_mul(0x9E37_79B9) ^ spell.wrapping_mul(0x85EB_CA6B)).wrapping_mul(0xC2B2_AE35);
+        self.journey.stalled > knob!(RELS, 4.0) && (dice >> 24) < (knob!(RELP, 0.4) * 256.0) as u32
+    }
+
+    /// Its lane in the throat or, if that is round a corner, in the first passage.
+    fn lane(&self, ahead: &[Sample], throat: Option<usize>) -> Option<Vec2> {
+        let (position, radius) = (self.walker.position, self.walker.radius);
+        let first = ahead.iter().position(|sample| sample.section.is_some()).filter(|&first| Some(first) != throat);
+        let lanes =
+            throat.into_iter().chain(first).filter_map(|index| self.outlook.traffic.lane(self.walker, ahead, index));
+        lanes.filter(|lane| self.journey.left(position) > lane.distance(position) + 1.0).find(|&lane| {
+            // A step or two is worth taking even if it ends at a wall.
+            lane.distance(position) < 2.1 * radius || self.sees(lane)
+        })
+    }
+
+    /// Held up by a crowd on open ground, it bears right. A knot of people who all do so turns
+    /// like a roundabout, and lets each out on the far side.
+    fn veer(&mut self) {
+        let Walker { position, aim, radius, pace, step, .. } = *self.walker;
+        let (towards, distance) = (aim - position).normalize_and_length();
+        let held_up = knob!(VEER0, 0.9) - step.velocity.dot(towards).max(0.0) / pace;
+        let gathering =
+            self.outlook.groups.get(self.walker.group).is_some_and(|group| distance < 2.0 * group.pack_radius());
+        if step.crowding > knob!(VEERC, 2.0)
+            && held_up > 0.0
+            && distance > 8.0 * radius
+            && !gathering
+            && (self.journey.ahead().len() == 1 || distance > knob!(VEERD, 20.0))
+        {
+            let aside = position
+                + (towards + towards.perp() * held_up * knob!(VEER, 1.5)).normalize() * (6.0 * radius + pace / 2.0);
+            if self.sees(aside) {
+                (self.walker.aim, self.walker.braking) = (aside, false);
+            }
         }
     }
 
@@ -353,8 +431,8 @@ impl Survey<'_> {
     fn rest(&mut self, elapsed: f32) {
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         (walker.aim, walker.give) = (walker.position, journey.lightness * knob!(RESTGIVE, 8.0));
-        if walker.step.meets_companion && journey.pack_radius == 0.0 {
-            self.notes.push(Note::CountGroup);
+        if let (Some(home), Some(group)) = (&mut journey.home, self.outlook.groups.get(walker.group)) {
+            home.leash = home.leash.max(group.pack_radius());
         }
         if self.regular
             && journey.order.as_ref().is_none_or(|order| order.outcome.is_some())
@@ -362,7 +440,8 @@ impl Survey<'_> {
         {
             self.notes.push(Note::Petition);
         }
-        journey.timer = if walker.step.velocity == Vec2::ZERO { journey.timer + elapsed } else { 0.0 };
+        journey.timer =
+            if walker.step.velocity == Vec2::ZERO && !walker.step.meets_walker { journey.timer + elapsed } else { 0.0 };
         if journey.timer < CALM_SECONDS || journey.pending.is_some() {
             return;
         }
@@ -383,5 +462,6 @@ impl Survey<'_> {
 
 fn is_in_single_file(floor: &Floor, walker: &Walker) -> bool {
     let widest = (4.1 * walker.radius) as i32;
-    (0..2).any(|axis| floor.gap(cell_of(walker.position), axis, widest.min(27)).is_some())
+    super::right_of_way::is_hemmed_in(floor, walker)
+        || (0..2).any(|axis| floor.gap(cell_of(walker.position), axis, widest.min(27)).is_some())
 }

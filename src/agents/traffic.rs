@@ -57,27 +57,42 @@ impl Traffic {
         self.gathering.clear();
     }
 
-    /// A point in the walker's own half of the passage ahead, if that is in use both ways.
-    pub fn lane(&self, walker: &Walker, ahead: &[Sample], throat: usize) -> Option<Vec2> {
-        let section = ahead[throat].section?;
-        let corridor = ahead[throat..].iter().map_while(|sample| sample.section.filter(|next| next.continues(section)));
-        let oncoming =
-            corridor.clone().filter_map(|it| self.known.get(&Stretch::of(walker.planner.zone, it).opposite())).max()?;
-        // A few can be dodged; it takes enough of them to fill a lane.
-        if *oncoming as f32 * walker.radius * knob!(LANEN, 4.0) < section.width() as f32 - 1.0
-            || section.is_single_file(walker.radius)
-        {
+    /// Whether a stream comes the other way through a corridor, and there is room to pass it.
+    pub fn is_two_way(&self, walker: &Walker, corridor: impl Iterator<Item = Section>) -> bool {
+        corridor.into_iter().any(|section| {
+            let oncoming = self.known.get(&Stretch::of(walker.planner.zone, section).opposite()).copied().unwrap_or(0);
+            // A few can be dodged; it takes enough of them to fill a lane.
+            oncoming as f32 * walker.radius * knob!(LANEN, 4.0) >= section.width() as f32 - knob!(LANE0, 1.5)
+                && !section.is_single_file(walker.radius)
+        })
+    }
+
+    /// Where to aim to be in its own half of the passage at `ahead[index]`, if that is two-way.
+    pub fn lane(&self, walker: &Walker, ahead: &[Sample], index: usize) -> Option<Vec2> {
+        let section = ahead[index].section?;
+        let corridor = ahead[index..].iter().map_while(|sample| sample.section.filter(|next| next.continues(section)));
+        if !self.is_two_way(walker, corridor.clone()) {
             return None;
         }
-        let lead = LEAD.saturating_sub(throat).min(corridor.count() - 1);
-        let (middle, heading) = (ahead[throat + lead].section?.middle(), section.heading());
+        let Walker { position, radius, pace, step, .. } = *walker;
+        let (middle, heading) = (corridor.take(LEAD.saturating_sub(index) + 1).last()?.middle(), section.heading());
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
-        let offset = (walker.position - middle)
-            .dot(right)
-            .max(walker.radius.max(half * knob!(LANEIN, 0.25)))
-            .min(half - walker.radius);
-        let short_by = (1.0 - (middle - walker.position).dot(heading)).max(0.0);
-        Some(middle + right * offset + heading * short_by)
+        let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
+        let held_up = step.crowding > knob!(GGC, 1.5) && step.velocity.dot(ahead[0].heading) < knob!(GGV, 0.2) * pace;
+        let inside = aside > -half && index <= knob!(GGI, 2.0) as usize;
+        Some(if aside < radius * knob!(GGA, 0.2) && held_up && inside {
+            // In the other stream's half, it goes with that stream until it can get across.
+            position
+                + (right * (knob!(GGR, 0.7) + half * knob!(GGH, 0.3)) - ahead[0].heading).normalize_or_zero()
+                    * radius
+                    * 2.0
+        } else if aside < 0.0 && index > 0 && before > knob!(BEFORE, 1.0) {
+            // Before the entrance, it first gets out of the line of those coming out.
+            middle + right * half * knob!(OVER, 1.0) - heading * (before * knob!(BACK, 0.9)).max(knob!(BACKMIN, 2.0))
+        } else {
+            let offset = aside.max(radius * knob!(LANER, 1.4) + half * knob!(LANEIN, 0.25)).min(half - radius);
+            middle + right * offset + heading * (1.0 - before).max(0.0)
+        })
     }
 }
 
@@ -87,7 +102,7 @@ pub(super) fn throat(ahead: &[Sample]) -> Option<usize> {
     widths.min().map(|(_, index)| index)
 }
 
-/// Announces the throat and, for a scout, the way beyond.
+/// Announces the passages that are about as narrow as the throat and, for a scout, the way beyond.
 pub(super) fn announce(
     walker: &Walker,
     ahead: &[Sample],
@@ -95,15 +110,17 @@ pub(super) fn announce(
     beyond: Lookout,
     out: &mut Vec<(Stretch, u32)>,
 ) {
-    let Some(narrowest) = ahead[throat].section else { return };
-    let near = ahead[throat..].iter().map_while(|sample| sample.section.filter(|next| next.continues(narrowest)));
+    let widest = ahead[throat].section.map_or(0, |section| section.width() + 1);
+    let near = ahead.iter().filter_map(|sample| sample.section).filter(|section| section.width() <= widest);
     let range = if walker.id.wrapping_mul(0x9E37_79B9) < u32::MAX / SCOUTS { SCOUTING_RANGE } else { 0 };
-    let far = beyond.take(range).map_while(|sample| sample.section);
+    let far = beyond.take(range).filter_map(|sample| sample.section);
     let mut last = None;
     for (section, walkers) in near.map(|section| (section, 1)).chain(far.map(|section| (section, SCOUTS))) {
         let stretch = Stretch::of(walker.planner.zone, section);
         if last.replace(stretch) != Some(stretch) {
             out.push((stretch, walkers));
+            // Those who stand about need a side to get out of the way on, just as a stream would.
+            out.extend(walker.step.meets_bystander.then_some((stretch.opposite(), knob!(BYST, 1.0) as u32)));
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::destination::{Stop, Terms};
 use crate::avoidance::Step;
+use crate::grid::Area;
 use crate::scheduler::{PlannerId, Priority, Ticket};
 use crate::search::{Goals, Route};
 
@@ -160,8 +161,17 @@ pub(super) struct Pending {
     /// `None` until the next dispatch.
     pub ticket: Option<Ticket>,
     pub since_tick: u64,
-    /// The waypoints between which the answer is to be spliced in, if it is only a repair.
-    pub splice: Option<[usize; 2]>,
+    pub purpose: Purpose,
+}
+
+/// What an answer will be used for.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Purpose {
+    Route,
+    /// To replace the part of the route between two waypoints.
+    Splice([usize; 2]),
+    /// To replace the route, if it keeps out of a jam.
+    Detour(Area),
 }
 
 /// An agent's route and how it is getting on, in cells. It comes with [`Agent`](super::Agent), and
@@ -188,8 +198,8 @@ pub struct Journey {
     pub(super) stalled: f32,
     /// How wide it is taking the next corner.
     pub(super) berth: f32,
-    /// The radius that its group fills when packed; 0 until that is known.
-    pub(super) pack_radius: f32,
+    /// Seconds for which it goes before those who have yet to enter the passage that it is leaving.
+    pub(super) leaving: f32,
     pub(super) passage: super::right_of_way::Standing,
     /// Its rank in disputes over single-file passages.
     pub(super) rank: i64,

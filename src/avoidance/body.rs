@@ -55,6 +55,10 @@ pub struct Step {
     pub crowding: f32,
     /// Whether it touches a member of its group that has stopped.
     pub meets_settled: bool,
+    /// Whether it touches anybody who is walking.
+    pub meets_walker: bool,
+    /// Whether it touches a stranger who stands still.
+    pub meets_bystander: bool,
     /// Whether it touches any member of its group.
     pub meets_companion: bool,
 }

@@ -17,6 +17,7 @@ use crate::knob;
 
 /// Overlap that is left alone, as a share of the two radii, so that a packed crowd can come to rest.
 const SLOP: f32 = 0.015;
+const MOST_BRAKINGS: usize = 12;
 /// How much faster than its own speed a body can be pushed.
 pub(super) const TOP_SPEED: f32 = 1.35;
 
@@ -27,6 +28,8 @@ struct Contact {
     b: u32,
     normal: Vec2,
     limit: f32,
+    /// The same for the deepest overlap allowed. Never negative, so standing still keeps to it.
+    hard_limit: f32,
     /// The part of a correction that `a` takes.
     share: f32,
 }
@@ -35,23 +38,57 @@ impl Contact {
     /// Returns the closing speed that it took away.
     #[inline(always)]
     fn solve(&self, velocities: &mut [Vec2]) -> f32 {
+        self.project(self.limit, self.share, velocities)
+    }
+
+    /// Holds the hard limit with even shares, which settles a light body caught between a heavy one
+    /// and a wall far sooner.
+    #[inline(always)]
+    fn firm_up(&self, velocities: &mut [Vec2]) -> f32 {
+        let share = if self.share == 0.0 || self.share == 1.0 { self.share } else { 0.5 };
+        self.project(self.hard_limit * knob!(HARDK, 0.7), share, velocities)
+    }
+
+    #[inline(always)]
+    fn project(&self, limit: f32, share: f32, velocities: &mut [Vec2]) -> f32 {
         let (a, b) = (velocities[self.a as usize], velocities[self.b as usize]);
-        let excess = self.normal.dot(a - b) - self.limit;
+        let excess = self.normal.dot(a - b) - limit;
         let excess = if excess > 0.0 { excess } else { 0.0 };
         let correction = self.normal * excess;
-        velocities[self.a as usize] = a - correction * self.share;
-        velocities[self.b as usize] = b + correction * (1.0 - self.share);
+        velocities[self.a as usize] = a - correction * share;
+        velocities[self.b as usize] = b + correction * (1.0 - share);
         excess
+    }
+
+    /// Slows whichever of the two is closing in until the hard limit holds, and says if it had to.
+    /// Unlike a push, this cannot take a body into a wall.
+    #[inline(always)]
+    fn brake(&self, velocities: &mut [Vec2]) -> bool {
+        let (a, b) = (self.a as usize, self.b as usize);
+        let closing = [self.normal.dot(velocities[a]), -self.normal.dot(velocities[b])];
+        let excess = closing[0] + closing[1] - self.hard_limit;
+        if excess <= 1e-3 {
+            return false;
+        }
+        let kept = (1.0 - 1.1 * excess / (closing[0].max(0.0) + closing[1].max(0.0))).max(0.0);
+        for (body, _) in [a, b].into_iter().zip(closing).filter(|&(_, closing)| closing > 0.0) {
+            velocities[body] *= kept;
+        }
+        true
     }
 
     /// Tells each of two bodies that touch who the other is.
     #[inline]
     fn feel(&self, sorted: &Sorted, first: usize, steps: &mut [Step]) {
         let (a, b) = (&sorted.traits[first + self.a as usize], &sorted.traits[first + self.b as usize]);
-        if a.group == b.group && a.group != 0 && self.limit < a.speed {
+        if self.limit < a.speed {
+            let companions = a.group == b.group && a.group != 0;
             for (index, other) in [(self.a, b), (self.b, a)] {
-                steps[index as usize].meets_companion = true;
-                steps[index as usize].meets_settled |= other.presence != Presence::Walking;
+                let (step, standing) = (&mut steps[index as usize], other.presence != Presence::Walking);
+                step.meets_companion |= companions;
+                step.meets_settled |= companions && standing;
+                step.meets_walker |= !standing;
+                step.meets_bystander |= !companions && standing;
             }
         }
     }
@@ -109,13 +146,26 @@ impl Contacts {
         let distance = offset.length();
         let normal =
             if distance > 1e-4 { offset / distance } else { any_direction(sorted.traits[a].id, sorted.traits[b].id) };
-        let (mine, theirs) = (yielding(one, normal), yielding(other, -normal));
+        let (mine, theirs) = if distance < touching * knob!(EVEN, 0.8) {
+            (one.give().min(1e-6), other.give().min(1e-6))
+        } else {
+            (yielding(one, normal), yielding(other, -normal))
+        };
         if mine + theirs == 0.0 {
             return;
         }
         self.deepest = self.deepest.max(1.0 - distance / touching);
-        let gap = distance - touching * (1.0 - SLOP);
+        let speed = sorted.traits[a].speed;
+        let still = |disc: &Disc| {
+            disc.desired() == Vec2::ZERO && disc.velocity().length_squared() < (speed * knob!(STILLV, 0.05)).powi(2)
+        };
+        let gap = distance
+            - touching * (1.0 - if still(one) && still(other) { knob!(RESTSLOP, 0.035) } else { knob!(SLOPK, SLOP) });
         let limit = gap / around.seconds * if gap < 0.0 { knob!(RECOVER, 0.5) } else { 1.0 };
+        let limit = limit.max(-speed * knob!(PART, 0.5));
+        let room = distance - touching * (1.0 - knob!(DEEPEST, 0.09));
+        // A heap can only spread if those in it may slide past each other.
+        let hard_limit = if room < -knob!(HEAP, 0.1) * touching { f32::MAX } else { room.max(0.0) / around.seconds };
         let (first, list) =
             if self.band.contains(&b) { (self.band.start, &mut self.inner) } else { (0, &mut self.seams) };
         list.push(Contact {
@@ -123,6 +173,7 @@ impl Contacts {
             b: (b - first) as u32,
             normal,
             limit,
+            hard_limit,
             share: mine / (mine + theirs),
         });
     }
@@ -147,10 +198,6 @@ impl Contacts {
         }
     }
 
-    pub fn feel_seams(&self, sorted: &Sorted, steps: &mut [Step]) {
-        self.seams.iter().for_each(|contact| contact.feel(sorted, 0, steps));
-    }
-
     /// Sweeps back and forth, so that a push travels a long way in either direction.
     pub fn solve(&self, velocities: &mut [Vec2]) {
         for _ in 0..knob!(SWEEPS, 1.0) as usize {
@@ -165,13 +212,43 @@ impl Contacts {
     pub fn finish(&self, sorted: &Sorted, around: &Surroundings, velocities: &mut [Vec2], steps: &mut [Step]) {
         self.inner.iter().for_each(|contact| contact.feel(sorted, self.band.start, steps));
         let bodies = sorted.discs[self.band.clone()].iter().zip(&sorted.traits[self.band.clone()]);
-        for ((disc, traits), (&velocity, step)) in bodies.zip(velocities.iter().zip(steps.iter_mut())) {
-            let velocity = without_shiver(disc.velocity(), velocity, traits.speed);
-            // Adding zero turns -0 into 0, on which instruction sets differ.
-            step.velocity = velocity.clamp_length_max(walls::top_speed(traits.speed, around.seconds)) + 0.0;
+        for ((disc, traits), velocity) in bodies.zip(velocities.iter_mut()) {
+            *velocity = velocity.clamp_length_max(walls::top_speed(traits.speed, around.seconds));
+            if knob!(SHIV1, 1.0) > 0.0 {
+                *velocity = without_shiver(disc.velocity(), *velocity, traits.speed);
+            }
+        }
+        for _ in 0..knob!(FIRMS, 4.0) as usize {
+            self.walls.iter().for_each(|wall| wall.solve(&mut velocities[wall.body as usize]));
+            if self.inner.iter().map(|contact| contact.firm_up(velocities)).sum::<f32>() == 0.0 {
+                break;
+            }
+        }
+        for ((velocity, traits), disc) in
+            velocities.iter_mut().zip(&sorted.traits[self.band.clone()]).zip(&sorted.discs[self.band.clone()])
+        {
+            if knob!(SHIV2, 1.0) > 0.0 {
+                *velocity = without_shiver(disc.velocity(), *velocity, traits.speed);
+            }
+            *velocity = velocity.clamp_length_max(walls::top_speed(traits.speed, around.seconds));
         }
         for walls in self.walls.chunk_by(|a, b| a.body == b.body) {
-            walls::enforce(walls, &mut steps[walls[0].body as usize].velocity);
+            walls::enforce(walls, &mut velocities[walls[0].body as usize]);
+        }
+        brake_all(&self.inner, velocities);
+    }
+
+    pub fn finish_seams(&self, sorted: &Sorted, velocities: &mut [Vec2], steps: &mut [Step]) {
+        self.seams.iter().for_each(|contact| contact.feel(sorted, 0, steps));
+        brake_all(&self.seams, velocities);
+    }
+}
+
+/// One body's braking can leave the next too fast, so this repeats until none is.
+fn brake_all(contacts: &[Contact], velocities: &mut [Vec2]) {
+    for _ in 0..MOST_BRAKINGS {
+        if !contacts.iter().fold(false, |braked, contact| contact.brake(velocities) | braked) {
+            return;
         }
     }
 }

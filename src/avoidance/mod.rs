@@ -99,9 +99,6 @@ impl Crowd {
         });
         for round in 1..=ROUNDS {
             bands.iter().for_each(|contacts| contacts.solve_seams(velocities));
-            if round == ROUNDS {
-                bands.iter().for_each(|contacts| contacts.feel_seams(sorted, steps));
-            }
             let work = bands.iter().zip(velocities.chunks_mut(BAND)).zip(steps.chunks_mut(BAND));
             for_each(threads, work, |((contacts, velocities), steps)| {
                 contacts.solve(velocities);
@@ -110,12 +107,15 @@ impl Crowd {
                 }
             });
         }
+        bands.iter().for_each(|contacts| contacts.finish_seams(sorted, velocities, steps));
     }
 
     /// The step of the body at `index` in the last call; `None` if it was left out.
     #[inline]
-    pub fn step_of(&self, index: usize) -> Option<&Step> {
-        self.steps.get(self.sorted.rank_of(index)?)
+    pub fn step_of(&self, index: usize) -> Option<Step> {
+        let rank = self.sorted.rank_of(index)?;
+        // Adding zero turns -0 into 0, on which instruction sets differ.
+        Some(Step { velocity: self.velocities[rank] + 0.0, ..self.steps[rank] })
     }
 
     /// The deepest overlap before the last step, as a share of the two radii.

@@ -33,6 +33,8 @@ struct Block<S: Simd> {
     /// How many of `others` are present in any lane.
     count: usize,
     crowding: f32x16<S>,
+    /// The deepest overlap.
+    sunk: f32x16<S>,
 }
 
 impl<S: Simd> Block<S> {
@@ -41,7 +43,7 @@ impl<S: Simd> Block<S> {
         let (me, zero) = (Discs::gather(simd, &sorted.discs, &[0; LANES]), f32x16::splat(simd, 0.0));
         let nobody =
             Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
-        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero }
+        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero, sunk: zero }
     }
 
     /// Loads the bodies of `block` and their neighbours, and reports the pairs that may touch.
@@ -53,6 +55,7 @@ impl<S: Simd> Block<S> {
         let me = Discs::gather(simd, &sorted.discs, &ranks);
         let nearest = Nearest::find(simd, sorted, runs, &block, ranks, &me);
         (self.me, self.count, self.crowding) = (me, 0, f32x16::splat(simd, 0.0));
+        self.sunk = self.crowding;
         for (nth, slot) in self.others.iter_mut().enumerate() {
             let (present, other_ranks) = nearest.nth(nth);
             if present.all_false() {
@@ -65,6 +68,7 @@ impl<S: Simd> Block<S> {
             let closeness = present.select(closeness, f32x16::splat(simd, 0.0));
             *slot = Other { discs, present, towards: offset * distance.recip(), closeness };
             self.crowding += closeness;
+            self.sunk = self.sunk.max(present.select(-distance / touching + 1.0, self.sunk));
             self.count += 1;
 
             // The smaller body reports a pair, since it has fewer neighbours to overlook it among.
@@ -109,7 +113,9 @@ impl<S: Simd> Block<S> {
         let heading = self.me.desired * speed.recip();
         let mut turn = f32x16::splat(speed.token(), 0.0);
         for other in self.heeded(settings) {
-            let oncoming = (-heading.dot(other.discs.desired) / speed).max(0.0).min(1.0);
+            let theirs = other.discs.desired.length();
+            let oncoming = (-heading.dot(other.discs.desired) / theirs + knob!(CROSS, 0.0)).max(0.0).min(1.0);
+            let oncoming = theirs.simd_lt(1e-5).select(f32x16::splat(speed.token(), knob!(STANDER, 0.3)), oncoming);
             let ahead = heading.dot(other.towards).max(0.0);
             let side = (-heading.cross(other.towards) * knob!(SIDEK, 2.0) + knob!(SIDE0, 1.0)).max(-1.0).min(1.0);
             turn += other.closeness * oncoming * ahead * side;
@@ -145,16 +151,25 @@ impl<S: Simd> Block<S> {
     /// A step out of the line of whoever is about to walk into a body that stands.
     #[inline(always)]
     fn make_way(&self) -> Vec2s<S> {
-        let mut dodge = Vec2s::zero(self.crowding.token());
+        let (mut dodge, mut along) = (Vec2s::zero(self.crowding.token()), Vec2s::zero(self.crowding.token()));
+        let mut weight = f32x16::splat(self.crowding.token(), 0.3);
         for other in &self.others[..self.count] {
             let approach =
                 (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
+            let pushing = (-other.discs.velocity.dot(other.towards) / other.discs.velocity.length()).max(0.0)
+                * other.closeness
+                * other.closeness;
+            along = along + other.discs.velocity * pushing;
+            weight += pushing;
             let lighter = self.me.give / (self.me.give + other.discs.give + 1e-12);
             let push = other.closeness * approach * lighter * knob!(DODGE, 0.6);
-            dodge =
-                dodge + other.discs.desired.right() * push.copysign(-other.discs.desired.cross(other.towards) - 1e-6);
+            dodge = dodge
+                + other.discs.desired.right()
+                    * push.copysign(
+                        -other.discs.desired.cross(other.towards) / other.discs.desired.length() - knob!(DODGEB, 0.3),
+                    );
         }
-        dodge
+        dodge + along * (weight.recip() * knob!(ALONG, 0.7))
     }
 }
 
@@ -185,6 +200,8 @@ pub(super) fn steer<S: Simd>(
         } else {
             block.look(sorted, &mut runs, ranks, |a, b| contacts.add_ordinary(sorted, around, a, b));
         }
+        let response =
+            response * ((-block.sunk + knob!(FLOW1, 0.1)) / knob!(FLOWW, 0.07)).max(knob!(FLOWMIN, 0.1)).min(1.0);
         let velocity = block.me.velocity + (block.intent(&around.settings) - block.me.velocity) * response;
         for (lane, (slot, step)) in (0..LANES).zip(velocities.iter_mut().zip(steps)) {
             *slot = velocity.lane(lane);
