@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use toml::de::{DeTable, Deserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::error::line_at;
 use super::{
@@ -93,6 +94,22 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// The first point or area with too many numbers, which the TOML reader would pass over.
+fn surplus(key: &str, value: &Spanned<DeValue>, text: &str) -> Option<ScenarioError> {
+    let most = if matches!(key, "area" | "block" | "clear") { 4 } else { 2 };
+    match value.get_ref() {
+        DeValue::Table(table) => table.iter().find_map(|(key, value)| surplus(key.get_ref(), value, text)),
+        DeValue::Array(list)
+            if list.len() > most && matches!(list[0].get_ref(), DeValue::Integer(_) | DeValue::Float(_)) =>
+        {
+            let error = ScenarioError::new(format_args!("expected {most} numbers, not {}", list.len()));
+            Some(ScenarioError { line: Some(line_at(text, value.span().start)), ..error.under(key) })
+        }
+        DeValue::Array(list) => list.iter().find_map(|item| surplus(key, item, text)),
+        _ => None,
+    }
+}
+
 impl Scenario {
     /// Reads a `.toml` file. Any other file is taken for a bare map, which 500 agents wander.
     ///
@@ -125,7 +142,9 @@ impl Scenario {
             let cause = format!("the file is of format {version}, and this release reads format {VERSION}");
             return Err(ScenarioError::new(cause).under("version").locate(&origin));
         }
+        let surplus = document.get_ref().iter().find_map(|(key, value)| surplus(key.get_ref(), value, &origin.text));
         let scenario = Self::deserialize(Deserializer::from(document)).map_err(placed)?;
+        surplus.map_or(Ok(()), Err)?;
         Ok(Self { origin, ..scenario })
     }
 

@@ -154,7 +154,6 @@ fn the_built_in_zone_shows_every_mood() {
     for _ in 0..120 {
         play(&mut simulation, 1);
         all::<Mood>(&mut simulation).into_iter().for_each(|mood| seen[mood as usize] = true);
-        print!("{:.0} ", all::<Hero>(&mut simulation)[0].health);
     }
     assert_eq!(seen, [true; 5]);
 }
