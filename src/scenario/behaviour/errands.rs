@@ -78,7 +78,7 @@ impl Errand {
     }
 }
 
-/// Has an agent run errands. Insert it on any agent of a world with the
+/// Has an agent run errands. Insert it on any agent without another behaviour, in a world with the
 /// [`ScenarioPlugin`](crate::scenario::ScenarioPlugin).
 ///
 /// A single errand is run once. Several are run one after another, and then again.
