@@ -78,7 +78,9 @@ impl Traffic {
         let (middle, heading) = (corridor.take(LEAD.saturating_sub(index) + 1).last()?.middle(), section.heading());
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
         let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
-        let held_up = step.crowding > knob!(GGC, 1.5) && step.velocity.dot(ahead[0].heading) < knob!(GGV, 0.2) * pace;
+        let held_up = step.meets_walker
+            && step.crowding > knob!(GGC, 1.5)
+            && step.velocity.dot(ahead[0].heading) < knob!(GGV, 0.2) * pace;
         let inside = aside > -half && index <= knob!(GGI, 2.0) as usize;
         Some(if aside < radius * knob!(GGA, 0.2) && held_up && inside {
             // In the other stream's half, it goes with that stream until it can get across.

@@ -3,8 +3,12 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+use super::Area;
+
 /// How many cells [`Bits::window`] returns.
 pub(crate) const WINDOW: i32 = 56;
+/// How many rows a coarse bitmap takes together.
+pub(crate) const BAND: i32 = 8;
 /// Set bits on both sides of each row, so that a window may hang over the edge.
 const MARGIN: i32 = 64;
 
@@ -78,6 +82,18 @@ impl Bits {
             last = from - 1;
         }
         None
+    }
+
+    /// Makes each row of this bitmap the union of [`BAND`] rows of `fine`, where those lie in `area`.
+    pub fn gather(&mut self, fine: &Self, area: Area) {
+        let bytes = (area.min.x + MARGIN) as usize / 8..=(area.max.x + MARGIN) as usize / 8;
+        for band in area.min.y / BAND..(area.max.y + BAND - 1) / BAND {
+            let rows = (band * BAND) as usize..((band + 1) * BAND).min(fine.size.y) as usize;
+            for byte in bytes.clone() {
+                self.bytes[band as usize * self.stride + byte] =
+                    rows.clone().fold(0, |any, row| any | fine.bytes[row * fine.stride + byte]);
+            }
+        }
     }
 
     pub fn memory(&self) -> usize {

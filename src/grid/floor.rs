@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec2Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::bits::Bits;
+use super::bits::{BAND, Bits};
 use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Profile, cell_of};
 
 /// Where bodies of one size and profile can stand, and what it costs them.
@@ -25,6 +25,8 @@ pub struct Floor {
     pub(super) rows: Bits,
     /// The same, transposed, so that steep lines are as cheap as shallow ones.
     pub(super) columns: Bits,
+    /// Both again, with several rows in one, so that a sweep crosses open ground in long strides.
+    pub(super) bands: [Bits; 2],
     /// Spots that hold a wall.
     shut: Bits,
     /// Each spot's cost; empty while all cost 1.
@@ -49,7 +51,8 @@ impl Floor {
             span: Self::span_of(radius),
             profile: profile.clone(),
             rows: Bits::full(size),
-            columns: Bits::full(IVec2::new(size.y, size.x)),
+            columns: Bits::full(size.yx()),
+            bands: [size, size.yx()].map(|size| Bits::full(size.with_y((size.y + BAND - 1) / BAND))),
             shut: Bits::full(size),
             costs: Vec::new(),
             uneven: 0,
@@ -86,6 +89,8 @@ impl Floor {
             self.rows.set(cell.x, cell.y, wall);
             self.columns.set(cell.y, cell.x, wall);
         });
+        self.bands[0].gather(&self.rows, area);
+        self.bands[1].gather(&self.columns, Area { min: area.min.yx(), max: area.max.yx() });
 
         let spots = Area { min: area.min - (self.span - 1), ..area }.intersection(self.area());
         spots.cells().for_each(|spot| {
@@ -240,6 +245,7 @@ impl Floor {
 
     /// Heap bytes.
     pub fn memory(&self) -> usize {
-        self.rows.memory() + self.columns.memory() + self.shut.memory() + size_of_val(&*self.costs)
+        [&self.rows, &self.columns, &self.bands[0], &self.bands[1], &self.shut].map(Bits::memory).iter().sum::<usize>()
+            + size_of_val(&*self.costs)
     }
 }

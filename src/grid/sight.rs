@@ -2,8 +2,11 @@
 //!
 //! A body is swept as its bounding square, one row of cells at a time.
 
+use std::ops::Range;
+
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
+use super::bits::{BAND, Bits};
 use super::{Floor, cell_of};
 
 /// How far a sweep is shrunk, so that a body that just touches a wall counts as clear of it.
@@ -27,18 +30,48 @@ impl Sweep {
     }
 
     #[inline]
-    fn rows(&self) -> std::ops::Range<i32> {
+    fn rows(&self) -> Range<i32> {
         (self.top.y - self.half) as i32..(self.top.y + self.way.y + self.half) as i32 + 1
     }
 
-    /// The first and last cell touched in one of [`rows`](Self::rows).
+    /// The first and last cell touched in `count` rows from `row` on, which overlap its own.
     #[inline]
-    fn cells(&self, row: i32) -> (i32, i32) {
+    fn cells(&self, row: i32, count: i32) -> (i32, i32) {
         let x_at = |y: f32| self.top.x + ((y - self.top.y) * self.per_row).clamp(0.0, 1.0) * self.way.x;
-        let (enter, leave) = (x_at(row as f32 - self.half), x_at(row as f32 + 1.0 + self.half));
+        let (enter, leave) = (x_at(row as f32 - self.half), x_at((row + count) as f32 + self.half));
         let (left, right) = if self.way.x < 0.0 { (leave, enter) } else { (enter, leave) };
         ((left - self.half) as i32, (right + self.half) as i32)
     }
+}
+
+/// Goes through a shape given as the `cells` that it covers in some rows. For each row with a wall
+/// it passes the first wall, the shape's last cell and the row to `go_on`. Says whether it finished.
+#[inline]
+fn scan(
+    fine: &Bits,
+    bands: &Bits,
+    rows: Range<i32>,
+    cells: impl Fn(i32, i32) -> (i32, i32),
+    mut go_on: impl FnMut(i32, i32, i32) -> bool,
+) -> bool {
+    let mut row = rows.start;
+    while row < rows.end {
+        let end = if rows.len() > BAND as usize { rows.end.min((row / BAND + 1) * BAND) } else { rows.end };
+        let is_open = || {
+            let (first, last) = cells(row, end - row);
+            bands.first_set(first, last, row / BAND).is_none()
+        };
+        if rows.len() <= BAND as usize || !is_open() {
+            for row in row..end {
+                let (first, last) = cells(row, 1);
+                if fine.first_set(first, last, row).is_some_and(|wall| !go_on(wall, last, row)) {
+                    return false;
+                }
+            }
+        }
+        row = end;
+    }
+    true
 }
 
 impl Floor {
@@ -50,33 +83,36 @@ impl Floor {
         if !on_map(a) || !on_map(b) {
             return false;
         }
-        let (bits, sweep) = match (a.x - b.x).abs() >= (a.y - b.y).abs() {
-            true => (&self.rows, Sweep::new(a, b, radius)),
-            false => (&self.columns, Sweep::new(a.yx(), b.yx(), radius)),
+        let (fine, bands, sweep) = match (a.x - b.x).abs() >= (a.y - b.y).abs() {
+            true => (&self.rows, &self.bands[0], Sweep::new(a, b, radius)),
+            false => (&self.columns, &self.bands[1], Sweep::new(a.yx(), b.yx(), radius)),
         };
-        sweep.rows().all(|row| {
-            let (first, last) = sweep.cells(row);
-            bits.first_set(first, last, row).is_none()
-        })
+        scan(fine, bands, sweep.rows(), |row, count| sweep.cells(row, count), |_, _, _| false)
     }
 
     /// Visits the outermost walls in each row that a body anywhere in a triangle would touch.
-    pub(crate) fn walls_in_triangle(&self, [a, b, c]: [Vec2; 3], radius: f32, mut visit: impl FnMut(IVec2)) {
-        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| Sweep::new(from, to, radius));
-        let rows = sides.each_ref().map(Sweep::rows);
-        for row in rows[0].start.min(rows[1].start)..rows[0].end.max(rows[1].end) {
-            let (mut first, mut last) = (i32::MAX, i32::MIN);
-            for (side, _) in sides.iter().zip(&rows).filter(|(_, rows)| rows.contains(&row)) {
-                let (from, to) = side.cells(row);
-                (first, last) = (first.min(from), last.max(to));
+    pub(crate) fn walls_in_triangle(&self, mut corners: [Vec2; 3], radius: f32, mut visit: impl FnMut(IVec2)) {
+        corners.sort_unstable_by_key(|corner| corner.y.to_bits());
+        let [top, middle, bottom] = corners;
+        let [long, upper, lower] =
+            [(top, bottom), (top, middle), (middle, bottom)].map(|(a, b)| Sweep::new(a, b, radius));
+        let (lower_begins, upper_ends) = (lower.rows().start, upper.rows().end);
+        let cells = |row: i32, count: i32| {
+            let both = |a: (i32, i32), b: (i32, i32)| (a.0.min(b.0), a.1.max(b.1));
+            let short = match (row < upper_ends, row + count > lower_begins) {
+                (true, true) => both(upper.cells(row, count), lower.cells(row, count)),
+                (true, false) => upper.cells(row, count),
+                (false, _) => lower.cells(row, count),
+            };
+            both(short, long.cells(row, count))
+        };
+        scan(&self.rows, &self.bands[0], long.rows(), cells, |left, last, row| {
+            visit(IVec2::new(left, row));
+            if let Some(right) = self.rows.last_set(left + 1, last, row) {
+                visit(IVec2::new(right, row));
             }
-            if let Some(left) = self.rows.first_set(first, last, row) {
-                visit(IVec2::new(left, row));
-                if let Some(right) = self.rows.last_set(left + 1, last, row) {
-                    visit(IVec2::new(right, row));
-                }
-            }
-        }
+            true
+        });
     }
 
     /// The cost of going straight from `a` to `b`, walls aside.

@@ -15,11 +15,59 @@ struct Visit {
     parent: u32,
 }
 
-/// Estimate, tie-breaker and node, packed so that one integer comparison orders them.
-/// Floats that are not negative sort as their bits do.
-#[inline]
-fn entry(node: u32, (estimate, tie): (f32, f32)) -> Reverse<u128> {
-    Reverse(u128::from(estimate.to_bits()) << 96 | u128::from(tie.to_bits()) << 64 | u128::from(node))
+/// A heap that keeps its least entry aside. A guided search mostly goes on from a node that it has
+/// just opened, which then never has to be sifted.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Heap {
+    least: Option<u64>,
+    rest: BinaryHeap<Reverse<u64>>,
+}
+
+impl Heap {
+    #[inline]
+    fn push(&mut self, entry: u64) {
+        match self.least {
+            Some(least) => {
+                self.least = Some(least.min(entry));
+                self.rest.push(Reverse(least.max(entry)));
+            }
+            None if self.rest.peek().is_some_and(|top| top.0 < entry) => self.rest.push(Reverse(entry)),
+            None => self.least = Some(entry),
+        }
+    }
+
+    #[inline]
+    fn peek(&self) -> Option<u64> {
+        self.least.or_else(|| self.rest.peek().map(|top| top.0))
+    }
+
+    #[inline]
+    fn pop(&mut self) {
+        if self.least.take().is_none() {
+            self.rest.pop();
+        }
+    }
+}
+
+/// Packs an estimate, a tie-breaker and a node, so that one integer comparison orders them.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Packing {
+    node_bits: u32,
+}
+
+impl Packing {
+    /// Floats that are not negative sort as their 31 bits do. The tie-breaker gets the bits that
+    /// the node leaves, as a whole number.
+    #[inline]
+    fn entry(self, node: u32, (estimate, tie): (f32, f32)) -> u64 {
+        let tie = u64::from(tie as u32).min((1 << (33 - self.node_bits)) - 1);
+        u64::from(estimate.to_bits()) << 33 | tie << self.node_bits | u64::from(node)
+    }
+
+    #[inline]
+    fn node(self, entry: u64) -> u32 {
+        (entry & ((1 << self.node_bits) - 1)) as u32
+    }
 }
 
 /// A priority queue of numbered nodes, with the best known way to each. Reused between searches.
@@ -27,7 +75,8 @@ fn entry(node: u32, (estimate, tie): (f32, f32)) -> Reverse<u128> {
 #[serde(from = "Saved", into = "Saved")]
 pub(crate) struct Frontier {
     visits: Vec<Visit>,
-    heap: BinaryHeap<Reverse<u128>>,
+    heap: Heap,
+    packing: Packing,
     open_stamp: u32,
 }
 
@@ -37,7 +86,8 @@ impl Frontier {
 
     /// Forgets the last search, and makes room for nodes numbered below `nodes`.
     pub fn reset(&mut self, nodes: usize) {
-        self.heap.clear();
+        self.heap.rest.clear();
+        (self.heap.least, self.packing) = (None, Packing { node_bits: nodes.next_power_of_two().ilog2() });
         if self.visits.len() < nodes || self.open_stamp > u32::MAX - 4 {
             // Zeroed pages cost nothing until a search reaches them.
             self.visits = bytemuck::zeroed_vec(nodes);
@@ -53,7 +103,7 @@ impl Frontier {
         let visit = &mut self.visits[node as usize];
         if visit.stamp < self.open_stamp || (visit.stamp == self.open_stamp && cost < visit.cost) {
             *visit = Visit { stamp: self.open_stamp, cost, parent };
-            self.heap.push(entry(node, rank()));
+            self.heap.push(self.packing.entry(node, rank()));
         }
     }
 
@@ -61,9 +111,9 @@ impl Frontier {
     #[inline]
     pub fn peek(&mut self) -> Option<(u32, f32)> {
         loop {
-            let Reverse(entry) = *self.heap.peek()?;
-            if !self.is_closed(entry as u32) {
-                return Some((entry as u32, f32::from_bits((entry >> 96) as u32)));
+            let entry = self.heap.peek()?;
+            if !self.is_closed(self.packing.node(entry)) {
+                return Some((self.packing.node(entry), f32::from_bits((entry >> 33) as u32)));
             }
             self.heap.pop();
         }
@@ -81,16 +131,17 @@ impl Frontier {
 
     /// Ranks the open nodes afresh from their costs, to aim the search somewhere else.
     pub fn rerank(&mut self, mut rank: impl FnMut(u32, f32) -> (f32, f32)) {
-        let mut entries = std::mem::take(&mut self.heap).into_vec();
+        let mut entries = std::mem::take(&mut self.heap.rest).into_vec();
+        entries.extend(self.heap.least.take().map(Reverse));
         entries.retain_mut(|slot| {
-            let node = slot.0 as u32;
+            let node = self.packing.node(slot.0);
             let open = !self.is_closed(node);
             if open {
-                *slot = entry(node, rank(node, self.visits[node as usize].cost));
+                slot.0 = self.packing.entry(node, rank(node, self.visits[node as usize].cost));
             }
             open
         });
-        self.heap = entries.into();
+        self.heap.rest = entries.into();
     }
 
     #[inline]
@@ -121,14 +172,21 @@ impl Frontier {
 struct Saved {
     nodes: usize,
     visits: Vec<(u32, Visit)>,
-    heap: BinaryHeap<Reverse<u128>>,
+    heap: Heap,
+    packing: Packing,
     open_stamp: u32,
 }
 
 impl From<Frontier> for Saved {
     fn from(frontier: Frontier) -> Self {
         let visits = frontier.reached().map(|(node, _)| (node, frontier.visits[node as usize])).collect();
-        Self { nodes: frontier.visits.len(), visits, heap: frontier.heap, open_stamp: frontier.open_stamp }
+        Self {
+            nodes: frontier.visits.len(),
+            visits,
+            heap: frontier.heap,
+            packing: frontier.packing,
+            open_stamp: frontier.open_stamp,
+        }
     }
 }
 
@@ -138,6 +196,6 @@ impl From<Saved> for Frontier {
         for (node, visit) in saved.visits {
             visits[node as usize] = visit;
         }
-        Self { visits, heap: saved.heap, open_stamp: saved.open_stamp }
+        Self { visits, heap: saved.heap, packing: saved.packing, open_stamp: saved.open_stamp }
     }
 }

@@ -23,8 +23,6 @@ const WIDEST_PORTAL: i32 = 8;
 pub(super) struct Gate {
     pub chunk: u32,
     pub spot: U16Vec2,
-    first_edge: u32,
-    end_edge: u32,
 }
 
 /// The best way from one gate to another of the same chunk.
@@ -44,7 +42,6 @@ struct Chunk {
     borders: [u16; 2],
     /// In rising order.
     gates: Box<[u32]>,
-    edges: Box<[Edge]>,
     /// For each pair of gates: a count, then that many turns from the higher gate to the lower,
     /// each packed as `y << 4 | x`.
     turns: Box<[u8]>,
@@ -63,7 +60,7 @@ pub(super) struct Rebuilt {
 pub(super) struct Portals {
     pub layout: Chunks,
     chunks: Vec<Chunk>,
-    gates: Vec<Gate>,
+    gates: Vec<(Gate, Box<[Edge]>)>,
     /// The ends of each link, as the chunks know them.
     links: Vec<Option<[IVec2; 2]>>,
 }
@@ -104,7 +101,7 @@ impl Portals {
 
     #[inline]
     pub fn gate(&self, gate: u32) -> Gate {
-        self.gates[gate as usize]
+        self.gates[gate as usize].0
     }
 
     #[inline]
@@ -125,8 +122,7 @@ impl Portals {
     /// The edges from a gate, by rising `to`.
     #[inline]
     pub fn edges(&self, gate: u32) -> &[Edge] {
-        let gate = self.gate(gate);
-        &self.chunks[gate.chunk as usize].edges[gate.first_edge as usize..gate.end_edge as usize]
+        &self.gates[gate as usize].1
     }
 
     /// Reports the turns between two gates of a chunk, and then the second gate. `None` if the
@@ -173,12 +169,12 @@ impl Portals {
                 *known = ends;
             }
         }
-        self.gates.resize(self.node_slots() * 2, Gate::default());
+        self.gates.resize_with(self.node_slots() * 2, Default::default);
         stale.sort_unstable_by_key(|&chunk| self.layout.index(chunk));
         stale.dedup();
         for &chunk in &stale {
             for &gate in &self.chunks[self.layout.index(chunk)].gates {
-                self.gates[gate as usize] = Gate::default();
+                self.gates[gate as usize] = Default::default();
             }
         }
         for chunk in stale {
@@ -232,38 +228,43 @@ impl Portals {
             }
         }
         let index = self.layout.index(chunk);
-        let mut edges = Vec::with_capacity(ways.iter().flatten().count());
         for (&(gate, spot), ways) in gates.iter().zip(ways.chunks(gates.len().max(1))) {
-            let first_edge = edges.len() as u32;
-            edges.extend(gates.iter().zip(ways).filter_map(|(&(to, spot), way)| {
+            let edge = |(&(to, spot), way): (&(u32, IVec2), &Option<_>)| {
                 way.map(|(cost, route)| Edge { to, cost, spot: spot.as_u16vec2(), route })
-            }));
+            };
+            let edges: SmallVec<[Edge; 32]> = gates.iter().zip(ways).filter_map(edge).collect();
             self.gates[gate as usize] =
-                Gate { chunk: index as u32, spot: spot.as_u16vec2(), first_edge, end_edge: edges.len() as u32 };
+                (Gate { chunk: index as u32, spot: spot.as_u16vec2() }, edges.as_slice().into());
         }
         let chunk = &mut self.chunks[index];
         chunk.gates = gates.iter().map(|&(gate, _)| gate).collect();
-        chunk.edges = edges.into();
         chunk.turns = turns.as_slice().into();
     }
 
     pub fn memory(&self) -> usize {
-        let owned = |chunk: &Chunk| size_of_val(&*chunk.gates) + size_of_val(&*chunk.edges) + chunk.turns.len();
-        size_of_val(&*self.chunks) + size_of_val(&*self.gates) + self.chunks.iter().map(owned).sum::<usize>()
+        let owned = |chunk: &Chunk| size_of_val(&*chunk.gates) + chunk.turns.len();
+        let edges: usize = self.gates.iter().map(|(_, edges)| size_of_val(&**edges)).sum();
+        edges + size_of_val(&*self.chunks) + size_of_val(&*self.gates) + self.chunks.iter().map(owned).sum::<usize>()
     }
 }
 
 /// Chooses the portals of the border that begins at `first` and is crossed along `axis`.
 ///
-/// Each open stretch is cut into even pieces. A piece's portal is a spot that can be walked
+/// Each open stretch is cut into even pieces, unless the whole border lies on even, open ground.
+/// A piece's portal is a spot that can be walked
 /// straight through, on its cheapest ground, nearest its middle.
 fn place_portals(floor: &Floor, first: IVec2, axis: usize) -> u16 {
     let (across, along) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
     let spot = |offset: i32| first + along * offset;
+    let in_the_open = || {
+        let surroundings = Area { min: first - across, max: spot(STRIDE) + across + floor.span() };
+        !floor.has_wall(surroundings)
+            && (floor.is_uniform() || (0..=STRIDE).all(|offset| floor.cost(spot(offset)) == floor.cost(first)))
+    };
     let (mut portals, mut start) = (0, 0);
     while start <= STRIDE {
         let length = (start..=STRIDE).take_while(|&offset| floor.fits(spot(offset))).count() as i32;
-        let pieces = (length + WIDEST_PORTAL - 1) / WIDEST_PORTAL;
+        let pieces = if length > STRIDE && in_the_open() { 1 } else { (length + WIDEST_PORTAL - 1) / WIDEST_PORTAL };
         for piece in 0..pieces {
             let (from, to) = (start + length * piece / pieces, start + length * (piece + 1) / pieces);
             let best = (from..to).min_by_key(|&offset| {

@@ -90,12 +90,12 @@ pub enum TieBreak {
 }
 
 impl TieBreak {
-    /// Lower goes first. `node` and `goal` are relative to the start.
+    /// Lower goes first, and only the whole part counts. `node` and `goal` are relative to the start.
     #[inline]
     pub(crate) fn rank(self, left: f32, node: IVec2, goal: IVec2) -> f32 {
         match self {
             Self::NearestGoal => left,
-            Self::Straightest => node.perp_dot(goal).abs() as f32,
+            Self::Straightest => node.perp_dot(goal).abs() as f32 * 4.0 / goal.abs().max_element().max(1) as f32,
             Self::None => 0.0,
         }
     }

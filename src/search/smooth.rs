@@ -92,9 +92,14 @@ fn pull(floor: &Floor, radius: f32, [a, b, c]: [Vec2; 3], ahead: &mut Pins) -> b
     let side = (c - a).perp_dot(b - a).signum();
     let height = |from: Vec2, to: Vec2, point: Vec2| (to - from).perp_dot(point - from) * side;
     let [base, first, second] = [c - a, b - a, c - b].map(|leg| STRAIGHT * leg.abs().max_element());
+    // A line can only rest on the corners that stand furthest out from one of the two legs' sides.
+    let [one, other] = [b - a, c - b].map(|leg| (leg.perp() * -side).signum());
+    let mut facing = SmallVec::<[Vec2; 3]>::from_slice(&[one]);
+    facing.extend((one == -other).then(|| -one.perp() * side));
+    facing.extend((one != other).then_some(other));
     let mut corners = Pins::new();
     floor.walls_in_triangle([a, b, c], radius, |cell| {
-        for wall in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+        for &wall in &facing {
             let at = centre_of(cell) - wall * (0.5 + radius);
             if height(a, c, at) > base && height(a, b, at) <= first && height(b, c, at) <= second {
                 corners.push(Pin { at, wall });
