@@ -26,13 +26,3 @@ pub mod prelude {
         VelocityOnly,
     };
 }
-
-/// TEMPORARY tuning knob.
-#[macro_export]
-macro_rules! knob {
-    ($name:ident, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var(stringify!($name)).map_or($default, |v| v.parse().unwrap()));
-        *VALUE
-    }};
-}

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::Outcome;
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::nav_grid::Grids;
-use super::obstacles::{HOLDER_TOLL, Marks};
+use super::obstacles::Marks;
 use super::walker::{Mode, Purpose};
-use super::{NavGrid, Outcome};
-use crate::grid::{Area, Floor, cell_of};
+use crate::grid::{Area, Floor};
 use crate::scheduler::PlannerId;
 use crate::search::{Planner, RouteStatus, nearest_on};
 
@@ -51,7 +51,7 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, marks:
         if let (Some(Some(edits)), Some(Some(grid))) = (edits.get(usize::from(zone)), grids.get(usize::from(zone)))
             && agent.walker.mode != Mode::Off
         {
-            agent.notice(edits, grid, &grid.planners[usize::from(class)], &mut desk);
+            agent.notice(edits, &grid.planners[usize::from(class)], &mut desk);
         }
     }
 }
@@ -80,7 +80,7 @@ fn spoils(area: Area, [a, b]: [Vec2; 2], radius: f32, floor: &Floor) -> bool {
 }
 
 impl TravellerItem<'_, '_> {
-    fn notice(&mut self, edits: &Edits, grid: &NavGrid, planner: &Planner, desk: &mut Desk) {
+    fn notice(&mut self, edits: &Edits, planner: &Planner, desk: &mut Desk) {
         let (position, radius, floor) = (self.walker.position, self.walker.radius, planner.floor());
         if edits.near([position; 2], floor.span()).next().is_some() {
             self.walker.wake();
@@ -92,14 +92,6 @@ impl TravellerItem<'_, '_> {
             && order.goals.points.iter().any(|&goal| planner.is_reachable(position, goal, radius))
         {
             return if outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
-        }
-        if let Some(order) = self.journey.order.as_ref().filter(|_| outcome == Some(Outcome::Blocked)) {
-            // Few agents are ever blocked, so each may look for itself.
-            let open = |&goal: &Vec2| !planner.route(position, goal, radius).legs_from(0).any(|leg| is_held(grid, leg));
-            if order.goals.points.iter().any(open) {
-                self.set_out(desk);
-            }
-            return;
         }
         if self.journey.pending.is_none() && !self.journey.ahead().is_empty() {
             self.check_route(edits, floor, desk);
@@ -130,10 +122,4 @@ impl TravellerItem<'_, '_> {
             );
         }
     }
-}
-
-/// Whether an agent that holds position stands on a leg.
-pub(super) fn is_held(grid: &NavGrid, [a, b]: [Vec2; 2]) -> bool {
-    let samples = (a.distance(b) * 2.0) as u32 + 1;
-    (0..=samples).any(|sample| grid.toll(cell_of(a.lerp(b, sample as f32 / samples as f32))) >= HOLDER_TOLL as u16)
 }

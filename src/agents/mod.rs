@@ -8,6 +8,7 @@ mod edits;
 mod follow;
 mod formation;
 mod groups;
+mod manners;
 mod movement;
 mod nav_grid;
 mod notes;
@@ -17,12 +18,14 @@ mod passages;
 mod planning;
 mod plugin;
 mod pool;
+mod resting;
 mod right_of_way;
 pub mod snapshot;
 mod stats;
 mod survey;
 mod traffic;
 mod walker;
+mod walking;
 
 pub use components::{
     Agent, AgentError, AgentState, HoldPosition, LinkEntered, OrderEnded, Outcome, Paused, PointOfInterest, Rejected,

@@ -10,7 +10,7 @@ use super::pool::{BATCH, Pool};
 use super::walker::Mode;
 use super::{NavGrid, Velocity, Walker};
 use crate::Stats;
-use crate::avoidance::{Crowd, Neighbour, Step, Surroundings, for_each};
+use crate::avoidance::{Crowd, Meets, Neighbour, Step, Surroundings, for_each};
 use crate::grid::Floor;
 
 /// An agent with nowhere to go stands still below this share of its speed.
@@ -112,13 +112,11 @@ impl Walker {
             return jumped;
         };
         self.step = step;
-        if self.mode == Mode::Asleep && step.meets_walker && !self.frozen {
+        if self.mode == Mode::Asleep && step.meets.contains(Meets::WALKER) && !self.frozen {
             self.wake();
         }
-        let idle = self.mode != Mode::Walking && self.braking;
-        if idle && step.velocity.length_squared() < (crate::knob!(STILLK, STILL) * self.speed).powi(2)
-            || step.velocity == Vec2::ZERO
-        {
+        let least = if self.mode != Mode::Walking && self.braking { STILL * self.speed } else { 0.0 };
+        if step.velocity.length_squared() <= least * least {
             self.step.velocity = Vec2::ZERO;
             return false;
         }

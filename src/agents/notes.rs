@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::follow::Bodies;
 use super::nav_grid::Grids;
-use super::obstacles::{Ink, Mark, Marks};
+use super::obstacles::{Ink, Mark, Marks, is_held};
 use super::orders::Targets;
 use super::passages::Lookout;
 use super::right_of_way::{Claims, Standing, Verdict, promoted, rank_by_age};
@@ -15,10 +15,13 @@ use super::traffic::Traffic;
 use super::walker::{Mode, Purpose};
 use super::{AgentError, AgentState, LinkEntered, NavGrid, Outcome};
 use crate::grid::{Area, cell_of};
-use crate::knob;
 use crate::saved::Saved;
 use crate::search::{Planner, Route, RouteStatus};
 
+/// A passage narrower than this is avoided as a whole when it is jammed.
+const WIDEST_JAM: i32 = 8;
+/// On open ground a crowd mostly clears by itself, so it is planned round only after this long.
+const OPEN_JAM_SECONDS: f32 = 5.0;
 /// The most jams marked in a tick, since each costs a repair of the planners.
 const MOST_JAMS: usize = 2;
 
@@ -47,7 +50,7 @@ pub(super) fn act_on_notes(
     if desk.clock.tick.is_multiple_of(PERIOD) {
         commons.traffic.end_round();
         commons.claims.sweep(desk.clock.tick);
-        desk.groups.measure(agents.iter().map(|agent| agent.walker));
+        desk.groups.measure(agents.iter().map(|agent| (agent.walker, agent.journey)));
     }
     notes.sort_by_key(|&(id, ..)| id);
 
@@ -65,6 +68,7 @@ pub(super) fn act_on_notes(
             Note::Finished => agent.finish(desk),
             Note::InRange => agent.arrive(desk),
             Note::Blocked => agent.end(Outcome::Blocked, desk),
+            Note::TryAgain => agent.try_again(grid, planner, desk),
             Note::Replan => agent.ask(Purpose::Route, desk),
             Note::Jam(place) => agent.plan_round_jam(place, planner, &mut commons.marks, desk),
             Note::HasCompany => desk.groups.watch(agent.walker.group),
@@ -87,6 +91,15 @@ impl TravellerItem<'_, '_> {
         match self.journey.order.as_ref().map(|order| order.outcome) {
             None | Some(Some(Outcome::Arrived)) => self.halt(desk),
             Some(_) => self.set_out(desk),
+        }
+    }
+
+    /// Takes a blocked order up again if there is now a way with nobody holding position on it.
+    fn try_again(&mut self, grid: &NavGrid, planner: &Planner, desk: &mut Desk) {
+        let route = |&goal: &Vec2| planner.route(self.walker.position, goal, self.walker.radius);
+        let goals = self.journey.order.iter().flat_map(|order| &order.goals.points);
+        if goals.map(route).any(|route| !route.legs_from(0).any(|leg| is_held(grid, leg))) {
+            self.set_out(desk);
         }
     }
 
@@ -120,19 +133,18 @@ impl TravellerItem<'_, '_> {
     fn plan_round_jam(&mut self, place: Vec2, planner: &Planner, marks: &mut Marks, desk: &mut Desk) {
         let sections =
             Lookout::new(planner.floor(), self.walker.position, &self.journey).take(12).filter_map(|it| it.section);
-        let area =
-            match sections.min_by_key(|section| section.width()).filter(|it| it.width() < knob!(JAMW, 8.0) as i32) {
-                Some(section) => {
-                    let half = section.heading().perp().abs() * (section.width() as f32 / 2.0 - 0.5);
-                    Area::spanning(section.middle() - half, section.middle() + half)
-                }
-                None if self.journey.stalled < knob!(OPENJAM, 5.0) => return,
-                None => Area::cell(cell_of(place)).grown(1),
-            };
+        let area = match sections.min_by_key(|section| section.width()).filter(|it| it.width() < WIDEST_JAM) {
+            Some(section) => {
+                let half = section.heading().perp().abs() * (section.width() as f32 / 2.0 - 0.5);
+                Area::spanning(section.middle() - half, section.middle() + half)
+            }
+            None if self.journey.stalled < OPEN_JAM_SECONDS => return,
+            None => Area::cell(cell_of(place)).grown(1),
+        };
         if self.journey.passage.admitted {
             self.journey.rank = promoted(desk.clock.tick, self.walker.id);
         }
-        let toll = (self.journey.stalled * self.walker.speed * knob!(JAM, 1.0)).min(100.0) as i16;
+        let toll = (self.journey.stalled * self.walker.speed).min(100.0) as i16;
         let mark = Mark { zone: self.walker.planner.zone, area, ink: Ink::Toll(toll) };
         if !marks.to_lay.iter().any(|laid| (laid.zone, laid.area) == (mark.zone, area)) {
             if marks.to_lay.len() == MOST_JAMS {

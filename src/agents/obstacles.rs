@@ -9,11 +9,11 @@ use super::desk::Clock;
 use super::nav_grid::Grids;
 use super::walker::Mode;
 use super::{HoldPosition, NavGrid, OnGrid, Walker};
-use crate::grid::{Area, Grid};
+use crate::grid::{Area, Grid, cell_of};
 
 /// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
 /// open, so that a route through it tells the walker that there is no other way.
-pub(super) const HOLDER_TOLL: i16 = 400;
+const HOLDER_TOLL: i16 = 400;
 
 /// Blocks the cells under a rectangle for as long as it is there: a building, a gate, a moving wall.
 ///
@@ -139,4 +139,10 @@ fn holder_mark(walker: &Walker) -> Mark {
     let half = (walker.radius - 0.15).max(0.0);
     let area = Area::spanning(walker.position - half, walker.position + half);
     Mark { zone: walker.planner.zone, area, ink: Ink::Toll(HOLDER_TOLL) }
+}
+
+/// Whether an agent that holds position stands on a leg.
+pub(super) fn is_held(grid: &NavGrid, [a, b]: [Vec2; 2]) -> bool {
+    let samples = (a.distance(b) * 2.0) as u32 + 1;
+    (0..=samples).any(|sample| grid.toll(cell_of(a.lerp(b, sample as f32 / samples as f32))) >= HOLDER_TOLL as u16)
 }

@@ -42,12 +42,13 @@ pub(super) fn take_orders(
         let Some(grid) = grids.get(agent.walker.planner.zone).filter(|_| agent.walker.mode != Mode::Off) else {
             continue;
         };
+        let taken_before = agent.journey.orders_taken;
         if let Err(error) = agent.take(destination.bypass_change_detection(), grid, &targets, &mut desk) {
             agent.end(Outcome::Cancelled, &mut desk);
             desk.reject(entity, error);
             desk.commands.trigger(OrderEnded { entity, outcome: Outcome::Invalid });
         }
-        groups.push(agent.walker.group);
+        groups.extend((agent.journey.orders_taken != taken_before).then_some(agent.walker.group));
     }
     groups.sort_unstable();
     groups.windows(2).filter(|pair| pair[0] == pair[1] && pair[0] != 0).for_each(|pair| desk.groups.watch(pair[0]));

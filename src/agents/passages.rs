@@ -10,6 +10,12 @@ const WIDEST: i32 = 20;
 /// A passage is crossed, not merely skirted, if this much of the heading goes through it.
 const SQUARELY: f32 = 0.3;
 
+/// The widest passage in which two bodies of `radius` cannot pass each other.
+#[inline]
+pub(super) fn single_file_width(radius: f32) -> i32 {
+    ((4.1 * radius) as i32).min(WIDEST)
+}
+
 /// A line of free cells from wall to wall, which a route crosses.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Section {
@@ -28,10 +34,9 @@ impl Section {
         self.walls.1 - self.walls.0
     }
 
-    /// Whether two bodies of `radius` cannot pass each other in it.
     #[inline]
     pub fn is_single_file(self, radius: f32) -> bool {
-        (self.width() as f32) < 4.1 * radius
+        self.width() <= single_file_width(radius)
     }
 
     pub fn heading(self) -> Vec2 {
@@ -49,8 +54,14 @@ impl Section {
     }
 }
 
+/// A quick test that rules out most open ground: a passage has a wall within half its width.
+#[inline]
+pub(super) fn may_have_passages(floor: &Floor, position: Vec2, look_ahead: usize) -> bool {
+    floor.may_have_wall(position, (look_ahead as i32 + WIDEST / 2) as f32 - 2.0)
+}
+
 /// A point of the way ahead.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
     pub point: Vec2,
     pub heading: Vec2,

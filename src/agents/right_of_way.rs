@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::desk::Clock;
-use super::passages::Lookout;
+use super::passages::{Lookout, single_file_width};
 use super::survey::PERIOD;
 use super::{Journey, Walker};
 use crate::grid::{Floor, cell_of};
@@ -94,8 +94,14 @@ fn direction(heading: Vec2) -> usize {
 }
 
 /// Whether a walker stands at a bend or junction of narrow ways, with no room to step aside.
-pub(super) fn is_hemmed_in(floor: &Floor, walker: &Walker) -> bool {
+fn is_hemmed_in(floor: &Floor, walker: &Walker) -> bool {
     STEPS[4..].iter().all(|&step| floor.is_wall(cell_of(walker.position) + step * floor.span()))
+}
+
+/// Whether nobody could get past an agent where it stands.
+pub(super) fn stands_in_single_file(floor: &Floor, walker: &Walker) -> bool {
+    let narrow = |axis| floor.gap(cell_of(walker.position), axis, single_file_width(walker.radius)).is_some();
+    narrow(0) || narrow(1) || is_hemmed_in(floor, walker)
 }
 
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Walker;
 use super::passages::{Lookout, Sample, Section};
-use crate::knob;
+use crate::avoidance::Meets;
 
 /// One walker in this many is a scout, which announces its way far ahead for all of them.
 const SCOUTS: u32 = 4;
@@ -57,13 +57,13 @@ impl Traffic {
         self.gathering.clear();
     }
 
-    /// Whether a stream comes the other way through a corridor, and there is room to pass it.
-    pub fn is_two_way(&self, walker: &Walker, corridor: impl Iterator<Item = Section>) -> bool {
-        corridor.into_iter().any(|section| {
-            let oncoming = self.known.get(&Stretch::of(walker.planner.zone, section).opposite()).copied().unwrap_or(0);
-            // A few can be dodged; it takes enough of them to fill a lane.
-            oncoming as f32 * walker.radius * knob!(LANEN, 4.0) >= section.width() as f32 - knob!(LANE0, 1.5)
-                && !section.is_single_file(walker.radius)
+    /// Whether a stream comes the other way through any of some sections, with room to pass it.
+    pub fn is_two_way(&self, walker: &Walker, mut sections: impl Iterator<Item = Section>) -> bool {
+        sections.any(|section| {
+            let oncoming = self.known.get(&Stretch::of(walker.planner.zone, section).opposite());
+            // A few can be dodged; it takes enough of them to fill half of the width.
+            let fill = |&walkers: &u32| walkers as f32 * 4.0 * walker.radius >= section.width() as f32 - 1.5;
+            oncoming.is_some_and(fill) && !section.is_single_file(walker.radius)
         })
     }
 
@@ -78,21 +78,17 @@ impl Traffic {
         let (middle, heading) = (corridor.take(LEAD.saturating_sub(index) + 1).last()?.middle(), section.heading());
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
         let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
-        let held_up = step.meets_walker
-            && step.crowding > knob!(GGC, 1.5)
-            && step.velocity.dot(ahead[0].heading) < knob!(GGV, 0.2) * pace;
-        let inside = aside > -half && index <= knob!(GGI, 2.0) as usize;
-        Some(if aside < radius * knob!(GGA, 0.2) && held_up && inside {
-            // In the other stream's half, it goes with that stream until it can get across.
-            position
-                + (right * (knob!(GGR, 0.7) + half * knob!(GGH, 0.3)) - ahead[0].heading).normalize_or_zero()
-                    * radius
-                    * 2.0
-        } else if aside < 0.0 && index > 0 && before > knob!(BEFORE, 1.0) {
+        let held_up = step.meets.contains(Meets::WALKER)
+            && step.crowding > 1.2
+            && step.velocity.dot(ahead[0].heading) < pace / 10.0;
+        Some(if held_up && index < LEAD && (-half..radius / 5.0).contains(&aside) {
+            // Stopped in the other stream's half, it goes with that stream until it can get across.
+            position + (right * (0.8 + half / 4.0) - ahead[0].heading).normalize_or_zero() * radius * 2.0
+        } else if aside < 0.0 && index > 0 && before > 1.0 {
             // Before the entrance, it first gets out of the line of those coming out.
-            middle + right * half * knob!(OVER, 1.0) - heading * (before * knob!(BACK, 0.9)).max(knob!(BACKMIN, 2.0))
+            middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
         } else {
-            let offset = aside.max(radius * knob!(LANER, 1.4) + half * knob!(LANEIN, 0.25)).min(half - radius);
+            let offset = aside.max(3.0 * radius + half / 7.0).min(half - radius);
             middle + right * offset + heading * (1.0 - before).max(0.0)
         })
     }
@@ -114,7 +110,7 @@ pub(super) fn announce(
 ) {
     let widest = ahead[throat].section.map_or(0, |section| section.width() + 1);
     let near = ahead.iter().filter_map(|sample| sample.section).filter(|section| section.width() <= widest);
-    let range = if walker.id.wrapping_mul(0x9E37_79B9) < u32::MAX / SCOUTS { SCOUTING_RANGE } else { 0 };
+    let range = if walker.dice(2) * (SCOUTS as f32) < 1.0 { SCOUTING_RANGE } else { 0 };
     let far = beyond.take(range).filter_map(|sample| sample.section);
     let mut last = None;
     for (section, walkers) in near.map(|section| (section, 1)).chain(far.map(|section| (section, SCOUTS))) {
@@ -122,7 +118,7 @@ pub(super) fn announce(
         if last.replace(stretch) != Some(stretch) {
             out.push((stretch, walkers));
             // Those who stand about need a side to get out of the way on, just as a stream would.
-            out.extend(walker.step.meets_bystander.then_some((stretch.opposite(), knob!(BYST, 1.0) as u32)));
+            out.extend(walker.step.meets.contains(Meets::BYSTANDER).then_some((stretch.opposite(), 1)));
         }
     }
 }

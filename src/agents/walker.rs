@@ -95,6 +95,12 @@ impl Walker {
         self.mode == Mode::Asleep
     }
 
+    /// A number from 0 to 1 that is its own, and another for each `throw`.
+    pub(super) fn dice(&self, throw: u32) -> f32 {
+        let mixed = (self.id.wrapping_mul(0x9E37_79B9) ^ throw.wrapping_mul(0x85EB_CA6B)).wrapping_mul(0xC2B2_AE35);
+        (mixed >> 16) as f32 / 65536.0
+    }
+
     pub(super) fn is_under_way(&self) -> bool {
         matches!(self.mode, Mode::Walking | Mode::Far)
     }

@@ -53,12 +53,41 @@ pub struct Step {
     pub velocity: Vec2,
     /// How hemmed in it is: 1 for each neighbour that touches it, and less for one near by.
     pub crowding: f32,
-    /// Whether it touches a member of its group that has stopped.
-    pub meets_settled: bool,
-    /// Whether it touches anybody who is walking.
-    pub meets_walker: bool,
-    /// Whether it touches a stranger who stands still.
-    pub meets_bystander: bool,
-    /// Whether it touches any member of its group.
-    pub meets_companion: bool,
+    /// Whom it touches.
+    pub meets: Meets,
+}
+
+bitflags::bitflags! {
+    /// The kinds of body that one touches.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Meets: u8 {
+        /// Anybody who is on their way.
+        const WALKER = 1;
+        /// Any member of its group.
+        const COMPANION = 2;
+        /// A member of its group that has stopped.
+        const SETTLED = 4;
+        /// A stranger who has stopped.
+        const BYSTANDER = 8;
+    }
+}
+
+/// A body's zone, above its eight bits of layers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tag(pub u32);
+
+impl Tag {
+    #[inline]
+    pub fn of(body: &Body) -> Self {
+        Self(u32::from(body.zone) << 8 | u32::from(body.layers))
+    }
+
+    pub fn zone(self) -> u16 {
+        (self.0 >> 8) as u16
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 ^ other.0 < 256 && self.0 & other.0 & 255 != 0
+    }
 }

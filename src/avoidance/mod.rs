@@ -10,9 +10,11 @@
 //! The work is cut into bands of a fixed size and the vectors have a fixed width, so neither the
 //! thread count nor the processor changes a bit of the result.
 
+mod band;
 mod body;
-mod contacts;
+mod contact;
 mod lanes;
+mod layout;
 mod neighbours;
 mod orca;
 mod settings;
@@ -24,13 +26,13 @@ mod walls;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
 
-pub use body::{Body, Presence, Step};
+pub use body::{Body, Meets, Presence, Step};
 pub use orca::HalfPlane;
 pub use settings::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS};
 pub use threads::{OneThread, Threads};
 
 use crate::grid::Floor;
-use contacts::Contacts;
+use band::Band;
 use sort::Sorted;
 pub(crate) use threads::for_each;
 
@@ -76,7 +78,7 @@ pub struct Crowd {
     sorted: Sorted,
     velocities: Vec<Vec2>,
     steps: Vec<Step>,
-    bands: Vec<Contacts>,
+    bands: Vec<Band>,
 }
 
 impl Crowd {
@@ -87,35 +89,40 @@ impl Crowd {
         let count = sorted.len();
         velocities.resize(count, Vec2::ZERO);
         steps.resize(count, Step::default());
-        bands.resize_with(bands.len().max(count.div_ceil(BAND)), Contacts::default);
+        bands.resize_with(bands.len().max(count.div_ceil(BAND)), Band::default);
         let (sorted, bands) = (&*sorted, &mut bands[..count.div_ceil(BAND)]);
 
-        let work = bands.iter_mut().zip(velocities.chunks_mut(BAND)).zip(steps.chunks_mut(BAND)).enumerate();
-        for_each(threads, work, |(band, ((contacts, velocities), steps))| {
-            contacts.clear(band * BAND..band * BAND + velocities.len());
-            dispatch!(around.level(), simd => steer::steer(simd, sorted, around, contacts, velocities, steps));
-            contacts.add_large_bodies(sorted, around);
-            contacts.add_walls(sorted, around);
-        });
         for round in 1..=ROUNDS {
-            bands.iter().for_each(|contacts| contacts.solve_seams(velocities));
-            let work = bands.iter().zip(velocities.chunks_mut(BAND)).zip(steps.chunks_mut(BAND));
-            for_each(threads, work, |((contacts, velocities), steps)| {
-                contacts.solve(velocities);
+            let work = bands.iter_mut().zip(velocities.chunks_mut(BAND).zip(steps.chunks_mut(BAND))).enumerate();
+            for_each(threads, work, |(number, (band, (velocities, steps)))| {
+                if round == 1 {
+                    band.clear(number * BAND..number * BAND + velocities.len());
+                    dispatch!(around.level(), simd => steer::steer(simd, sorted, around, band, velocities, steps));
+                    band.add_large_bodies(sorted, around);
+                    band.add_walls(sorted, around);
+                }
+                band.solve(velocities);
                 if round == ROUNDS {
-                    contacts.finish(sorted, around, velocities, steps);
+                    band.finish(sorted, around, velocities, steps);
                 }
             });
+            for band in bands.iter() {
+                if round < ROUNDS { band.solve_seams(velocities) } else { band.finish_seams(velocities, steps) }
+            }
         }
-        bands.iter().for_each(|contacts| contacts.finish_seams(sorted, velocities, steps));
     }
 
     /// The step of the body at `index` in the last call; `None` if it was left out.
     #[inline]
     pub fn step_of(&self, index: usize) -> Option<Step> {
-        let rank = self.sorted.rank_of(index)?;
+        let step = self.steps[self.sorted.rank_of(index)?];
         // Adding zero turns -0 into 0, on which instruction sets differ.
-        Some(Step { velocity: self.velocities[rank] + 0.0, ..self.steps[rank] })
+        Some(Step { velocity: step.velocity + 0.0, ..step })
+    }
+
+    /// Whether the last step left everybody out.
+    pub fn is_still(&self) -> bool {
+        self.sorted.len() == 0
     }
 
     /// The deepest overlap before the last step, as a share of the two radii.

@@ -10,7 +10,8 @@ use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::MAX_NEIGHBOURS;
 use super::lanes::{Discs, LANES};
-use super::sort::{FINENESS, Sorted};
+use super::layout::FINENESS;
+use super::sort::Sorted;
 
 /// A candidate's number takes the low bits of its distance, so that one comparison moves both.
 const NUMBER_BITS: u32 = 11;
@@ -33,7 +34,7 @@ impl Runs {
 
     #[inline(always)]
     fn centre(sorted: &Sorted, rank: usize, row: u32) -> u32 {
-        sorted.keys[rank] + row * sorted.row_length - sorted.row_length
+        sorted.keys[rank] + row * sorted.layout.row_length - sorted.layout.row_length
     }
 
     /// Moves on to `block`, and returns its runs with no rank twice.
@@ -89,18 +90,18 @@ impl<S: Simd> Nearest<S> {
         let nobody = u32x16::splat(simd, NOBODY);
         let mut lists = [nobody; MAX_NEIGHBOURS];
         let mut tags = nobody;
-        if !sorted.one_layer {
-            tags = u32x16::from_fn(simd, |lane| sorted.traits[ranks[lane] as usize].tag);
+        if !sorted.layout.one_layer {
+            tags = u32x16::from_fn(simd, |lane| sorted.traits[ranks[lane] as usize].tag.0);
         }
-        let widest = f32x16::splat(simd, 4.0 * sorted.ordinary * sorted.ordinary);
+        let widest = f32x16::splat(simd, 4.0 * sorted.layout.ordinary * sorted.layout.ordinary);
         for (row, run) in (0..).zip(&runs) {
             let numbered = (row * LONGEST_RUN as u32..).zip(run.clone());
             for ((number, rank), other) in numbered.zip(&sorted.discs[run.clone()]) {
                 let (dx, dy) = (me.position.x - other.position().x, me.position.y - other.position().y);
                 let (squared, touching) = (dx * dx + dy * dy, me.radius + other.radius());
-                let mut seen = squared.simd_lt(sorted.sight * sorted.sight) & ranks.simd_ne(rank as u32);
-                if !sorted.one_layer {
-                    let tag = sorted.traits[rank].tag;
+                let mut seen = squared.simd_lt(sorted.layout.sight * sorted.layout.sight) & ranks.simd_ne(rank as u32);
+                if !sorted.layout.one_layer {
+                    let tag = sorted.traits[rank].tag.0;
                     seen &= (tags ^ tag).simd_lt(256) & (tags & (tag & 255)).simd_ne(0);
                 }
                 // This orders bodies of all sizes by how near they are to touching, with no root.

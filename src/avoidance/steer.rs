@@ -7,13 +7,43 @@ use fearless_simd::{f32x16, mask32x16, u32x16};
 use fearless_simd_macros::simd;
 use glam::Vec2;
 
-use super::contacts::Contacts;
+use super::band::Band;
 use super::lanes::{Discs, LANES, Vec2s};
 use super::neighbours::{Nearest, Runs};
 use super::orca::{self, HalfPlane, HalfPlanes};
 use super::sort::Sorted;
 use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Neighbour, Step, Surroundings};
-use crate::knob;
+
+/// ORCA has its full say up to the first crowding, and none from the second on.
+const ELBOW_ROOM: f32 = 0.5;
+const PRESS: f32 = 2.0;
+const SHORTEST_HORIZON: f32 = 0.15;
+/// The most that one neighbour can change a velocity, as a share of the desired speed.
+const STRONGEST_CORRECTION: f32 = 0.5;
+/// How long a body takes to come round to the velocity that it has chosen.
+const INERTIA_SECONDS: f32 = 0.05;
+/// Between these overlaps a body stops steering and goes with the push, which lets a heap spread.
+const SQUEEZED: (f32, f32) = (0.03, 0.09);
+
+/// The weights of a sidestep.
+mod sidestep {
+    /// For somebody who crosses at right angles, and who stands, against 1 for head-on.
+    pub const CROSSING: f32 = 0.15;
+    pub const STANDING: f32 = 0.25;
+    /// The habit of going right, against the side that the other is really on.
+    pub const RIGHT: f32 = 1.4;
+    pub const OFFSET: f32 = 2.0;
+    pub const GAIN: f32 = 1.2;
+}
+
+/// The weights of making way.
+mod make_way {
+    /// The shares of a walker's speed at which one steps out of its line, and along with a push.
+    pub const ASIDE: f32 = 0.7;
+    pub const ALONG: f32 = 0.4;
+    /// The habit of stepping to the walker's left, as the walker goes right.
+    pub const LEFT: f32 = 0.25;
+}
 
 /// A neighbour in each lane.
 #[derive(Clone, Copy)]
@@ -75,7 +105,7 @@ impl<S: Simd> Block<S> {
             // In a heap, where anybody may be overlooked, both do.
             let later = u32x16::load_array(simd, other_ranks).simd_gt(ranks);
             let mine = me.radius.simd_lt(discs.radius) | me.radius.simd_eq(discs.radius) & later;
-            let near = distance.simd_lt(touching + sorted.margin) & (mine | distance.simd_lt(touching * 0.8));
+            let near = distance.simd_lt(touching + sorted.layout.margin) & (mine | distance.simd_lt(touching * 0.8));
             let mut lanes = (present & near).to_bitmask() & ((1 << block.len()) - 1);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize % LANES;
@@ -88,12 +118,12 @@ impl<S: Simd> Block<S> {
     /// 1 in the open, falling to 0 in a press, where only contacts can sort things out.
     #[inline(always)]
     fn freedom(&self) -> f32x16<S> {
-        ((-self.crowding + knob!(PRESS, 3.0)) / knob!(PRESSW, 2.5)).max(0.0).min(1.0)
+        ((-self.crowding + PRESS) / (PRESS - ELBOW_ROOM)).max(0.0).min(1.0)
     }
 
     #[inline(always)]
     fn half_planes(&self, settings: &AvoidanceSettings) -> [HalfPlanes<S>; MAX_NEIGHBOURS] {
-        let urgency = (self.freedom() * settings.horizon).max(knob!(SHORTEST, 0.2)).recip();
+        let urgency = (self.freedom() * settings.horizon).max(SHORTEST_HORIZON).recip();
         let mut planes = [HalfPlanes::open(urgency.token()); MAX_NEIGHBOURS];
         for (plane, other) in planes.iter_mut().zip(self.heeded(settings)) {
             *plane = HalfPlanes::between(&self.me, &other.discs, other.present, urgency);
@@ -114,13 +144,13 @@ impl<S: Simd> Block<S> {
         let mut turn = f32x16::splat(speed.token(), 0.0);
         for other in self.heeded(settings) {
             let theirs = other.discs.desired.length();
-            let oncoming = (-heading.dot(other.discs.desired) / theirs + knob!(CROSS, 0.0)).max(0.0).min(1.0);
-            let oncoming = theirs.simd_lt(1e-5).select(f32x16::splat(speed.token(), knob!(STANDER, 0.3)), oncoming);
+            let oncoming = (-heading.dot(other.discs.desired) / theirs + sidestep::CROSSING).max(0.0).min(1.0);
+            let oncoming = theirs.simd_lt(1e-5).select(f32x16::splat(speed.token(), sidestep::STANDING), oncoming);
             let ahead = heading.dot(other.towards).max(0.0);
-            let side = (-heading.cross(other.towards) * knob!(SIDEK, 2.0) + knob!(SIDE0, 1.0)).max(-1.0).min(1.0);
+            let side = (-heading.cross(other.towards) * sidestep::OFFSET + sidestep::RIGHT).max(-1.0).min(1.0);
             turn += other.closeness * oncoming * ahead * side;
         }
-        let turn = (turn * knob!(TURN, 1.0)).max(-knob!(TURNMAX, 1.5)).min(knob!(TURNMAX, 1.5));
+        let turn = (turn * sidestep::GAIN).max(-1.0).min(1.0);
         (self.me.desired + self.me.desired.right() * turn) * (turn * turn + 1.0).sqrt().recip()
     }
 
@@ -131,7 +161,7 @@ impl<S: Simd> Block<S> {
         let steered = match settings.mode {
             AvoidanceMode::Orca => {
                 let planes = self.half_planes(settings);
-                let most = speed * self.freedom() * knob!(MOST, 0.7);
+                let most = speed * self.freedom() * STRONGEST_CORRECTION;
                 orca::solve(&planes[..self.heeded(settings).len()], self.sidestep(settings, speed), most)
             }
             AvoidanceMode::PotentialField => {
@@ -162,14 +192,14 @@ impl<S: Simd> Block<S> {
             along = along + other.discs.velocity * pushing;
             weight += pushing;
             let lighter = self.me.give / (self.me.give + other.discs.give + 1e-12);
-            let push = other.closeness * approach * lighter * knob!(DODGE, 0.6);
+            let push = other.closeness * approach * lighter * make_way::ASIDE;
             dodge = dodge
                 + other.discs.desired.right()
                     * push.copysign(
-                        -other.discs.desired.cross(other.towards) / other.discs.desired.length() - knob!(DODGEB, 0.3),
+                        -other.discs.desired.cross(other.towards) / other.discs.desired.length() - make_way::LEFT,
                     );
         }
-        dodge + along * (weight.recip() * knob!(ALONG, 0.7))
+        dodge + along * (weight.recip() * make_way::ALONG)
     }
 }
 
@@ -179,14 +209,14 @@ pub(super) fn steer<S: Simd>(
     simd: S,
     sorted: &Sorted,
     around: &Surroundings,
-    contacts: &mut Contacts,
+    band: &mut Band,
     velocities: &mut [Vec2],
     steps: &mut [Step],
 ) {
-    let first = contacts.band.start;
+    let first = band.ranks.start;
     let (mut runs, mut block) = (Runs::starting_at(sorted, first), Block::empty(simd, sorted));
     // Carrying most of the last velocity over both smooths the motion and gives contacts a head start.
-    let response = f32x16::splat(simd, around.seconds / (around.seconds + knob!(INERTIA, 0.08)));
+    let response = f32x16::splat(simd, around.seconds / (around.seconds + INERTIA_SECONDS));
     for (start, (velocities, steps)) in
         (first..).step_by(LANES).zip(velocities.chunks_mut(LANES).zip(steps.chunks_mut(LANES)))
     {
@@ -198,10 +228,9 @@ pub(super) fn steer<S: Simd>(
                 &std::array::from_fn(|lane| (start + lane).min(ranks.end - 1) as u32),
             );
         } else {
-            block.look(sorted, &mut runs, ranks, |a, b| contacts.add_ordinary(sorted, around, a, b));
+            block.look(sorted, &mut runs, ranks, |a, b| band.add_ordinary(sorted, a, b, around.seconds.recip()));
         }
-        let response =
-            response * ((-block.sunk + knob!(FLOW1, 0.1)) / knob!(FLOWW, 0.07)).max(knob!(FLOWMIN, 0.1)).min(1.0);
+        let response = response * ((-block.sunk + SQUEEZED.1) / (SQUEEZED.1 - SQUEEZED.0)).max(0.1).min(1.0);
         let velocity = block.me.velocity + (block.intent(&around.settings) - block.me.velocity) * response;
         for (lane, (slot, step)) in (0..LANES).zip(velocities.iter_mut().zip(steps)) {
             *slot = velocity.lane(lane);

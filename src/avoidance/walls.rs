@@ -5,10 +5,11 @@
 
 use glam::{IVec2, Vec2};
 
-use super::contacts::TOP_SPEED;
 use super::lanes::Disc;
 use crate::grid::{Area, Floor, cell_of};
 
+/// How much faster than its own speed a body can be pushed.
+const TOP_SPEED: f32 = 1.35;
 /// The longest step, in cells, which bounds the walls that have to be looked at.
 const LONGEST_STEP: f32 = 8.0;
 /// How far a body may sink into a wall, as a share of its radius.
@@ -39,12 +40,14 @@ pub(super) fn top_speed(speed: f32, seconds: f32) -> f32 {
 /// Lists the walls that a body could reach in this step.
 #[inline]
 pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u32, out: &mut Vec<WallContact>) {
-    let (centre, radius) = (disc.position(), disc.radius());
-    let reach = radius + top_speed(speed, seconds) * seconds;
-    let near = Area::spanning(centre - reach, centre + reach);
-    if disc.give() == 0.0 || !floor.has_wall(near) {
-        return;
+    let (centre, reach) = (disc.position(), disc.radius() + top_speed(speed, seconds) * seconds);
+    if floor.may_have_wall(centre, reach) && disc.give() > 0.0 {
+        list(floor, disc, speed, seconds, reach, body, out);
     }
+}
+
+fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: u32, out: &mut Vec<WallContact>) {
+    let (centre, radius) = (disc.position(), disc.radius());
     let home = cell_of(centre);
     if floor.is_wall(home) {
         // It is on its way out, and may only be pushed along that line.
@@ -53,12 +56,12 @@ pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u
         out.extend(normals.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
         return;
     }
-    for cell in near.cells().filter(|&cell| floor.is_wall(cell)) {
+    floor.for_each_wall(Area::spanning(centre - reach, centre + reach), |cell| {
         // A face or corner that another wall hides would only snag a body sliding past.
         let back = (home - cell).signum();
         let hidden = |step: IVec2| step != IVec2::ZERO && floor.is_wall(cell + step);
         if hidden(back.with_x(0)) || hidden(back.with_y(0)) {
-            continue;
+            return;
         }
         let offset = centre.max(cell.as_vec2()).min(cell.as_vec2() + 1.0) - centre;
         let distance = offset.length();
@@ -67,7 +70,7 @@ pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u
             let limit = ((distance - radius) / seconds).max(-speed);
             out.push(WallContact { body, normal, limit, hard_limit: (limit + SLOP * radius / seconds).max(0.0) });
         }
-    }
+    });
 }
 
 /// Slides a velocity along a body's walls, and shortens it if that is not enough.

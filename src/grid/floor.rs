@@ -149,8 +149,31 @@ impl Floor {
 
     /// Whether any cell of an area is a wall.
     #[inline]
-    pub fn has_wall(&self, area: Area) -> bool {
+    pub(crate) fn has_wall(&self, area: Area) -> bool {
         (area.min.y..area.max.y).any(|y| self.rows.first_set(area.min.x, area.max.x - 1, y).is_some())
+    }
+
+    /// False only if no wall is within `reach`, at most 27, of a point on the map. Much quicker than
+    /// a certain answer.
+    #[inline]
+    pub(crate) fn may_have_wall(&self, point: Vec2, reach: f32) -> bool {
+        let (cell, reach) = (point.as_ivec2(), (reach as i32 + 1).min(27));
+        let (first, last) = ((cell.y - reach).div_euclid(BAND), (cell.y + reach) / BAND);
+        let window = |band| self.bands[0].window(cell.x - reach, band);
+        (first + 1..last).fold(window(first) | window(last), |walls, band| walls | window(band)) << (63 - 2 * reach)
+            != 0
+    }
+
+    /// Visits the walls of an area that is at most 56 cells wide.
+    #[inline]
+    pub(crate) fn for_each_wall(&self, area: Area, mut visit: impl FnMut(IVec2)) {
+        for y in area.min.y..area.max.y {
+            let mut walls = self.rows.window(area.min.x, y) & ((1 << area.size().x) - 1);
+            while walls != 0 {
+                visit(IVec2::new(area.min.x + walls.trailing_zeros() as i32, y));
+                walls &= walls - 1;
+            }
+        }
     }
 
     /// Whether the body can stand on a spot.

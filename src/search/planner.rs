@@ -22,6 +22,9 @@ pub struct Region(u64);
 /// Marks a region that lies wholly inside one chunk, and so has no gate to take a label from.
 const POCKET: u64 = 1 << 32;
 
+/// A saving too small to search for, in cells of plain ground.
+const NOT_WORTH_A_SEARCH: f32 = 2.5;
+
 /// Plans routes for bodies of one [span](Floor::span) and [`Profile`].
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Planner {
@@ -77,11 +80,11 @@ impl Planner {
         region.is_some_and(|region| self.exact_end(&self.regions_from(region), to, radius).is_some())
     }
 
-    /// Whether the straight line is clear, and no other way could be cheaper.
+    /// Whether the straight line is clear, and no other way could be much cheaper.
     pub fn is_in_plain_sight(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let least = from.distance(to) * self.floor.cheapest() * 1.001;
         self.floor.is_clear(from, to, radius)
-            && self.floor.line_cost(from, to) <= least
+            && self.floor.line_cost(from, to) <= least + NOT_WORTH_A_SEARCH
             && self.floor.hops().all(|(_, link)| {
                 from.distance(self.floor.centre(link.from)) * self.floor.cheapest() + link.cost >= least
             })

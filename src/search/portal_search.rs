@@ -13,7 +13,7 @@ use super::way::Way;
 use super::{Heuristic, Planner, Progress};
 
 /// Overrates the distance left. That follows one of many equally good ways instead of all of them.
-const GREED: f32 = 1.06;
+const GREED: f32 = 1.08;
 /// Marks a parent as a goal's index rather than a gate.
 const GOAL: u32 = 1 << 30;
 
@@ -71,10 +71,9 @@ impl Planner {
         let place = self.landmarks.locate(self.portals.gates_reached(chunk, &flood));
         // A link may be a short cut to anywhere, which no distance on the map foresees.
         let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
-        let greed = crate::knob!(GREED, 1.06);
         let rank = |node: u32, spot: IVec2, cost: f32| {
             let left = || self.landmarks.bound(node, &place).max(Heuristic::Octile.distance(spot - start) * per_cell);
-            (if guided { cost + greed * left() } else { cost }, 0.0)
+            (if guided { cost + GREED * left() } else { cost }, 0.0)
         };
         if guided {
             frontier.rerank(|node, cost| rank(node, self.portals.gate(node * 2).spot.as_ivec2(), cost));

@@ -1,0 +1,133 @@
+//! How a walker bends its course for the crowd: it waits its turn, keeps to its lane, takes corners
+//! wide, bears right round a knot, and backs off from a deadlock.
+
+use bevy::prelude::*;
+
+use super::Walker;
+use super::passages::{Lookout, Sample, may_have_passages};
+use super::right_of_way::ASKING_DISTANCE;
+use super::survey::{Note, SLIM, Survey};
+use super::traffic;
+
+/// How far ahead a walker looks for passages, in cells.
+const LOOK_AHEAD: usize = 9;
+/// Seconds for which one who leaves a two-way passage goes before those who wait to enter.
+const LEAVING_SECONDS: f32 = 1.4;
+/// Seconds without progress that make a deadlock.
+const DEADLOCK_SECONDS: f32 = 5.0;
+/// In a deadlock, this share of the walkers steps back, and who does changes after this long.
+const RELENTING_SHARE: f32 = 0.3;
+const RELENTING_SECONDS: f32 = 1.5;
+/// The widest that a corner is taken, in radii.
+const WIDEST_BERTH: f32 = 12.0;
+/// The crowding above which a walker that is held up bears right.
+const KNOT: f32 = 2.5;
+/// A crowd before a corner this near, in cells, is a queue rather than a knot.
+const QUEUE_LENGTH: f32 = 20.0;
+
+impl Survey<'_> {
+    pub fn mind_the_crowd(&mut self) {
+        let (mut samples, mut count) = ([Sample::default(); LOOK_AHEAD], 0);
+        let mut lookout = Lookout::new(self.floor(), self.walker.position, self.journey);
+        if may_have_passages(self.floor(), self.walker.position, LOOK_AHEAD) {
+            count = samples.iter_mut().zip(&mut lookout).map(|(slot, sample)| *slot = sample).count();
+        }
+        let ahead = &samples[..count];
+        let throat = traffic::throat(ahead);
+        if let Some(throat) = throat.filter(|_| self.regular && !self.journey.homing) {
+            traffic::announce(self.walker, ahead, throat, lookout, self.announcements);
+        }
+        self.ask_for_passage(ahead);
+
+        if let Some(place) = self.journey.passage.waiting_at {
+            (self.walker.aim, self.walker.braking) = (place, true);
+        } else if self.relents(ahead) {
+            self.steer_for(self.walker.position + ahead[0].heading.perp() / 2.0 - ahead[0].heading);
+        } else if let Some(lane) = throat.and_then(|throat| self.lane(ahead, throat)) {
+            self.steer_for(lane);
+            if throat == Some(0) {
+                self.journey.leaving = LEAVING_SECONDS;
+            }
+        } else {
+            self.take_corner_wide();
+            if throat.is_none() && !self.journey.homing {
+                self.bear_right();
+            }
+        }
+    }
+
+    fn ask_for_passage(&mut self, ahead: &[Sample]) {
+        let mut near = ahead.iter().take(ASKING_DISTANCE).filter_map(|sample| sample.section);
+        let single_file = near.any(|section| section.is_single_file(self.walker.radius));
+        let standing = &mut self.journey.passage;
+        let waiting = standing.waiting_at.is_some();
+        standing.admitted &= single_file;
+        if if single_file { self.regular || !standing.admitted && !waiting } else { waiting } {
+            self.notes.push(Note::Petition);
+        }
+    }
+
+    /// In a deadlock each walker steps back now and then, which loosens the knot as shaking would.
+    fn relents(&self, ahead: &[Sample]) -> bool {
+        let clock = self.outlook.clock;
+        let spell = || (clock.tick / clock.ticks(RELENTING_SECONDS)) as u32;
+        let sections = ahead.iter().filter_map(|sample| sample.section);
+        self.journey.stalled > DEADLOCK_SECONDS
+            && self.walker.dice(spell()) < RELENTING_SHARE
+            && (self.journey.passage.admitted || self.outlook.traffic.is_two_way(self.walker, sections))
+    }
+
+    /// Its lane in the throat or, if that is round a corner, in the first passage.
+    fn lane(&self, ahead: &[Sample], throat: usize) -> Option<Vec2> {
+        let (position, radius) = (self.walker.position, self.walker.radius);
+        let first = ahead.iter().position(|sample| sample.section.is_some()).filter(|&first| first != throat);
+        let lanes =
+            [throat].into_iter().chain(first).filter_map(|index| self.outlook.traffic.lane(self.walker, ahead, index));
+        let mut before_the_end = lanes.filter(|lane| self.journey.left(position) > lane.distance(position) + 1.0);
+        // A step or two is worth taking even if it ends at a wall.
+        before_the_end.find(|&lane| lane.distance(position) < 2.1 * radius || self.sees(lane))
+    }
+
+    /// A walker that the crowd has pushed outwards stays there, so a stream widens until it can
+    /// round the corner abreast.
+    fn take_corner_wide(&mut self) {
+        let Walker { position, radius, step, .. } = *self.walker;
+        let in_company = step.crowding > 0.5;
+        let (&[corner, after, ..], true) = (self.journey.ahead(), in_company || self.journey.berth > 0.0) else {
+            return;
+        };
+        let (towards, distance) = (corner - position).normalize_and_length();
+        let outward = towards.perp() * -towards.perp_dot(after - corner).signum();
+        let drift = step.velocity.normalize_or(towards).dot(outward) * distance;
+        let kept = if in_company { 0.95 } else { 0.5 };
+        let widest = ((self.journey.berth + drift) / 2.0 * kept).min(distance).min(WIDEST_BERTH * radius);
+        let mut berths =
+            std::iter::successors(Some(widest), |berth| Some(berth / 2.0)).take_while(|&it| it > radius / 4.0);
+        let open = |aim: Vec2| self.floor().is_clear(corner, aim, radius * SLIM) && self.sees(aim);
+        let berth = berths
+            .find(|&berth| open(corner + outward * berth) && self.journey.route.link_at(self.journey.next).is_none());
+        self.journey.berth = berth.unwrap_or(0.0);
+        if let Some(berth) = berth {
+            self.steer_for(corner + outward * berth);
+        }
+    }
+
+    /// Held up by a crowd on open ground, it bears right. A knot of walkers who all do so turns like
+    /// a roundabout, and lets each out on the far side.
+    fn bear_right(&mut self) {
+        let Walker { position, aim, radius, pace, step, group, .. } = *self.walker;
+        if step.crowding <= KNOT {
+            return;
+        }
+        let (towards, distance) = (aim - position).normalize_and_length();
+        let held_up = 0.9 - step.velocity.dot(towards).max(0.0) / pace;
+        let queueing = self.journey.ahead().len() > 1 && distance < QUEUE_LENGTH;
+        let gathering = self.outlook.groups.get(group).is_some_and(|group| distance < 2.0 * group.pack_radius());
+        if held_up > 0.0 && distance > 8.0 * radius && !queueing && !gathering {
+            let aside = position + (towards + towards.perp() * held_up * 2.0).normalize() * (6.0 * radius + pace / 2.0);
+            if self.sees(aside) {
+                self.steer_for(aside);
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Resolves the contacts of one band of bodies, by projecting their velocities pair after pair, as
+//! in Müller et al., "Position Based Dynamics" (2007).
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::contact::Contact;
+use super::sort::Sorted;
+use super::walls::{self, WallContact};
+use super::{AvoidanceMode, Step, Surroundings};
+
+const MOST_FIRMINGS: usize = 4;
+const MOST_BRAKINGS: usize = 12;
+/// A body that turns back first slows to this share of its speed, and so cannot shiver.
+const CREEP: f32 = 0.09;
+
+#[derive(Default)]
+pub(super) struct Band {
+    pub ranks: Range<usize>,
+    pub deepest: f32,
+    /// Numbered from the start of the band.
+    inner: Vec<Contact>,
+    /// With bodies of other bands, by rank. One thread solves all of these, between rounds.
+    seams: Vec<Contact>,
+    walls: Vec<WallContact>,
+}
+
+impl Band {
+    pub fn clear(&mut self, ranks: Range<usize>) {
+        (self.ranks, self.deepest) = (ranks, 0.0);
+        self.inner.clear();
+        self.seams.clear();
+        self.walls.clear();
+    }
+
+    #[inline(always)]
+    pub fn add_ordinary(&mut self, sorted: &Sorted, a: usize, b: usize, per_second: f32) {
+        if !sorted.layout.has_large || sorted.discs[a].radius().max(sorted.discs[b].radius()) <= sorted.layout.ordinary
+        {
+            self.add(sorted, a, b, per_second);
+        }
+    }
+
+    /// A large body has more contacts than a list of neighbours holds, and further off.
+    pub fn add_large_bodies(&mut self, sorted: &Sorted, around: &Surroundings) {
+        let layout = &sorted.layout;
+        if !layout.has_large || around.settings.mode == AvoidanceMode::None {
+            return;
+        }
+        for a in self.ranks.clone().filter(|&a| sorted.discs[a].radius() > layout.ordinary) {
+            let (disc, traits) = (&sorted.discs[a], &sorted.traits[a]);
+            for b in sorted.near(disc.position(), 2.0 * disc.radius() + layout.margin, traits.tag.zone()) {
+                let other = &sorted.discs[b];
+                let reach = disc.radius() + other.radius() + layout.margin;
+                let near = disc.position().distance_squared(other.position()) < reach * reach;
+                if near && (other.radius(), b) < (disc.radius(), a) && traits.tag.meets(sorted.traits[b].tag) {
+                    self.add(sorted, a, b, around.seconds.recip());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, sorted: &Sorted, a: usize, b: usize, per_second: f32) {
+        let Some((mut contact, depth)) = Contact::between(sorted, a, b, per_second) else { return };
+        self.deepest = self.deepest.max(depth);
+        if self.ranks.contains(&b) {
+            (contact.a, contact.b) = ((a - self.ranks.start) as u32, (b - self.ranks.start) as u32);
+            self.inner.push(contact);
+        } else {
+            self.seams.push(contact);
+        }
+    }
+
+    pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
+        let bodies = sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
+        for (index, (disc, traits)) in (0..).zip(bodies) {
+            walls::find(
+                around.floors[traits.floor as usize],
+                disc,
+                traits.speed,
+                around.seconds,
+                index,
+                &mut self.walls,
+            );
+        }
+    }
+
+    /// Sweeps there and back, so that a push travels a long way in either direction.
+    pub fn solve(&self, velocities: &mut [Vec2]) {
+        self.inner.iter().for_each(|contact| contact.solve(velocities));
+        self.solve_walls(velocities);
+        self.inner.iter().rev().for_each(|contact| contact.solve(velocities));
+        self.solve_walls(velocities);
+    }
+
+    fn solve_walls(&self, velocities: &mut [Vec2]) {
+        self.walls.iter().for_each(|wall| wall.solve(&mut velocities[wall.body as usize]));
+    }
+
+    pub fn solve_seams(&self, velocities: &mut [Vec2]) {
+        self.seams.iter().chain(self.seams.iter().rev()).for_each(|contact| contact.solve(velocities));
+    }
+
+    /// Applies the limits that nothing may break, and fills in the steps. Each part keeps what the
+    /// ones before it achieved, since after the walls velocities are only ever shortened.
+    pub fn finish(&self, sorted: &Sorted, around: &Surroundings, velocities: &mut [Vec2], steps: &mut [Step]) {
+        let bodies = || sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
+        for _ in 0..MOST_FIRMINGS {
+            if !sweep(&self.inner, |contact| contact.firm_up(velocities)) {
+                break;
+            }
+            self.solve_walls(velocities);
+        }
+        for ((disc, traits), velocity) in bodies().zip(velocities.iter_mut()) {
+            let creep = traits.speed * CREEP;
+            let turns_back = velocity.dot(disc.velocity()) < 0.0 && disc.velocity().length_squared() > creep * creep;
+            *velocity = velocity.clamp_length_max(if turns_back {
+                creep * 0.99
+            } else {
+                walls::top_speed(traits.speed, around.seconds)
+            });
+        }
+        for walls in self.walls.chunk_by(|a, b| a.body == b.body) {
+            walls::enforce(walls, &mut velocities[walls[0].body as usize]);
+        }
+        brake(&self.inner, velocities, steps);
+        steps.iter_mut().zip(velocities).for_each(|(step, velocity)| step.velocity = *velocity);
+    }
+
+    pub fn finish_seams(&self, velocities: &mut [Vec2], steps: &mut [Step]) {
+        brake(&self.seams, velocities, steps);
+        for body in self.seams.iter().flat_map(|contact| [contact.a as usize, contact.b as usize]) {
+            steps[body].velocity = velocities[body];
+        }
+    }
+}
+
+/// Applies `act` to every contact, and says whether it changed any.
+#[inline]
+fn sweep(contacts: &[Contact], mut act: impl FnMut(&Contact) -> bool) -> bool {
+    contacts.iter().fold(false, |changed, contact| act(contact) | changed)
+}
+
+/// Holds contacts to their hard limits, and tells the bodies whom they touch. One body's braking
+/// can leave the next too fast, so it repeats until none is.
+fn brake(contacts: &[Contact], velocities: &mut [Vec2], steps: &mut [Step]) {
+    for _ in 0..MOST_BRAKINGS {
+        if !sweep(contacts, |contact| contact.brake(velocities)) {
+            break;
+        }
+    }
+    for contact in contacts {
+        for (body, meets) in [contact.a, contact.b].into_iter().zip(contact.meets) {
+            steps[body as usize].meets |= meets;
+        }
+    }
+}

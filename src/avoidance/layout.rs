@@ -1,0 +1,152 @@
+//! The uniform grid that a crowd is sorted on, sized afresh to that crowd at each step.
+
+use glam::Vec2;
+
+use super::body::Tag;
+use super::{Body, Presence, Surroundings};
+
+/// Keys are this much finer along a row than rows are high, which trims the runs to scan.
+pub(super) const FINENESS: u32 = 4;
+/// How far a body sees, in radii of the largest ordinary body.
+const SIGHT: f32 = 7.0;
+/// Two bodies may touch within a step if the gap between them is under this many full-speed steps.
+const CLOSING_STEPS: f32 = 2.4;
+
+/// The figures of a crowd that choose its grid.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Census {
+    pub present: usize,
+    pub asleep: usize,
+    /// In 256ths, as whole numbers add up alike in any order.
+    radius_sum: u64,
+    largest: f32,
+    fastest: f32,
+    /// The bits that some tag has, and those that some tag lacks.
+    any_tag: u32,
+    missing_tag: u32,
+}
+
+impl Census {
+    pub fn of(bodies: &[Body]) -> Self {
+        let one = |body: &Body| Self {
+            present: 1,
+            asleep: usize::from(body.presence == Presence::Asleep),
+            radius_sum: u64::from((body.radius * 256.0) as u16) + 1,
+            largest: body.radius,
+            fastest: body.speed,
+            any_tag: Tag::of(body).0,
+            missing_tag: !Tag::of(body).0,
+        };
+        bodies.iter().filter(|body| body.presence != Presence::Absent).map(one).fold(Self::default(), Self::with)
+    }
+
+    #[inline]
+    pub fn with(self, other: Self) -> Self {
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        Self {
+            present: self.present + other.present,
+            asleep: self.asleep + other.asleep,
+            radius_sum: self.radius_sum + other.radius_sum,
+            largest: larger(self.largest, other.largest),
+            fastest: larger(self.fastest, other.fastest),
+            any_tag: self.any_tag | other.any_tag,
+            missing_tag: self.missing_tag | other.missing_tag,
+        }
+    }
+}
+
+/// Numbers places row by row, with the zones stacked one above the other.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The height of a row, and how far a body sees.
+    pub sight: f32,
+    /// The keys in a row, and in all.
+    pub row_length: u32,
+    pub key_count: u32,
+    /// Bodies above this radius are too large for the grid, and look for their contacts singly.
+    pub ordinary: f32,
+    pub has_large: bool,
+    /// The gap under which two bodies may touch within this step.
+    pub margin: f32,
+    /// Whether every body meets every other.
+    pub one_layer: bool,
+    /// The first and last row of each zone.
+    zone_rows: Vec<[u32; 2]>,
+}
+
+impl Layout {
+    pub fn fit(&mut self, census: Census, around: &Surroundings) {
+        let mean_radius = census.radius_sum as f32 / 256.0 / census.present.max(1) as f32;
+        self.ordinary = census.largest.min(2.0 * mean_radius);
+        self.has_large = census.largest > self.ordinary;
+        self.margin = CLOSING_STEPS * (census.fastest * around.seconds).min(4.0 * self.ordinary);
+        self.one_layer = census.any_tag & census.missing_tag == 0 && Tag(census.any_tag).meets(Tag(census.any_tag));
+        self.sight = (SIGHT * self.ordinary).max(2.0 * self.ordinary + self.margin).max(0.01);
+        let widest = around.zones.iter().map(|size| size.x).max().unwrap_or(0);
+        loop {
+            // Spare rows and columns keep a body's runs from wrapping round to far-off bodies.
+            self.row_length = ((widest as f32 / self.sight) as u32 + 3) * FINENESS;
+            self.zone_rows.clear();
+            let mut rows = 1;
+            for size in around.zones {
+                let last = rows + (size.y as f32 / self.sight) as u64;
+                self.zone_rows.push([rows as u32, last as u32]);
+                rows = last + 2;
+            }
+            match i32::try_from(rows * u64::from(self.row_length)) {
+                Ok(count) => return self.key_count = count as u32,
+                Err(_) => self.sight *= 2.0,
+            }
+        }
+    }
+
+    /// The row and column of a point. Ones off the map count as on its edge.
+    #[inline]
+    pub fn place(&self, point: Vec2, zone: u16) -> (u32, u32) {
+        let (scaled, [first, last]) = (point * self.sight.recip(), self.zone_rows[usize::from(zone)]);
+        let column = ((scaled.x * FINENESS as f32) as u32).min(self.row_length - 2 * FINENESS);
+        (first + (scaled.y as u32).min(last - first), column + FINENESS)
+    }
+
+    #[inline]
+    pub fn key(&self, (row, column): (u32, u32)) -> u32 {
+        row * self.row_length + column
+    }
+}
+
+/// The ground near awake bodies, as a hashed bitmap. Sleepers elsewhere are left out of a step.
+#[derive(Default)]
+pub(super) struct Stirred(Vec<u64>);
+
+impl Stirred {
+    pub fn mark(&mut self, bodies: &[Body], layout: &Layout) {
+        self.0.clear();
+        self.0.resize((bodies.len() / 4).next_power_of_two(), 0);
+        for body in bodies.iter().filter(|body| matches!(body.presence, Presence::Resting | Presence::Walking)) {
+            let reach = layout.sight + (body.radius - layout.ordinary).max(0.0);
+            let [first, last] = [-reach, reach].map(|by| Self::patch(layout.place(body.position + by, body.zone)));
+            for row in first.0..=last.0 {
+                for column in first.1..=last.1 {
+                    let bit = self.bit((row, column));
+                    self.0[bit / 64] |= 1 << (bit % 64);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub fn covers(&self, place: (u32, u32)) -> bool {
+        let bit = self.bit(Self::patch(place));
+        self.0[bit / 64] >> (bit % 64) & 1 != 0
+    }
+
+    #[inline]
+    fn patch((row, column): (u32, u32)) -> (u32, u32) {
+        (row / 2, column / (2 * FINENESS))
+    }
+
+    #[inline]
+    fn bit(&self, (row, column): (u32, u32)) -> usize {
+        row.wrapping_mul(0x9E37_79B1).wrapping_add(column) as usize & (self.0.len() * 64 - 1)
+    }
+}
