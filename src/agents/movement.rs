@@ -13,9 +13,6 @@ use crate::Stats;
 use crate::avoidance::{Crowd, Meets, Neighbour, Step, Surroundings, for_each};
 use crate::grid::Floor;
 
-/// An agent with nowhere to go stands still below this share of its speed.
-const STILL: f32 = 0.02;
-
 /// What avoidance saw in the last tick.
 #[derive(Resource, Default)]
 pub struct Avoidance {
@@ -115,9 +112,7 @@ impl Walker {
         if self.mode == Mode::Asleep && step.meets.contains(Meets::WALKER) && !self.frozen {
             self.wake();
         }
-        let least = if self.mode != Mode::Walking && self.braking { STILL * self.speed } else { 0.0 };
-        if step.velocity.length_squared() <= least * least {
-            self.step.velocity = Vec2::ZERO;
+        if step.velocity == Vec2::ZERO {
             return false;
         }
         if self.mode == Mode::Asleep {

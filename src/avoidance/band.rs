@@ -14,6 +14,8 @@ const MOST_FIRMINGS: usize = 4;
 const MOST_BRAKINGS: usize = 12;
 /// A body that turns back first slows to this share of its speed, and so cannot shiver.
 const CREEP: f32 = 0.09;
+/// A body with nowhere to go stands still below this share of its speed.
+const STILL: f32 = 0.02;
 
 #[derive(Default)]
 pub(super) struct Band {
@@ -121,6 +123,9 @@ impl Band {
             } else {
                 walls::top_speed(traits.speed, around.seconds)
             });
+            if disc.desired() == Vec2::ZERO && velocity.length_squared() < (STILL * traits.speed) * (STILL * traits.speed) {
+                *velocity = Vec2::ZERO;
+            }
         }
         for walls in self.walls.chunk_by(|a, b| a.body == b.body) {
             walls::enforce(walls, &mut velocities[walls[0].body as usize]);
