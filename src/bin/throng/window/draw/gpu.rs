@@ -1,0 +1,235 @@
+//! The pipelines, and the callback by which egui's render pass runs them.
+
+use std::sync::{Arc, OnceLock};
+
+use bevy::prelude::*;
+use bevy::render::render_phase::TrackedRenderPass;
+use bevy::render::render_resource::binding_types::{
+    sampler, storage_buffer_read_only_sized, texture_2d, uniform_buffer_sized,
+};
+use bevy::render::render_resource::*;
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::sync_world::RenderEntity;
+use bevy_egui::egui::{PaintCallbackInfo, Painter};
+use bevy_egui::render::{EguiBevyPaintCallback, EguiBevyPaintCallbackImpl, EguiPipelineKey};
+use bytemuck::{Pod, Zeroable};
+use throng::grid::Area;
+
+use super::atlas;
+use crate::window::camera::Camera;
+
+#[derive(Clone, Copy)]
+pub(super) enum Program {
+    Map,
+    /// One triangle an agent.
+    Sprites,
+    /// One pixel an agent.
+    Specks,
+    Strokes,
+}
+
+impl Program {
+    /// Its shader, the stem of its entry points, and the vertices of one item.
+    fn parts(self) -> (&'static str, &'static str, u32) {
+        match self {
+            Self::Map => (include_str!("map.wgsl"), "map", 6),
+            Self::Sprites => (include_str!("crowd.wgsl"), "sprite", 3),
+            Self::Specks => (include_str!("crowd.wgsl"), "speck", 1),
+            Self::Strokes => (include_str!("strokes.wgsl"), "stroke", 6),
+        }
+    }
+}
+
+/// The uniforms of `view.wgsl`.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct View {
+    centre: Vec2,
+    /// Half the viewport, in pixels.
+    half_size: Vec2,
+    pub map_size: Vec2,
+    /// Pixels a cell.
+    pub scale: f32,
+    pixels_per_point: f32,
+    pub lag: f32,
+    /// In pixels.
+    pub least_radius: f32,
+    padding: Vec2,
+    sprites: [[f32; 4]; atlas::SPRITES],
+}
+
+impl View {
+    /// The viewport is the painter's clip rectangle.
+    pub fn new(camera: &Camera, painter: &Painter) -> Self {
+        let (viewport, pixels_per_point) = (painter.clip_rect(), painter.pixels_per_point());
+        Self {
+            centre: camera.in_cells(viewport.center()),
+            half_size: Vec2::new(viewport.width(), viewport.height()) * pixels_per_point / 2.0,
+            scale: camera.zoom * pixels_per_point,
+            pixels_per_point,
+            ..default()
+        }
+    }
+}
+
+/// The graphics device, and what all layers share.
+pub struct Gpu {
+    device: RenderDevice,
+    queue: RenderQueue,
+    layout: BindGroupLayout,
+    /// Each is made on first use, when the format of the target is known.
+    pipelines: Arc<[OnceLock<RenderPipeline>; 4]>,
+    sampler: Sampler,
+    no_items: Buffer,
+    pub(super) atlas: TextureView,
+    sprites: [[f32; 4]; atlas::SPRITES],
+}
+
+impl Gpu {
+    pub fn new(device: RenderDevice, queue: RenderQueue) -> Self {
+        let entries = (
+            uniform_buffer_sized(false, None),
+            texture_2d(TextureSampleType::Float { filterable: true }),
+            sampler(SamplerBindingType::Filtering),
+            storage_buffer_read_only_sized(false, None),
+        );
+        let entries = BindGroupLayoutEntries::sequential(ShaderStages::VERTEX_FRAGMENT, entries);
+        let smooth = SamplerDescriptor { mag_filter: FilterMode::Linear, min_filter: FilterMode::Linear, ..default() };
+        let (image, sprites) = atlas::build();
+        let texels = image.data.as_deref().unwrap_or_default();
+        let atlas = device.create_texture_with_data(&queue, &image.texture_descriptor, default(), texels);
+        Self {
+            layout: device.create_bind_group_layout("layer", &entries),
+            pipelines: default(),
+            sampler: device.create_sampler(&smooth),
+            no_items: storage(&device, 16),
+            atlas: atlas.create_view(&default()),
+            sprites,
+            device,
+            queue,
+        }
+    }
+
+    pub(super) fn texture(&self, size: IVec2, format: TextureFormat) -> Texture {
+        self.device.create_texture(&TextureDescriptor {
+            label: Some("map"),
+            size: extent(size),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: TextureDimension::D2,
+            format,
+            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+            view_formats: &[],
+        })
+    }
+
+    pub(super) fn write(&self, texture: &Texture, area: Area, texels: &[u8]) {
+        let origin = Origin3d { x: area.min.x as u32, y: area.min.y as u32, z: 0 };
+        let rows = TexelCopyBufferLayout { bytes_per_row: Some(4 * area.size().x as u32), ..default() };
+        let target = TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
+        self.queue.write_texture(target, texels, rows, extent(area.size()));
+    }
+
+    /// Writes to a buffer, which is first replaced if it is too small.
+    pub(super) fn fill(&self, buffer: &mut Option<Buffer>, bytes: &[u8]) {
+        let size = bytes.len() as u64;
+        buffer.take_if(|buffer| buffer.size() < size);
+        let buffer = buffer.get_or_insert_with(|| storage(&self.device, size.next_power_of_two()));
+        self.queue.write_buffer(buffer, 0, bytes);
+    }
+
+    pub(super) fn paint(
+        &self,
+        painter: &Painter,
+        program: Program,
+        view: View,
+        texture: &TextureView,
+        items: Option<&Buffer>,
+        count: u32,
+    ) {
+        let view = self.device.create_buffer_with_data(&BufferInitDescriptor {
+            label: Some("view"),
+            contents: bytemuck::bytes_of(&View { sprites: self.sprites, ..view }),
+            usage: BufferUsages::UNIFORM,
+        });
+        let items = items.unwrap_or(&self.no_items).as_entire_binding();
+        let entries = BindGroupEntries::sequential((view.as_entire_binding(), texture, &self.sampler, items));
+        let call = DrawCall {
+            program,
+            count,
+            bindings: self.device.create_bind_group("layer", &self.layout, &entries),
+            layout: self.layout.clone(),
+            pipelines: self.pipelines.clone(),
+        };
+        painter.add(EguiBevyPaintCallback::new_paint_callback(painter.clip_rect(), call));
+    }
+}
+
+fn extent(size: IVec2) -> Extent3d {
+    Extent3d { width: size.x as u32, height: size.y as u32, depth_or_array_layers: 1 }
+}
+
+fn storage(device: &RenderDevice, size: u64) -> Buffer {
+    let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+    device.create_buffer(&BufferDescriptor { label: Some("items"), size, usage, mapped_at_creation: false })
+}
+
+struct DrawCall {
+    program: Program,
+    count: u32,
+    bindings: BindGroup,
+    layout: BindGroupLayout,
+    pipelines: Arc<[OnceLock<RenderPipeline>; 4]>,
+}
+
+impl DrawCall {
+    fn pipeline(&self, device: &RenderDevice, format: TextureFormat) -> RenderPipeline {
+        let (shader, name, vertices) = self.program.parts();
+        let source = ShaderSource::Wgsl([include_str!("view.wgsl"), shader].concat().into());
+        let module = &device.create_and_validate_shader_module(ShaderModuleDescriptor { label: Some(name), source });
+        let layout = PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..default() };
+        let topology = if vertices == 1 { PrimitiveTopology::PointList } else { PrimitiveTopology::TriangleList };
+        let blend = matches!(self.program, Program::Sprites | Program::Strokes)
+            .then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        device.create_render_pipeline(&RawRenderPipelineDescriptor {
+            label: Some(name),
+            layout: Some(&device.create_pipeline_layout(&layout)),
+            vertex: RawVertexState {
+                module,
+                entry_point: Some(&format!("{name}_vertex")),
+                compilation_options: default(),
+                buffers: &[],
+            },
+            fragment: Some(RawFragmentState {
+                module,
+                entry_point: Some(&format!("{name}_fragment")),
+                compilation_options: default(),
+                targets: &[Some(ColorTargetState { format, blend, write_mask: ColorWrites::ALL })],
+            }),
+            primitive: PrimitiveState { topology, ..default() },
+            depth_stencil: None,
+            multisample: default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+impl EguiBevyPaintCallbackImpl for DrawCall {
+    fn update(&self, _: PaintCallbackInfo, _: RenderEntity, _: EguiPipelineKey, _: &mut World) {}
+
+    fn render<'pass>(
+        &self,
+        _: PaintCallbackInfo,
+        pass: &mut TrackedRenderPass<'pass>,
+        _: RenderEntity,
+        key: EguiPipelineKey,
+        world: &'pass World,
+    ) {
+        let pipeline = &self.pipelines[self.program as usize];
+        let pass = pass.wgpu_pass();
+        pass.set_pipeline(pipeline.get_or_init(|| self.pipeline(world.resource(), key.target_format)));
+        pass.set_bind_group(0, &*self.bindings, &[]);
+        pass.draw(0..self.count * self.program.parts().2, 0..1);
+    }
+}

@@ -1,0 +1,131 @@
+//! The scheduler keeps no search once it is done, so overlays run theirs again, outside the budget.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use bevy::math::Vec2;
+use throng::search::{Goals, Planner, Route, Search, SearchSettings};
+use throng::{Agent, NavGrid};
+
+use super::overlays::{Traveller, planner_for};
+use crate::window::draw::Sketch;
+use crate::window::palette;
+
+fn search(planner: &Planner, from: Vec2, goals: &Goals, settings: SearchSettings) -> (Search, Route) {
+    let mut search = Search::default();
+    search.aim(goals.clone(), settings);
+    let route = search.finish(planner, from);
+    (search, route)
+}
+
+/// One search's open and closed sets.
+#[derive(Default)]
+pub(super) struct Replay {
+    of: Option<(Vec2, Goals, SearchSettings)>,
+    reached: Vec<(Vec2, Option<Vec2>, bool)>,
+    route: Route,
+}
+
+impl Replay {
+    pub fn draw(
+        &mut self,
+        grid: &NavGrid,
+        agent: &Agent,
+        from: Vec2,
+        goals: &Goals,
+        settings: SearchSettings,
+        sketch: &mut Sketch,
+    ) {
+        let Some(planner) = planner_for(grid, agent) else { return };
+        let wanted = Some((from, goals.clone(), settings));
+        if self.of != wanted {
+            let (search, route) = search(planner, from, goals, settings);
+            *self = Self { of: wanted, reached: search.reached(planner).take(60_000).collect(), route };
+        }
+        let dot = if self.reached.len() > 1500 { 2.0 } else { 5.0 };
+        for &(place, parent, closed) in &self.reached {
+            let colour = if closed { palette::VIOLET } else { palette::LIME };
+            sketch.line([place, parent.unwrap_or(place)], 1.2, colour.gamma_multiply(0.35));
+            sketch.dot(place, dot, colour);
+        }
+        sketch.path(&self.route.waypoints, 2.5, palette::AMBER);
+        sketch.dot(from, 11.0, palette::AMBER);
+        goals.points.iter().for_each(|&goal| sketch.dot(goal, 11.0, palette::CORAL));
+    }
+}
+
+/// Routes as they were before smoothing, by the ids of their agents.
+#[derive(Default)]
+pub(super) struct RawRoutes(BTreeMap<u32, (Route, SearchSettings, Route)>);
+
+impl RawRoutes {
+    pub fn draw(&mut self, grid: &NavGrid, agents: &[Traveller], settings: SearchSettings, sketch: &mut Sketch) {
+        let (mut known, began) = (std::mem::take(&mut self.0), Instant::now());
+        let colour = palette::AMBER.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
+        for &(agent, walker, journey) in agents {
+            let plan = || {
+                let (goals, _) = journey.request().filter(|_| began.elapsed() < Duration::from_millis(15))?;
+                let (_, raw) = search(planner_for(grid, agent)?, journey.route().waypoints[0], goals, settings);
+                Some((journey.route().clone(), settings, raw))
+            };
+            let kept =
+                known.remove(&walker.id()).filter(|(route, with, _)| route == journey.route() && *with == settings);
+            if let Some(entry) = kept.or_else(plan) {
+                sketch.path(&entry.2.waypoints, 1.3, colour);
+                self.0.insert(walker.id(), entry);
+            }
+        }
+    }
+}
+
+/// The searches that spread from the goals which most agents share.
+#[derive(Default)]
+pub(super) struct Fields {
+    /// The goals, each with the revision of its planner.
+    of: Vec<(Goals, u64)>,
+    /// For each field, every node and the next on its way.
+    trees: Vec<Vec<[Vec2; 2]>>,
+}
+
+impl Fields {
+    pub fn draw<'a>(
+        &mut self,
+        grid: &NavGrid,
+        agents: impl ExactSizeIterator<Item = Traveller<'a>>,
+        sketch: &mut Sketch,
+    ) {
+        let mut groups = BTreeMap::new();
+        let stride = agents.len() / 4000 + 1;
+        for (agent, walker, journey) in agents.step_by(stride) {
+            if let (Some((goals, _)), Some(planner)) = (journey.request(), planner_for(grid, agent)) {
+                let key: Vec<_> = goals.points.iter().map(|point| point.to_array().map(f32::to_bits)).collect();
+                groups.entry(key).or_insert((goals, planner, Vec::new())).2.push(walker.position());
+            }
+        }
+        let mut groups: Vec<_> = groups.into_values().filter(|(.., starts)| starts.len() > 2).collect();
+        groups.sort_by_key(|(.., starts)| std::cmp::Reverse(starts.len()));
+        groups.truncate(4);
+
+        let wanted: Vec<_> = groups.iter().map(|&(goals, planner, _)| (goals.clone(), planner.revision())).collect();
+        if self.of != wanted {
+            self.trees = groups.iter().map(|(goals, planner, starts)| spread(planner, goals, starts)).collect();
+            self.of = wanted;
+        }
+        for (index, ((goals, _), tree)) in self.of.iter().zip(&self.trees).enumerate() {
+            let colour = palette::nth(index + 2);
+            for &ends in tree {
+                sketch.line(ends, 1.5, colour.gamma_multiply(0.45));
+                sketch.dot(ends[0], 4.0, colour);
+            }
+            goals.points.iter().for_each(|&goal| sketch.dot(goal, 14.0, colour));
+        }
+    }
+}
+
+fn spread(planner: &Planner, goals: &Goals, starts: &[Vec2]) -> Vec<[Vec2; 2]> {
+    let mut search = Search::default();
+    search.aim(goals.clone(), SearchSettings::default());
+    search.as_field();
+    starts.iter().step_by(starts.len() / 100 + 1).for_each(|&start| _ = search.finish(planner, start));
+    search.reached(planner).map(|(place, next, _)| [place, next.unwrap_or(place)]).collect()
+}

@@ -1,0 +1,88 @@
+//! "Find my limit": doubles the crowd until ticks no longer fit real time, then bisects.
+
+use super::count::rounded;
+
+/// Ticks left out after each change, while newcomers get their routes.
+const SETTLING: usize = 15;
+const MEASURED: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// Set the crowd to this many, and go on.
+    Try(usize),
+    /// The largest crowd that fitted.
+    Limit(usize),
+}
+
+pub struct LimitSearch {
+    budget_ms: f32,
+    most: usize,
+    fits: usize,
+    fails: Option<usize>,
+    trying: usize,
+    ticks: Vec<f32>,
+}
+
+impl LimitSearch {
+    /// It tries no crowd larger than `most`.
+    pub fn new(budget_ms: f32, most: usize) -> Self {
+        Self { budget_ms, most, fits: 0, fails: None, trying: most.min(2000), ticks: Vec::new() }
+    }
+
+    /// Takes the time of a tick that had `count` NPCs.
+    pub fn feed(&mut self, count: usize, tick_ms: f32) -> Verdict {
+        if count == self.trying {
+            self.ticks.push(tick_ms);
+        }
+        let spent: f32 = self.ticks.iter().skip(SETTLING).sum();
+        let hopeless = self.ticks.len() >= 3 && self.ticks.iter().rev().take(3).all(|&it| it > 8.0 * self.budget_ms);
+        if hopeless || spent > self.budget_ms * MEASURED as f32 {
+            self.fails = Some(self.trying);
+        } else if self.ticks.len() == SETTLING + MEASURED {
+            self.fits = self.trying;
+        } else {
+            return Verdict::Try(self.trying);
+        }
+        self.ticks.clear();
+        self.trying = self.fails.map_or((self.fits * 2).min(self.most), |fails| rounded(self.fits.midpoint(fails)));
+        let near_enough = self.fails.is_some_and(|fails| fails - self.fits <= self.fits / 10 || fails == self.trying);
+        if near_enough || self.trying == self.fits { Verdict::Limit(self.fits) } else { Verdict::Try(self.trying) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::window::logic::count::MOST;
+
+    /// Runs it on a machine whose tick time depends on the count, and on the ticks since it changed.
+    fn limit(tick_ms: impl Fn(usize, usize) -> f32) -> usize {
+        let (mut search, mut count, mut age) = (LimitSearch::new(33.0, MOST), 500, 0);
+        for _ in 0..2000 {
+            match search.feed(count, tick_ms(count, age)) {
+                Verdict::Try(next) => (count, age) = (next, if next == count { age + 1 } else { 0 }),
+                Verdict::Limit(limit) => return limit,
+            }
+        }
+        panic!("the search does not end");
+    }
+
+    #[test]
+    fn it_ends_just_below_the_true_limit() {
+        for truth in [3, 40, 1999, 2000, 31_337, 140_000, 249_000] {
+            let found = limit(|count, _| if count <= truth { 32.0 } else { 34.0 });
+            assert!(found <= truth && found >= truth * 9 / 10, "{found} for {truth}");
+        }
+    }
+
+    #[test]
+    fn it_ends_on_the_fastest_and_slowest_machines() {
+        assert_eq!(limit(|_, _| 1.0), MOST);
+        assert_eq!(limit(|_, _| 5000.0), 0);
+    }
+
+    #[test]
+    fn the_rush_of_newcomers_is_not_counted() {
+        assert_eq!(limit(|_, age| if age < 10 { 100.0 } else { 1.0 }), MOST);
+    }
+}

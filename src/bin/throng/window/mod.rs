@@ -1,0 +1,63 @@
+//! The desktop window. It uses only the library's public API.
+//!
+//! The [`engine`] runs a scenario on a thread of its own. A [`scene`] holds what that last looked
+//! like, [`draw`] puts it on screen, and [`panel`] lays the controls out round it.
+
+mod app;
+mod camera;
+mod draw;
+mod engine;
+mod files;
+mod keys;
+mod lab;
+mod logic;
+mod palette;
+mod panel;
+mod scene;
+mod shell;
+mod source;
+mod theme;
+mod tools;
+mod viewport;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use throng::maps::Selection;
+use throng::scenario::gallery;
+
+use engine::Pace;
+use scene::{Loading, Opening};
+use source::Source;
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// Starts with this many agents in all
+    #[arg(long, value_name = "COUNT")]
+    agents: Option<usize>,
+    /// Starts paused
+    #[arg(long)]
+    paused: bool,
+    /// The layer of a Tiled or LDtk map that holds the walls
+    #[arg(long, requires = "file")]
+    layer: Option<String>,
+    /// The level of an LDtk project
+    #[arg(long, requires = "file")]
+    level: Option<String>,
+    /// The size of the window [default: 1280 720]
+    #[arg(long, num_args = 2, value_names = ["WIDTH", "HEIGHT"], value_parser = clap::value_parser!(u32).range(480..=8192))]
+    size: Vec<u32>,
+}
+
+/// Shows a scenario or a map, or else the first of the gallery, until the window is closed.
+pub fn open(file: Option<PathBuf>, Options { agents, paused, layer, level, size }: Options) -> Result<()> {
+    app::start_threads();
+    let source = match file {
+        Some(path) => Source::File(path, Selection { layer, level }),
+        None => Source::Given(Box::new(gallery()[0].scenario())),
+    };
+    let loading = Loading::start(Opening { count: agents, ..source.into() });
+    let about = loading.outcome.recv()??;
+    let scene = loading.into_scene(about, Pace { paused, ..Pace::default() });
+    app::run(shell::Shell::new(scene)?, size.last_chunk().copied().unwrap_or([1280, 720]))
+}

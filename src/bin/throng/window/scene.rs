@@ -1,0 +1,277 @@
+//! The window's side of a running scenario: its controls, and what it last looked like.
+
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, bail};
+use bevy::math::{IVec2, Vec2};
+use bevy_egui::egui::{Context, Painter, Rect};
+use crossbeam_channel::{Receiver, TryRecvError};
+use throng::Settings;
+use throng::lab::reactions::Reactions;
+use throng::scenario::{self, Reaction, Simulation};
+
+use super::camera::Camera;
+use super::draw::{CrowdLayer, Gpu, MapLayer, SketchLayer, WashLayer};
+use super::engine::{Engine, Lens, Overlays, Pace, Picture, Stage, Status, TICK};
+use super::logic::count;
+use super::logic::history::{History, Sample};
+use super::logic::limit::{LimitSearch, Verdict};
+use super::logic::watch::Watch;
+use super::source::Source;
+
+/// What to open, and what to carry over into it.
+#[derive(Clone)]
+pub struct Opening {
+    pub source: Source,
+    pub settings: Option<Settings>,
+    pub count: Option<usize>,
+    pub camera: Option<Camera>,
+}
+
+impl From<Source> for Opening {
+    fn from(source: Source) -> Self {
+        Self { source, settings: None, count: None, camera: None }
+    }
+}
+
+/// What is known of a scenario once it has been read.
+pub struct About {
+    pub title: String,
+    pub watch: String,
+    pub reactions: Option<Reactions<Reaction>>,
+    pub files: Watch,
+    /// As the file gives them.
+    pub settings: Settings,
+    /// How many agents stand loosely on its free ground.
+    room: usize,
+}
+
+/// A scene that is being set up on its thread.
+pub struct Loading {
+    pub opening: Opening,
+    engine: Engine,
+    pub outcome: Receiver<Result<About>>,
+}
+
+impl Loading {
+    pub fn start(opening: Opening) -> Self {
+        let Opening { source, settings, count, .. } = opening.clone();
+        let (engine, outcome) = Engine::start(move || {
+            let scenario = source.read()?;
+            let (files, mut simulation) = (Watch::new(source.files(&scenario)), Simulation::new(&scenario)?);
+            simulation.world().insert_resource(settings.unwrap_or(scenario.settings));
+            count.map(|count| scenario::set_population(simulation.world(), count)).transpose()?;
+            let mut stage = Stage::new(simulation);
+            let (room, scenario::Scenario { title, watch, reactions, settings, .. }) = (stage.room(), scenario);
+            Ok((stage, About { title, watch, reactions, files, settings, room }))
+        });
+        Self { opening, engine, outcome }
+    }
+
+    pub fn into_scene(self, about: About, pace: Pace) -> Scene {
+        let Opening { source, settings, count, camera } = self.opening;
+        Scene {
+            engine: self.engine,
+            source,
+            controls: Controls { settings: settings.unwrap_or(about.settings), pace },
+            about,
+            overlays: Overlays::default(),
+            camera,
+            viewport: Rect::ZERO,
+            follow: false,
+            status: Status::default(),
+            history: History::default(),
+            limit_search: None,
+            limit: None,
+            chosen_count: count,
+            awaited_count: None,
+            sent: None,
+            edits_sent: 0,
+            heard_at: Instant::now(),
+            layers: Layers::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Controls {
+    pub settings: Settings,
+    pub pace: Pace,
+}
+
+#[derive(Default)]
+struct Layers {
+    map: Option<MapLayer>,
+    wash: WashLayer,
+    sketch: SketchLayer,
+    crowd: CrowdLayer,
+}
+
+pub struct Scene {
+    pub engine: Engine,
+    pub source: Source,
+    pub about: About,
+    pub controls: Controls,
+    pub overlays: Overlays,
+    /// `None` shows the whole map, whatever the window's size.
+    pub camera: Option<Camera>,
+    pub viewport: Rect,
+    pub follow: bool,
+    pub status: Status,
+    pub history: History,
+    pub limit_search: Option<LimitSearch>,
+    pub limit: Option<usize>,
+    /// What the slider was last set to, and the same until the crowd has come to that.
+    pub chosen_count: Option<usize>,
+    awaited_count: Option<usize>,
+    sent: Option<(Controls, Lens)>,
+    edits_sent: u64,
+    /// When the engine last sent a picture, or had no reason to.
+    heard_at: Instant,
+    layers: Layers,
+}
+
+impl Scene {
+    /// Takes up the engine's latest picture, if there is one.
+    pub fn catch_up(&mut self, gpu: &Gpu, context: &Context, frame_ms: f32) -> Result<()> {
+        self.history.push_frame(frame_ms);
+        let Picture { status, new_map, patches, figures, gathering, sketch, wash, samples, refusal } =
+            match self.engine.pictures.try_recv() {
+                Ok(picture) => picture,
+                Err(TryRecvError::Empty) => return Ok(()),
+                Err(TryRecvError::Disconnected) => {
+                    self.engine.pictures = crossbeam_channel::never();
+                    bail!("The simulation has stopped unexpectedly. Restart it, or open another scene.")
+                }
+            };
+        let (layers, began) = (&mut self.layers, Instant::now());
+        if let Some(figures) = &figures {
+            layers.crowd.upload(gpu, figures);
+        }
+        let draw_ms = (gathering + began.elapsed()).as_secs_f32() * 1e3;
+        layers.map = new_map.map(|size| MapLayer::new(gpu, size)).or(layers.map.take());
+        layers.map.iter().for_each(|map| patches.iter().for_each(|patch| map.apply(gpu, patch)));
+        if let Some(sketch) = &sketch {
+            layers.sketch.upload(gpu, sketch);
+        }
+        if let Some(wash) = wash {
+            layers.wash.upload(context, wash);
+        }
+        if status.hero.is_some() && new_map.is_some() {
+            self.camera = self.camera.or(Some(Camera { zoom: 16.0, ..self.view() }));
+            self.follow = true;
+        }
+        self.awaited_count.take_if(|count| *count == status.agents || refusal.is_some());
+        (self.status, self.heard_at) = (status, began);
+        samples.into_iter().for_each(|sample| self.record(Sample { frame_ms, draw_ms, ..sample }));
+        refusal.map_or(Ok(()), |refusal| {
+            (self.limit_search, self.chosen_count) = (None, None);
+            Err(anyhow!(refusal))
+        })
+    }
+
+    fn record(&mut self, sample: Sample) {
+        self.history.push(sample);
+        let count = match self.limit_search.as_mut().map(|search| search.feed(sample.agents, sample.tick_ms)) {
+            Some(Verdict::Try(count)) => count,
+            Some(Verdict::Limit(count)) => {
+                (self.limit_search, self.limit) = (None, Some(count));
+                count
+            }
+            None => return,
+        };
+        if count != self.count() {
+            self.set_count(count);
+        }
+    }
+
+    /// Tells the engine whatever the user has changed.
+    pub fn send_controls(&mut self, on_show: bool) {
+        let camera = self.view();
+        let pace = Pace { paused: self.controls.pace.paused || !on_show, ..self.controls.pace };
+        if pace.paused {
+            self.heard_at = Instant::now();
+        }
+        let controls = Controls { pace, ..self.controls };
+        let lens = Lens { area: camera.visible(), zoom: camera.zoom, overlays: self.overlays.clone() };
+        let now = (controls, lens.clone());
+        if self.sent.as_ref() != Some(&now) {
+            self.sent = Some(now);
+            self.engine.send(move |stage| {
+                stage.pace = controls.pace;
+                stage.simulation.world().insert_resource(controls.settings);
+                stage.look_through(lens);
+            });
+        }
+    }
+
+    pub fn paint(&self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
+        self.layers.map.iter().for_each(|map| map.paint(gpu, painter, camera));
+        self.layers.wash.paint(painter, camera);
+        self.layers.sketch.paint(gpu, painter, camera);
+        self.layers.crowd.paint(gpu, painter, camera, lag);
+    }
+
+    pub fn view(&self) -> Camera {
+        let whole = || Camera::fitting(self.layers.map.as_ref().map_or(IVec2::ONE, MapLayer::size), self.viewport);
+        self.camera.map_or_else(whole, |camera| Camera { viewport: self.viewport, ..camera })
+    }
+
+    /// The number on the slider.
+    pub fn count(&self) -> usize {
+        self.awaited_count.unwrap_or(self.status.agents)
+    }
+
+    pub fn set_count(&mut self, count: usize) {
+        (self.chosen_count, self.awaited_count) = (Some(count), Some(count));
+        self.engine.send(move |stage| stage.wanted = Some(count));
+    }
+
+    pub fn room(&self) -> usize {
+        count::rounded(self.about.room)
+    }
+
+    pub fn toggle_limit_search(&mut self) {
+        let search = LimitSearch::new(TICK.as_secs_f32() * 1e3, self.room().min(count::MOST));
+        (self.limit_search, self.limit) = (self.limit_search.is_none().then_some(search), None);
+        self.controls.pace = Pace::default();
+    }
+
+    /// Sends a change that belongs in the scenario's file.
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Stage) + Send + 'static) {
+        self.edits_sent += 1;
+        self.engine.send(move |stage| {
+            edit(stage);
+            stage.note_edit();
+        });
+    }
+
+    /// An edit that the engine has not yet got round to counts as unsaved.
+    pub fn is_unsaved(&self) -> bool {
+        self.status.unsaved || self.status.edits_taken != self.edits_sent
+    }
+
+    /// The same scene from its start, with the settings, crowd and view that the user has chosen.
+    pub fn again(&self) -> Opening {
+        let settings = Some(self.controls.settings).filter(|&settings| settings != self.about.settings);
+        Opening { source: self.source.clone(), settings, count: self.chosen_count, camera: self.camera }
+    }
+
+    /// Moves the view so that it holds two corners, with room round them.
+    pub fn frame(&mut self, [min, max]: [Vec2; 2]) {
+        let camera = Camera::fitting((1.3 * (max - min) + 24.0).as_ivec2(), self.viewport);
+        (self.camera, self.follow) = (Some(Camera { centre: min.midpoint(max), ..camera }), false);
+    }
+
+    /// How long the tick in hand has taken, once that is too long to be the window's own delay.
+    fn silence_ms(&self) -> f32 {
+        Some(self.heard_at.elapsed().as_secs_f32() * 1e3).filter(|&ms| ms > 1000.0).unwrap_or(0.0)
+    }
+
+    /// The share of the chosen speed that it reaches, if that is too little.
+    pub fn overload(&self) -> Option<f32> {
+        let tick_ms = self.history.recent_tick_ms().max(self.silence_ms());
+        let share = self.controls.pace.period().as_secs_f32() * 1e3 / tick_ms;
+        Some(share).filter(|&share| share < 1.0 && !self.controls.pace.paused)
+    }
+}

@@ -1,0 +1,195 @@
+//! All that the window holds, and the flow of opening, saving and quitting.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bevy_egui::egui::Context;
+use crossbeam_channel::{Receiver, TryRecvError};
+use throng::scenario::Scenario;
+
+use super::draw::Gpu;
+use super::files::{self, Files, Purpose};
+use super::lab::{Lab, LabView};
+use super::logic::guard::Guard;
+use super::logic::watch::Watch;
+use super::panel::{Tab, profile};
+use super::scene::{Loading, Opening, Scene};
+use super::source::Source;
+use super::tools::Tools;
+
+/// How often the scene's files are looked at.
+const WATCH_INTERVAL: Duration = Duration::from_millis(300);
+
+/// Whatever ends the present scene.
+pub enum Leaving {
+    Open(Opening),
+    /// Its file has changed on disk.
+    Reload,
+    Quit,
+}
+
+/// An error on show.
+pub struct Problem {
+    pub text: String,
+    /// The file that could not be opened, which another layer or level may mend.
+    pub retry: Option<Opening>,
+}
+
+pub struct Shell {
+    pub scene: Scene,
+    pub loading: Option<Loading>,
+    pub lab: Lab,
+    pub lab_view: LabView,
+    pub tab: Tab,
+    pub profile_page: profile::Page,
+    pub tools: Tools,
+    pub files: Files,
+    pub guard: Guard<Leaving>,
+    pub problem: Option<Problem>,
+    /// A line of good news, and when it came.
+    pub notice: Option<(String, Instant)>,
+    pub shows_keys: bool,
+    pub quits: bool,
+    saving: Option<Receiver<Result<PathBuf>>>,
+    watched_at: Instant,
+}
+
+impl Shell {
+    pub fn new(scene: Scene) -> Result<Self> {
+        Ok(Self {
+            scene,
+            loading: None,
+            lab: Lab::new()?,
+            lab_view: LabView::default(),
+            tab: Tab::default(),
+            profile_page: profile::Page::default(),
+            tools: Tools::default(),
+            files: Files::default(),
+            guard: Guard::default(),
+            problem: None,
+            notice: None,
+            shows_keys: false,
+            quits: false,
+            saving: None,
+            watched_at: Instant::now(),
+        })
+    }
+
+    /// Takes in whatever has happened since the last frame.
+    pub fn catch_up(&mut self, gpu: &Gpu, context: &Context, frame_ms: f32) {
+        self.finish_loading();
+        self.finish_saving();
+        let caught_up = self.scene.catch_up(gpu, context, frame_ms);
+        self.report(caught_up);
+        if !self.is_busy() && self.watched_at.elapsed() > WATCH_INTERVAL {
+            self.watched_at = Instant::now();
+            if self.scene.about.files.poll() {
+                self.leave(Leaving::Reload);
+            }
+        }
+    }
+
+    /// Whether a dialog or a file is in the way of the map and the keys.
+    pub fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.saving.is_some() || self.files.is_open() || self.guard.question().is_some()
+    }
+
+    pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.problem = Some(Problem { text: format!("{error:#}"), retry: None })).ok()
+    }
+
+    pub fn open(&mut self, opening: impl Into<Opening>) {
+        self.leave(Leaving::Open(opening.into()));
+    }
+
+    /// Asks first, if there are unsaved edits.
+    pub fn leave(&mut self, leaving: Leaving) {
+        let leaving = self.guard.request(leaving, self.scene.is_unsaved());
+        self.go(leaving);
+    }
+
+    /// Does what the guard has let through.
+    pub fn go(&mut self, leaving: Option<Leaving>) {
+        match leaving {
+            Some(Leaving::Open(opening)) => self.loading = Some(Loading::start(opening)),
+            Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.again())),
+            Some(Leaving::Quit) => self.quits = true,
+            None => {}
+        }
+    }
+
+    /// The old scene runs on until the new one is known to be sound.
+    fn finish_loading(&mut self) {
+        let Some(outcome) = self.loading.as_ref().and_then(|loading| answer(&loading.outcome)) else { return };
+        let Some(loading) = self.loading.take() else { return };
+        match outcome {
+            Ok(about) => {
+                let scene = loading.into_scene(about, self.scene.controls.pace);
+                let old = std::mem::replace(&mut self.scene, scene);
+                (self.scene.viewport, self.scene.overlays, self.problem) = (old.viewport, old.overlays, None);
+                self.scene.overlays.picked_search = None;
+                self.tab = if self.tab == Tab::Lab { Tab::Crowd } else { self.tab };
+            }
+            Err(error) => self.problem = Some(Problem { text: format!("{error:#}"), retry: Some(loading.opening) }),
+        }
+    }
+
+    /// Acts on the file dialog, once it closes.
+    pub fn use_file(&mut self, purpose: Purpose, path: Option<PathBuf>) -> Result<()> {
+        let Some(path) = path else {
+            self.guard.save_ended(false);
+            return Ok(());
+        };
+        match purpose {
+            Purpose::Open => self.open(Source::file(path)),
+            Purpose::SaveScenario => {
+                self.saving = Some(self.scene.engine.ask(move |stage| {
+                    let path = files::as_scenario(path)?;
+                    files::write(&path, Scenario::capture(stage.simulation.world())?.to_toml().as_bytes())?;
+                    stage.mark_saved();
+                    Ok(path)
+                }));
+            }
+            Purpose::LoadSettings => {
+                self.scene.controls.settings = files::read_settings(&path)?;
+                self.announce("Loaded", &path);
+            }
+            Purpose::SaveSettings => {
+                files::write(&path, self.scene.controls.settings.to_toml().as_bytes())?;
+                self.announce("Saved", &path);
+            }
+            Purpose::ExportProfile => {
+                files::write(&path, &self.scene.history.to_csv()?)?;
+                self.announce("Exported", &path);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_saving(&mut self) {
+        let Some(outcome) = self.saving.as_ref().and_then(answer) else { return };
+        let saved = self.report(outcome);
+        let leaving = self.guard.save_ended(saved.is_some());
+        self.saving = None;
+        self.go(leaving);
+        if let Some(path) = saved {
+            self.announce("Saved", &path);
+            let scene = &mut self.scene;
+            (scene.about.files, scene.about.settings) = (Watch::new(vec![path.clone()]), scene.controls.settings);
+            (scene.source, scene.chosen_count) = (Source::file(path), None);
+        }
+    }
+
+    fn announce(&mut self, deed: &str, path: &std::path::Path) {
+        self.notice = Some((format!("{deed} {}", path.display()), Instant::now()));
+    }
+}
+
+/// What another thread has come to, if it has.
+fn answer<T>(receiver: &Receiver<Result<T>>) -> Option<Result<T>> {
+    match receiver.try_recv() {
+        Err(TryRecvError::Empty) => None,
+        received => Some(received.unwrap_or_else(|_| Err(anyhow::anyhow!("the simulation has stopped unexpectedly")))),
+    }
+}

@@ -1,0 +1,54 @@
+//! Where a scene comes from, so that it can be set up again.
+
+use std::path::PathBuf;
+
+use throng::grid::Grid;
+use throng::maps::generate::Generator;
+use throng::maps::{self, Selection};
+use throng::scenario::{Scenario, ScenarioError};
+
+/// The width and height of a level with room for the largest crowd.
+pub const LARGE: [u32; 2] = [1280, 880];
+
+#[derive(Clone)]
+pub enum Source {
+    /// A scenario, a map, or the name of a built-in scenario.
+    File(PathBuf, Selection),
+    Given(Box<Scenario>),
+}
+
+impl Source {
+    pub fn file(path: PathBuf) -> Self {
+        Self::File(path, Selection::default())
+    }
+
+    pub fn level(grid: &Grid) -> Self {
+        let rows = Some(maps::to_text(grid));
+        let count = grid.area().cells().filter(|&cell| grid.is_free(cell)).count() / 20;
+        Self::Given(Box::new(Scenario { title: "Lab level".into(), rows, ..Scenario::default() }.with_wanderers(count)))
+    }
+
+    pub fn generated(generator: Generator) -> Self {
+        let (title, watch) =
+            ("Large level".into(), "There is room here for the largest crowd. Scroll to zoom in.".into());
+        let scenario = Scenario { title, watch, generator: Some(generator), ..Scenario::default() };
+        Self::Given(Box::new(scenario.with_wanderers(20_000)))
+    }
+
+    pub fn read(&self) -> Result<Scenario, ScenarioError> {
+        match self {
+            Self::File(path, Selection { layer, level }) => Scenario::find(path).map(|it| Scenario {
+                layer: layer.clone().or(it.layer),
+                level: level.clone().or(it.level),
+                ..it
+            }),
+            Self::Given(scenario) => Ok(Scenario::clone(scenario)),
+        }
+    }
+
+    /// The files on disk that `scenario`, read from here, is made of.
+    pub fn files(&self, scenario: &Scenario) -> Vec<PathBuf> {
+        let Self::File(path, _) = self else { return Vec::new() };
+        scenario.map.iter().chain([path]).filter(|file| file.is_file()).cloned().collect()
+    }
+}

@@ -1,0 +1,68 @@
+//! The scene on screen, and the cards that float over it.
+
+use bevy_egui::egui::{self, Align2, RichText, Sense, Ui};
+
+use super::camera::Camera;
+use super::draw::Gpu;
+use super::panel::{hero, inspector, toolbar};
+use super::shell::Shell;
+use super::theme::floating;
+use super::{keys, palette};
+
+/// Seconds for which a notice stays.
+const NOTICE: f32 = 5.0;
+
+pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
+    let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+    let (is_free, scene) = (!shell.is_busy() && shell.problem.is_none(), &mut shell.scene);
+    scene.viewport = response.rect;
+
+    let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 220.0).exp());
+    if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
+        let mut camera = scene.view();
+        camera.zoom_at(pointer, zoom);
+        scene.camera = Some(camera);
+    }
+    let lag = scene.status.lag();
+    if let Some(leader) = scene.status.inspection.as_ref().or(scene.status.hero.as_ref()).filter(|_| scene.follow) {
+        scene.camera = Some(Camera { centre: leader.place(lag), ..scene.view() });
+    }
+    if is_free {
+        shell.tools.use_on(scene, &response, &scene.view());
+    }
+
+    let camera = scene.view();
+    scene.paint(gpu, &painter, &camera, lag);
+    shell.tools.paint(&painter, &camera, response.hover_pos());
+    if let Some(it) = &scene.status.hero {
+        hero::marks(&painter, &camera, it, lag);
+        hero::card(ui, it, scene.about.reactions.as_ref(), &mut scene.follow);
+    }
+    if let Some(it) = &scene.status.inspection {
+        inspector::marks(&painter, &camera, it, lag);
+        inspector::card(ui, it, &mut scene.follow);
+    }
+    toolbar::options(ui, &mut shell.tools);
+}
+
+/// The one thing that most needs saying, over the top of the map.
+pub fn banner(ui: &Ui, shell: &mut Shell, scene_is_shown: bool) {
+    shell.notice.take_if(|(_, since)| since.elapsed().as_secs_f32() > NOTICE);
+    let overload = shell.scene.overload().filter(|_| scene_is_shown);
+    let (text, colour) = match (&shell.loading, &shell.notice, overload) {
+        (Some(_), ..) => ("Opening…".into(), palette::TEXT),
+        (_, Some((notice, _)), _) => (notice.clone(), palette::LIME),
+        (.., Some(share)) => {
+            (format!("Overloaded: running at {:.0}% of the chosen speed", 100.0 * share), palette::AMBER)
+        }
+        _ => (String::new(), palette::TEXT),
+    };
+    if !text.is_empty() {
+        floating(ui, "banner", Align2::CENTER_TOP, |ui| {
+            ui.add(egui::Label::new(RichText::new(text).color(colour)).extend())
+        });
+    }
+    if shell.shows_keys {
+        floating(ui, "keys", Align2::RIGHT_BOTTOM, keys::list);
+    }
+}
