@@ -26,7 +26,7 @@ pub const LIME: Color32 = hex(0xa6e35f);
 pub const PINK: Color32 = hex(0xff8ad0);
 pub const ORANGE: Color32 = hex(0xff9d4a);
 
-pub const GROUND: Color32 = hex(0x212c36);
+pub const GROUND: Color32 = hex(0x24313b);
 pub const WALL: Color32 = hex(0x5b6a80);
 pub const ROAD: Color32 = hex(0x45443f);
 pub const SWAMP: Color32 = hex(0x26452f);

@@ -35,7 +35,7 @@ pub fn install(context: &egui::Context) {
             (&mut widgets.active, palette::CHOSEN),
             (&mut widgets.open, palette::HOVER),
         ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, CornerRadius::same(5));
+            (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, CornerRadius::same(4));
             widget.fg_stroke.color = palette::TEXT;
         }
     });
@@ -74,7 +74,7 @@ pub fn fact(ui: &mut Ui, name: &str, value: impl Into<RichText>) -> Response {
 /// A dot of colour and what it stands for, kept together when the row wraps.
 pub fn legend(ui: &mut Ui, colour: Color32, text: &str) {
     let text = ui.painter().layout_no_wrap(text.into(), FontId::proportional(12.0), palette::MUTED);
-    let (rect, _) = ui.allocate_exact_size(text.size() + vec2(15.0, 0.0), Sense::hover());
+    let (rect, _) = ui.allocate_exact_size(text.size() + vec2(11.0, 0.0), Sense::hover());
     ui.painter().circle_filled(rect.left_center() + vec2(4.0, 0.0), 3.5, colour);
     ui.painter().galley(rect.min + vec2(11.0, 0.0), text, palette::MUTED);
 }
@@ -86,16 +86,22 @@ pub fn legends<T: AsRef<str>>(ui: &mut Ui, entries: impl IntoIterator<Item = (Co
     });
 }
 
-/// Equal buttons across the full width, of which the one for `value` is lit. Each option has a name
+/// Buttons across the full width, of which the one for `value` is lit. Each option has a name
 /// and a tooltip.
 pub fn segments<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str, &str)]) -> bool {
-    let width = (ui.available_width() + 2.0) / options.len() as f32 - 2.0;
+    let font = TextStyle::Button.resolve(ui.style());
+    let widths =
+        options.iter().map(|(_, name, _)| ui.painter().layout_no_wrap((*name).into(), font.clone(), palette::TEXT));
+    let widths: Vec<f32> = widths.map(|text| text.size().x).collect();
+    let slack = (ui.available_width() + 2.0 - widths.iter().sum::<f32>()) / options.len() as f32 - 2.0;
     let row = |ui: &mut Ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 1.0);
-        let clicked = options.iter().filter(|(option, name, tip)| {
-            ui.add_sized([width, 24.0], Button::new(*name).selected(option == value)).on_hover_text(*tip).clicked()
+        let clicked = options.iter().zip(widths).filter(|((option, name, tip), width)| {
+            ui.add_sized([width + slack, 24.0], Button::new(*name).selected(option == value))
+                .on_hover_text(*tip)
+                .clicked()
         });
-        clicked.reduce(|first, _| first).map(|&(option, ..)| option)
+        clicked.reduce(|first, _| first).map(|(&(option, ..), _)| option)
     };
     ui.horizontal(row).inner.map(|option| *value = option).is_some()
 }
@@ -126,7 +132,8 @@ pub fn setting<T: PartialEq + Copy>(
         (ui.spacing_mut().slider_width, ui.spacing_mut().button_padding.x) = (ui.available_width() - 90.0, 4.0);
         control(ui, value).on_hover_text(tip);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let reset = ui.add_enabled(*value != default, Button::new("⟲").frame(false));
+            let colour = if *value == default { palette::HOVER } else { palette::AMBER };
+            let reset = ui.add(Button::new(RichText::new("⟲").color(colour)).frame(false));
             if reset.on_hover_text("Back to the default").clicked() {
                 *value = default;
             }

@@ -7,6 +7,7 @@ use super::draw::Gpu;
 use super::panel::{hero, inspector, toolbar};
 use super::shell::Shell;
 use super::theme::floating;
+use super::tools::Tool;
 use super::{keys, palette};
 
 /// Seconds for which a notice stays.
@@ -17,7 +18,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
     let (is_free, scene) = (!shell.is_busy() && shell.problem.is_none(), &mut shell.scene);
     scene.viewport = response.rect;
 
-    let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 220.0).exp());
+    let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 400.0).exp());
     if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
         let mut camera = scene.view();
         camera.zoom_at(pointer, zoom);
@@ -38,14 +39,14 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
         hero::marks(&painter, &camera, it, lag);
         hero::card(ui, it, scene.about.reactions.as_ref(), &mut scene.follow);
     }
-    if let Some(it) = &scene.status.inspection {
+    if let Some(it) = scene.status.inspection.as_ref().filter(|_| shell.tools.tool == Tool::Select) {
         inspector::marks(&painter, &camera, it, lag);
         inspector::card(ui, it, &mut scene.follow);
     }
     toolbar::options(ui, &mut shell.tools);
 }
 
-/// The one thing that most needs saying, over the top of the map.
+/// The one thing that most needs saying, over the foot of the map.
 pub fn banner(ui: &Ui, shell: &mut Shell, scene_is_shown: bool) {
     shell.notice.take_if(|(_, since)| since.elapsed().as_secs_f32() > NOTICE);
     let overload = shell.scene.overload().filter(|_| scene_is_shown);
@@ -58,7 +59,7 @@ pub fn banner(ui: &Ui, shell: &mut Shell, scene_is_shown: bool) {
         _ => (String::new(), palette::TEXT),
     };
     if !text.is_empty() {
-        floating(ui, "banner", Align2::CENTER_TOP, |ui| {
+        floating(ui, "banner", Align2::CENTER_BOTTOM, |ui| {
             ui.add(egui::Label::new(RichText::new(text).color(colour)).extend())
         });
     }

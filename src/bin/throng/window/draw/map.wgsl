@@ -20,7 +20,7 @@ fn map_fragment(in: MapPoint) -> @location(0) vec4f {
     // Light comes from the top left: it catches the near edge of a wall, which casts a shadow.
     let towards_light = vec2f(0.22, 0.34) * max(1.0, 4.0 / view.scale);
     let shelter = look_up((in.place - towards_light) / view.map_size).a;
-    let light = mix(1.0 - 0.62 * shelter, 1.55 - 0.62 * shelter, cell.a);
+    let light = mix(1.0 - 0.62 * shelter, 1.5 - 0.45 * shelter, cell.a);
 
     let on_line = saturate(1.0 - min(abs(to_seam.x), abs(to_seam.y))) * (1.0 - cell.a);
     let ruling = on_line * saturate((view.scale - 7.0) / 24.0) * 0.45;

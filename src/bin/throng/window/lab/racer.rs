@@ -137,7 +137,7 @@ impl Racer {
         let (Runner::Classic(search), graph) = (&self.runner, self.entry.graph(planner)) else { return None };
         Some(Wash::of_squares(planner.floor().area(), 1, |cell| match graph.node(cell).map(|it| search.mark(it)) {
             Some(Mark::Frontier) => OPEN.gamma_multiply(0.8),
-            Some(Mark::Visited) => CLOSED.gamma_multiply(0.5),
+            Some(Mark::Visited) => CLOSED.gamma_multiply(0.38),
             Some(Mark::Kept) => KEPT.gamma_multiply(0.22),
             _ => Color32::TRANSPARENT,
         }))

@@ -1,6 +1,6 @@
 //! Small plots of recent ticks.
 
-use bevy_egui::egui::{Color32, Ui};
+use bevy_egui::egui::{Align2, Color32, FontId, Ui, vec2};
 use egui_plot::{Line, Plot};
 use throng::{AgentState, ThrongSystems};
 
@@ -19,7 +19,8 @@ pub fn percentiles(Spread { p50, p99 }: Spread, unit: &str) -> String {
     format!("p50 {}   p99 {} {unit}", brief(p50), brief(p99))
 }
 
-/// Filled curves, each drawn over those before it, with the newest value on the right.
+/// Filled curves, each drawn over those before it, with the newest value on the right. The corner
+/// shows what the full height stands for.
 pub fn curves(
     ui: &mut Ui,
     name: &str,
@@ -33,7 +34,7 @@ pub fn curves(
         line.fill(0.0).fill_alpha(if solid { 1.0 } else { 0.12 })
     });
     let lines: Vec<Line> = lines.collect();
-    Plot::new(name)
+    let shown = Plot::new(name)
         .height(height)
         .min_size([0.0, 0.0].into())
         .include_x(-(SPAN as f64))
@@ -48,6 +49,8 @@ pub fn curves(
         .allow_scroll(false)
         .allow_boxed_zoom(false)
         .show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
+    let (corner, top) = (shown.response.rect.left_top() + vec2(4.0, 2.0), shown.transform.bounds().max()[1] as f32);
+    ui.painter().text(corner, Align2::LEFT_TOP, brief(top), FontId::proportional(10.0), palette::MUTED);
 }
 
 /// One figure, under its name and percentiles.

@@ -12,7 +12,7 @@ use crate::window::logic::history::{History, Sample};
 use crate::window::palette;
 use crate::window::scene::Scene;
 use crate::window::shell::Shell;
-use crate::window::theme::{brief, fact, legend, note, section, segments};
+use crate::window::theme::{brief, fact, legend, legends, note, section, segments};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Page {
@@ -115,7 +115,10 @@ fn slowest(ui: &mut Ui, scene: &mut Scene) {
         scene.overlays.picked_search = Some((from, goals));
     }
     if scene.overlays.picked_search.is_some() {
-        super::see::search_legend(ui);
+        legends(
+            ui,
+            [(palette::LIME, "open"), (palette::VIOLET, "closed"), (palette::AMBER, "route"), (palette::CORAL, "goal")],
+        );
         if ui.button("Hide the search").clicked() {
             scene.overlays.picked_search = None;
         }

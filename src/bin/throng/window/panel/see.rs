@@ -4,9 +4,8 @@ use bevy_egui::egui::Ui;
 
 use super::crowd::state_legend;
 use crate::window::engine::Shading;
-use crate::window::palette;
 use crate::window::scene::Scene;
-use crate::window::theme::{legends, note, section, segments};
+use crate::window::theme::{note, section, segments};
 
 pub fn show(ui: &mut Ui, scene: &mut Scene) {
     let overlays = &mut scene.overlays;
@@ -24,22 +23,16 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     for (shown, name, meaning) in [
         (&mut overlays.routes, "Routes", "The way ahead of the selected agents, or of some in view."),
         (&mut overlays.raw_routes, "Routes before smoothing", "In amber: the same routes as the search found them."),
-        (&mut overlays.search, "Open and closed sets", "The search behind the first of those routes, run again."),
+        (&mut overlays.search, "Open and closed sets", "Lime is open and violet closed, for the first such route."),
         (&mut overlays.hierarchy, "Hierarchy", "The graph of portals, round the middle of the view."),
-        (
-            &mut overlays.fields,
-            "Shared fields",
-            "One search serves all who share a goal. Select a crowd and right-click.",
-        ),
+        (&mut overlays.fields, "Shared fields", "Of the goals that most share. Try sending a crowd."),
         (&mut overlays.stuck, "Stuck agents", "In red: blocked, or without headway for two seconds."),
     ] {
-        ui.checkbox(shown, name).on_hover_text(meaning);
-        if *shown {
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.checkbox(shown, name);
             note(ui, meaning);
-        }
-    }
-    if overlays.search {
-        search_legend(ui);
+        });
     }
 
     section(ui, "Shade the map by");
@@ -55,11 +48,4 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
 
     section(ui, "Inspect");
     note(ui, "Click an agent to see its request, route, neighbours and velocity constraints, and to follow it.");
-}
-
-pub fn search_legend(ui: &mut Ui) {
-    legends(
-        ui,
-        [(palette::LIME, "open"), (palette::VIOLET, "closed"), (palette::AMBER, "route"), (palette::CORAL, "goal")],
-    );
 }

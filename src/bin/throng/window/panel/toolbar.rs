@@ -91,7 +91,7 @@ pub fn options(ui: &Ui, tools: &mut Tools) {
         }
     };
     if tools.tool != Tool::Select {
-        floating(ui, "tool", Align2::CENTER_BOTTOM, |ui| ui.horizontal(row));
+        floating(ui, "tool", Align2::RIGHT_TOP, |ui| ui.horizontal(row));
     }
 }
 

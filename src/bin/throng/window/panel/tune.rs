@@ -20,7 +20,7 @@ pub const WEIGHT: (&str, &str) =
     ("Weight", "Multiplies A*'s estimate. Above 1 is quicker, and may give a route that much longer.");
 
 pub fn show(ui: &mut Ui, shell: &mut Shell) {
-    ui.spacing_mut().item_spacing.y = 3.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
     let settings = &mut shell.scene.controls.settings;
     presets(ui, settings);
     section(ui, "Scheduler");
