@@ -172,7 +172,7 @@ impl Scene {
 
     fn record(&mut self, sample: Sample) {
         self.history.push(sample);
-        let count = match self.limit_search.as_mut().map(|search| search.feed(sample.agents, sample.tick_ms)) {
+        let count = match self.limit_search.as_mut().map(|search| search.feed(&sample)) {
             Some(Verdict::Try(count)) => count,
             Some(Verdict::Limit(count)) => {
                 (self.limit_search, self.limit) = (None, Some(count));
@@ -205,7 +205,7 @@ impl Scene {
         }
     }
 
-    pub fn paint(&self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
+    pub fn paint(&mut self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
         self.layers.map.iter().for_each(|map| map.paint(gpu, painter, camera));
         self.layers.wash.paint(painter, camera);
         self.layers.sketch.paint(gpu, painter, camera);

@@ -40,6 +40,9 @@ impl Source {
             Self::File(path, Selection { layer, level }) => Scenario::find(path).map(|it| Scenario {
                 layer: layer.clone().or(it.layer),
                 level: level.clone().or(it.level),
+                title: Some(it.title)
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or(path.file_name().unwrap_or_default().display().to_string()),
                 ..it
             }),
             Self::Given(scenario) => Ok(Scenario::clone(scenario)),

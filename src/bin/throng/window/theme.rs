@@ -18,6 +18,8 @@ pub fn install(context: &egui::Context) {
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(8.0, 3.0));
         (spacing.interact_size.y, spacing.slider_rail_height, spacing.tooltip_width) = (22.0, 5.0, 320.0);
 
+        spacing.scroll = egui::style::ScrollStyle::thin();
+
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
             (palette::PANEL, palette::CARD, palette::VOID);

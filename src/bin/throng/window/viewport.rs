@@ -4,7 +4,7 @@ use bevy_egui::egui::{self, Align2, RichText, Sense, Ui};
 
 use super::camera::Camera;
 use super::draw::Gpu;
-use super::panel::{hero, inspector, toolbar};
+use super::panel::{Tab, hero, inspector, toolbar};
 use super::shell::Shell;
 use super::theme::floating;
 use super::tools::Tool;
@@ -46,10 +46,10 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
     toolbar::options(ui, &mut shell.tools);
 }
 
-/// The one thing that most needs saying, over the foot of the map.
-pub fn banner(ui: &Ui, shell: &mut Shell, scene_is_shown: bool) {
+/// The one thing that most needs saying, and the list of keys.
+pub fn banner(ui: &Ui, shell: &mut Shell) {
     shell.notice.take_if(|(_, since)| since.elapsed().as_secs_f32() > NOTICE);
-    let overload = shell.scene.overload().filter(|_| scene_is_shown);
+    let overload = shell.scene.overload().filter(|_| shell.tab != Tab::Lab);
     let (text, colour) = match (&shell.loading, &shell.notice, overload) {
         (Some(_), ..) => ("Opening…".into(), palette::TEXT),
         (_, Some((notice, _)), _) => (notice.clone(), palette::LIME),

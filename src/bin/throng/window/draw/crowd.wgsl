@@ -15,9 +15,9 @@ fn centre_of(figure: Figure) -> vec2f {
     return in_pixels(vec2f(figure.x, figure.y) - unpack2x16snorm(figure.step) * 8.0 * view.lag);
 }
 
-// Alpha is 1 for a selected agent.
-fn colour_of(figure: Figure) -> vec4f {
-    return vec4f(linear(unpack4x8unorm(figure.colour_and_look).rgb), f32(figure.colour_and_look >> 31u));
+// In pixels.
+fn radius_of(figure: Figure) -> f32 {
+    return max(f32(figure.heading_and_radius >> 16u) / 2048.0 * view.scale, view.least_radius);
 }
 
 struct SpritePoint {
@@ -30,8 +30,8 @@ struct SpritePoint {
 @vertex
 fn sprite_vertex(@builtin(vertex_index) vertex: u32) -> SpritePoint {
     let figure = figures[vertex / 3u];
-    let colour = colour_of(figure);
-    let reach = REACH * max(f32(figure.heading_and_radius >> 16u) / 2048.0 * view.scale, view.least_radius);
+    let colour = colour_of(figure.colour_and_look);
+    let reach = REACH * radius_of(figure);
     let size = u32(clamp(log2(reach) - 1.4, 0.0, 4.0));
     let sprite = view.sprites[((figure.colour_and_look >> 24u) & 127u) * 5u + size];
 
@@ -51,19 +51,23 @@ fn sprite_fragment(in: SpritePoint) -> @location(0) vec4f {
     return mix(body, vec4f(1.0), texel.b * in.colour.a);
 }
 
-struct Speck {
-    @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) colour: vec3f,
-}
+@group(0) @binding(4) var<storage, read_write> specks: array<atomic<u32>>;
 
-@vertex
-fn speck_vertex(@builtin(vertex_index) vertex: u32) -> Speck {
-    let figure = figures[vertex];
-    let colour = colour_of(figure);
-    return Speck(on_screen(centre_of(figure)), mix(colour.rgb * 0.8, vec3f(1.0), colour.a));
-}
-
-@fragment
-fn speck_fragment(in: Speck) -> @location(0) vec4f {
-    return vec4f(in.colour, 1.0);
+// Writes each agent straight into the one or four pixels that it covers.
+@compute @workgroup_size(64)
+fn scatter(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= view.count {
+        return;
+    }
+    let figure = figures[id.x];
+    let side = select(1, 2, radius_of(figure) > 0.75);
+    let first = vec2i(floor(centre_of(figure) + view.half_size - 0.5 * f32(side - 1)));
+    let size = viewport_size();
+    for (var part = 0; part < side * side; part++) {
+        let pixel = first + vec2i(part & 1, part >> 1);
+        if all(pixel >= vec2i(0)) && all(pixel < size) {
+            // The highest wins, so that a shared pixel does not flicker and a selected agent shows.
+            atomicMax(&specks[pixel.y * size.x + pixel.x], figure.colour_and_look);
+        }
+    }
 }

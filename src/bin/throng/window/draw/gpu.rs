@@ -23,7 +23,7 @@ pub(super) enum Program {
     Map,
     /// One triangle an agent.
     Sprites,
-    /// One pixel an agent.
+    /// The pixels that [`Gpu::scatter`] has written.
     Specks,
     Strokes,
 }
@@ -34,7 +34,7 @@ impl Program {
         match self {
             Self::Map => (include_str!("map.wgsl"), "map", 6),
             Self::Sprites => (include_str!("crowd.wgsl"), "sprite", 3),
-            Self::Specks => (include_str!("crowd.wgsl"), "speck", 1),
+            Self::Specks => (include_str!("specks.wgsl"), "speck", 6),
             Self::Strokes => (include_str!("strokes.wgsl"), "stroke", 6),
         }
     }
@@ -54,7 +54,8 @@ pub(super) struct View {
     pub lag: f32,
     /// In pixels.
     pub least_radius: f32,
-    padding: Vec2,
+    count: u32,
+    padding: u32,
     sprites: [[f32; 4]; atlas::SPRITES],
 }
 
@@ -81,6 +82,7 @@ pub struct Gpu {
     pipelines: Arc<[OnceLock<RenderPipeline>; 4]>,
     sampler: Sampler,
     no_items: Buffer,
+    scatter: ComputePipeline,
     pub(super) atlas: TextureView,
     sprites: [[f32; 4]; atlas::SPRITES],
 }
@@ -103,6 +105,14 @@ impl Gpu {
             pipelines: default(),
             sampler: device.create_sampler(&smooth),
             no_items: storage(&device, 16),
+            scatter: device.create_compute_pipeline(&RawComputePipelineDescriptor {
+                label: Some("scatter"),
+                layout: None,
+                module: &shader(&device, include_str!("crowd.wgsl")),
+                entry_point: Some("scatter"),
+                compilation_options: default(),
+                cache: None,
+            }),
             atlas: atlas.create_view(&default()),
             sprites,
             device,
@@ -130,12 +140,41 @@ impl Gpu {
         self.queue.write_texture(target, texels, rows, extent(area.size()));
     }
 
-    /// Writes to a buffer, which is first replaced if it is too small.
-    pub(super) fn fill(&self, buffer: &mut Option<Buffer>, bytes: &[u8]) {
-        let size = bytes.len() as u64;
+    /// The buffer, which is first replaced if it is too small.
+    fn reserve<'a>(&self, buffer: &'a mut Option<Buffer>, size: u64) -> &'a Buffer {
         buffer.take_if(|buffer| buffer.size() < size);
-        let buffer = buffer.get_or_insert_with(|| storage(&self.device, size.next_power_of_two()));
-        self.queue.write_buffer(buffer, 0, bytes);
+        buffer.get_or_insert_with(|| storage(&self.device, size.next_power_of_two()))
+    }
+
+    pub(super) fn fill(&self, buffer: &mut Option<Buffer>, bytes: &[u8]) {
+        self.queue.write_buffer(self.reserve(buffer, bytes.len() as u64), 0, bytes);
+    }
+
+    fn uniforms(&self, view: View, count: u32) -> Buffer {
+        self.device.create_buffer_with_data(&BufferInitDescriptor {
+            label: Some("view"),
+            contents: bytemuck::bytes_of(&View { sprites: self.sprites, count, ..view }),
+            usage: BufferUsages::UNIFORM,
+        })
+    }
+
+    /// Writes figures into `specks`, which has a word for each pixel of the viewport. For shapes of
+    /// a pixel or two, that is far quicker than setting up a triangle or even a point for each.
+    pub(super) fn scatter(&self, view: View, figures: &Buffer, count: u32, specks: &mut Option<Buffer>) {
+        let size = 4 * (2.0 * view.half_size).ceil().as_u64vec2().element_product().max(1);
+        let (specks, view) = (self.reserve(specks, size), self.uniforms(view, count));
+        let buffers =
+            ((0, view.as_entire_binding()), (3, figures.as_entire_binding()), (4, specks.as_entire_binding()));
+        let layout = self.scatter.get_bind_group_layout(0).into();
+        let bindings = self.device.create_bind_group("scatter", &layout, &BindGroupEntries::with_indices(buffers));
+        let mut commands = self.device.create_command_encoder(&default());
+        commands.clear_buffer(specks, 0, Some(size));
+        let mut pass = commands.begin_compute_pass(&default());
+        pass.set_pipeline(&self.scatter);
+        pass.set_bind_group(0, &*bindings, &[]);
+        pass.dispatch_workgroups(count.div_ceil(64), 1, 1);
+        drop(pass);
+        self.queue.submit([commands.finish()]);
     }
 
     pub(super) fn paint(
@@ -147,11 +186,7 @@ impl Gpu {
         items: Option<&Buffer>,
         count: u32,
     ) {
-        let view = self.device.create_buffer_with_data(&BufferInitDescriptor {
-            label: Some("view"),
-            contents: bytemuck::bytes_of(&View { sprites: self.sprites, ..view }),
-            usage: BufferUsages::UNIFORM,
-        });
+        let view = self.uniforms(view, count);
         let items = items.unwrap_or(&self.no_items).as_entire_binding();
         let entries = BindGroupEntries::sequential((view.as_entire_binding(), texture, &self.sampler, items));
         let call = DrawCall {
@@ -163,6 +198,11 @@ impl Gpu {
         };
         painter.add(EguiBevyPaintCallback::new_paint_callback(painter.clip_rect(), call));
     }
+}
+
+fn shader(device: &RenderDevice, source: &str) -> ShaderModule {
+    let source = ShaderSource::Wgsl([include_str!("view.wgsl"), source].concat().into());
+    device.create_and_validate_shader_module(ShaderModuleDescriptor { label: None, source })
 }
 
 fn extent(size: IVec2) -> Extent3d {
@@ -184,11 +224,10 @@ struct DrawCall {
 
 impl DrawCall {
     fn pipeline(&self, device: &RenderDevice, format: TextureFormat) -> RenderPipeline {
-        let (shader, name, vertices) = self.program.parts();
-        let source = ShaderSource::Wgsl([include_str!("view.wgsl"), shader].concat().into());
-        let module = &device.create_and_validate_shader_module(ShaderModuleDescriptor { label: Some(name), source });
+        let (source, name, _) = self.program.parts();
+        let module = &shader(device, source);
         let layout = PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..default() };
-        let topology = if vertices == 1 { PrimitiveTopology::PointList } else { PrimitiveTopology::TriangleList };
+
         let blend = matches!(self.program, Program::Sprites | Program::Strokes)
             .then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         device.create_render_pipeline(&RawRenderPipelineDescriptor {
@@ -206,7 +245,7 @@ impl DrawCall {
                 compilation_options: default(),
                 targets: &[Some(ColorTargetState { format, blend, write_mask: ColorWrites::ALL })],
             }),
-            primitive: PrimitiveState { topology, ..default() },
+            primitive: default(),
             depth_stencil: None,
             multisample: default(),
             multiview_mask: None,

@@ -11,7 +11,7 @@ use crate::window::palette;
 
 /// The texels of an area, row by row.
 pub struct Patch {
-    area: Area,
+    pub area: Area,
     texels: Vec<[u8; 4]>,
 }
 

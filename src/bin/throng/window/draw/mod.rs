@@ -16,6 +16,9 @@ use gpu::{Program, View};
 pub use map::{MapLayer, Patch, colour_of};
 pub use shapes::{Figure, Sketch, Wash};
 
+/// The radius, in pixels, below which nothing of a sprite could be made out.
+const SMALLEST_SPRITE: f32 = 1.25;
+
 /// A list of shapes in video memory.
 #[derive(Default)]
 struct Batch {
@@ -43,6 +46,7 @@ impl Batch {
 pub struct CrowdLayer {
     figures: Batch,
     mean_radius: f32,
+    specks: Option<Buffer>,
 }
 
 impl CrowdLayer {
@@ -53,15 +57,20 @@ impl CrowdLayer {
     }
 
     /// Draws each agent `lag` of a step back, so that the crowd glides between ticks.
-    pub fn paint(&self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
+    pub fn paint(&mut self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
         let mut view = View::new(camera, painter);
         // A sparse crowd is drawn larger than life, or it would be lost on a large map.
         let room_each = camera.viewport.area() / self.figures.count.max(1) as f32;
         view.least_radius = (0.13 * room_each.sqrt()).min(3.2) * painter.pixels_per_point();
         view.lag = lag;
         let radius = view.least_radius.max(self.mean_radius * view.scale);
-        let program = if radius < 0.75 { Program::Specks } else { Program::Sprites };
-        self.figures.paint(gpu, painter, program, view, &gpu.atlas);
+        match &self.figures.buffer {
+            Some(figures) if radius < SMALLEST_SPRITE => {
+                gpu.scatter(view, figures, self.figures.count, &mut self.specks);
+                gpu.paint(painter, Program::Specks, view, &gpu.atlas, self.specks.as_ref(), 1);
+            }
+            _ => self.figures.paint(gpu, painter, Program::Sprites, view, &gpu.atlas),
+        }
     }
 }
 

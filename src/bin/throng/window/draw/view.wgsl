@@ -8,6 +8,7 @@ struct View {
     pixels_per_point: f32,
     lag: f32,
     least_radius: f32,
+    count: u32,
     sprites: array<vec4f, 20>,
 }
 
@@ -35,4 +36,13 @@ fn linear(srgb: vec3f) -> vec3f {
 
 fn look_up(uv: vec2f) -> vec4f {
     return textureSampleLevel(picture, smoothly, uv, 0.0);
+}
+
+// Of a figure. Alpha is 1 if it is selected.
+fn colour_of(colour_and_look: u32) -> vec4f {
+    return vec4f(linear(unpack4x8unorm(colour_and_look).rgb), f32(colour_and_look >> 31u));
+}
+
+fn viewport_size() -> vec2i {
+    return vec2i(ceil(2.0 * view.half_size));
 }

@@ -8,6 +8,8 @@ mod picture;
 mod replays;
 mod selection;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod washes;
 
 use std::time::{Duration, Instant};

@@ -1,8 +1,9 @@
 //! "Find my limit": doubles the crowd until ticks no longer fit real time, then bisects.
 
 use super::count::rounded;
+use super::history::Sample;
 
-/// Ticks left out after each change, while newcomers get their routes.
+/// Ticks left out after each change, while newcomers get going.
 const SETTLING: usize = 15;
 const MEASURED: usize = 20;
 
@@ -20,18 +21,20 @@ pub struct LimitSearch {
     fits: usize,
     fails: Option<usize>,
     trying: usize,
+    last_queue: usize,
     ticks: Vec<f32>,
 }
 
 impl LimitSearch {
     /// It tries no crowd larger than `most`.
     pub fn new(budget_ms: f32, most: usize) -> Self {
-        Self { budget_ms, most, fits: 0, fails: None, trying: most.min(2000), ticks: Vec::new() }
+        Self { budget_ms, most, fits: 0, fails: None, trying: most.min(2000), last_queue: 0, ticks: Vec::new() }
     }
 
-    /// Takes the time of a tick that had `count` NPCs.
-    pub fn feed(&mut self, count: usize, tick_ms: f32) -> Verdict {
-        if count == self.trying {
+    /// Takes a tick, unless the scheduler is still working off the newcomers' requests.
+    pub fn feed(&mut self, &Sample { agents, queue, tick_ms, .. }: &Sample) -> Verdict {
+        let is_catching_up = queue < std::mem::replace(&mut self.last_queue, queue) && queue > agents / 100;
+        if agents == self.trying && !is_catching_up {
             self.ticks.push(tick_ms);
         }
         let spent: f32 = self.ticks.iter().skip(SETTLING).sum();
@@ -57,9 +60,10 @@ mod tests {
 
     /// Runs it on a machine whose tick time depends on the count, and on the ticks since it changed.
     fn limit(tick_ms: impl Fn(usize, usize) -> f32) -> usize {
-        let (mut search, mut count, mut age) = (LimitSearch::new(33.0, MOST), 500, 0);
-        for _ in 0..2000 {
-            match search.feed(count, tick_ms(count, age)) {
+        let (mut search, mut count, mut age) = (LimitSearch::new(33.0, MOST), 500_usize, 0);
+        for _ in 0..10_000 {
+            let queue = count.saturating_sub(age * 2000);
+            match search.feed(&Sample { agents: count, queue, tick_ms: tick_ms(count, age), ..Sample::default() }) {
                 Verdict::Try(next) => (count, age) = (next, if next == count { age + 1 } else { 0 }),
                 Verdict::Limit(limit) => return limit,
             }
@@ -83,6 +87,6 @@ mod tests {
 
     #[test]
     fn the_rush_of_newcomers_is_not_counted() {
-        assert_eq!(limit(|_, age| if age < 10 { 100.0 } else { 1.0 }), MOST);
+        assert_eq!(limit(|count, age| if age < 10 + count / 2000 { 100.0 } else { 1.0 }), MOST);
     }
 }

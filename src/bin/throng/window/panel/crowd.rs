@@ -1,6 +1,6 @@
 //! The NPC slider, and the Crowd tab: the budget and what it comes to.
 
-use bevy_egui::egui::{Align, DragValue, FontId, Layout, RichText, Slider, Ui};
+use bevy_egui::egui::{Align, DragValue, FontId, Grid, Layout, RichText, Slider, Ui};
 use throng::{AgentState, ThrongSystems};
 
 use super::plots::{self, STAGE_COLOURS};
@@ -10,7 +10,7 @@ use crate::window::logic::count::{self, grouped};
 use crate::window::logic::history::{Sample, Spread};
 use crate::window::palette;
 use crate::window::scene::Scene;
-use crate::window::theme::{brief, card, fact, legends, note, section, stacked_bar};
+use crate::window::theme::{brief, card, fact, legend, legends, note, section, stacked_bar};
 
 /// Says whether the user asks for a larger map.
 pub fn count(ui: &mut Ui, scene: &mut Scene) -> bool {
@@ -78,7 +78,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     stacked_bar(ui, whole, STAGE_COLOURS.into_iter().zip(ThrongSystems::ALL.map(stage_ms)))
         .on_hover_text("The full bar is the time that a tick may take in real time.");
     plots::stages(ui, history);
-    legends(ui, STAGE_COLOURS.into_iter().zip(ThrongSystems::ALL.map(|stage| format!("{stage:?}"))));
+    ui.spacing_mut().interact_size.y = 14.0;
+    Grid::new("stages").min_col_width(ui.available_width() / 3.0 - 4.0).show(ui, |ui| {
+        for row in ThrongSystems::ALL.chunks(3) {
+            row.iter()
+                .for_each(|&it| legend(ui, STAGE_COLOURS[it as usize], &format!("{it:?} {}", brief(stage_ms(it)))));
+            ui.end_row();
+        }
+    });
     fact(ui, "Frame", format!("{} ms", brief(Spread::of(history.frames()).p50)));
 
     let latest = history.latest();

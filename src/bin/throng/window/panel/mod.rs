@@ -56,7 +56,7 @@ pub fn show(context: &Context, shell: &mut Shell, gpu: &Gpu) {
     } else {
         viewport::show(ui, shell, gpu);
     }
-    viewport::banner(ui, shell, shell.tab != Tab::Lab);
+    viewport::banner(ui, shell);
     dialogs::show(context, shell);
 }
 

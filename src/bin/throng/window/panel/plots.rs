@@ -20,7 +20,7 @@ pub fn percentiles(Spread { p50, p99 }: Spread, unit: &str) -> String {
 }
 
 /// Filled curves, each drawn over those before it, with the newest value on the right. The corner
-/// shows what the full height stands for.
+/// shows the highest value.
 pub fn curves(
     ui: &mut Ui,
     name: &str,
@@ -28,6 +28,8 @@ pub fn curves(
     series: impl IntoIterator<Item = (Color32, Vec<f32>)>,
     solid: bool,
 ) {
+    let series: Vec<_> = series.into_iter().collect();
+    let top = series.iter().flat_map(|(_, values)| values).copied().fold(0.0, f32::max);
     let lines = series.into_iter().filter(|(_, values)| !values.is_empty()).map(|(colour, values)| {
         let points = values.iter().rev().enumerate().map(|(age, &value)| [-(age as f64), value.into()]);
         let line = Line::new("", points.collect::<Vec<_>>()).color(colour).width(1.2);
@@ -49,7 +51,7 @@ pub fn curves(
         .allow_scroll(false)
         .allow_boxed_zoom(false)
         .show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line)));
-    let (corner, top) = (shown.response.rect.left_top() + vec2(4.0, 2.0), shown.transform.bounds().max()[1] as f32);
+    let corner = shown.response.rect.left_top() + vec2(4.0, 2.0);
     ui.painter().text(corner, Align2::LEFT_TOP, brief(top), FontId::proportional(10.0), palette::MUTED);
 }
 
