@@ -11,7 +11,7 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::renderer::{RenderDevice, RenderQueue};
 use bevy::window::{WindowCloseRequested, WindowResizeConstraints};
 use bevy::winit::{EventLoopProxyWrapper, WinitSettings};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass};
+use bevy_egui::{EguiContexts, EguiInput, EguiPlugin, EguiPrimaryContextPass, egui};
 
 use super::draw::Gpu;
 use super::logic::count::grouped;
@@ -37,7 +37,7 @@ pub fn run(shell: Shell, size: [u32; 2]) -> Result<()> {
         .insert_resource(WinitSettings::continuous())
         .insert_non_send(shell)
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
-        .add_systems(Update, obey_window)
+        .add_systems(Update, (obey_window, stretch_taps))
         .add_systems(EguiPrimaryContextPass, frame);
     // The pools belong to the crowd: a frame must not queue behind a tick's work.
     keep_to_one_thread(app.world_mut());
@@ -101,6 +101,15 @@ fn obey_window(
     if window.title != title {
         window.title = title;
     }
+}
+
+/// egui's sliders miss a press that ends in the frame in which it began, as a tap does, or any click
+/// on a slow frame. So whatever follows a press waits for the next frame.
+fn stretch_taps(mut input: Single<&mut EguiInput>, mut held: Local<Vec<egui::Event>>) {
+    held.append(&mut input.events);
+    let press = held.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: true, .. }));
+    let due = press.map_or(held.len(), |press| press + 1);
+    input.events.extend(held.drain(..due));
 }
 
 fn frame(

@@ -26,11 +26,12 @@ pub struct Opening {
     pub settings: Option<Settings>,
     pub count: Option<usize>,
     pub camera: Option<Camera>,
+    pub finds_limit: bool,
 }
 
 impl From<Source> for Opening {
     fn from(source: Source) -> Self {
-        Self { source, settings: None, count: None, camera: None }
+        Self { source, settings: None, count: None, camera: None, finds_limit: false }
     }
 }
 
@@ -69,8 +70,8 @@ impl Loading {
     }
 
     pub fn into_scene(self, about: About, pace: Pace) -> Scene {
-        let Opening { source, settings, count, camera } = self.opening;
-        Scene {
+        let Opening { source, settings, count, camera, finds_limit } = self.opening;
+        let mut scene = Scene {
             engine: self.engine,
             source,
             controls: Controls { settings: settings.unwrap_or(about.settings), pace },
@@ -89,7 +90,11 @@ impl Loading {
             edits_sent: 0,
             heard_at: Instant::now(),
             layers: Layers::default(),
+        };
+        if finds_limit {
+            scene.toggle_limit_search();
         }
+        scene
     }
 }
 
@@ -254,7 +259,7 @@ impl Scene {
     /// The same scene from its start, with the settings, crowd and view that the user has chosen.
     pub fn again(&self) -> Opening {
         let settings = Some(self.controls.settings).filter(|&settings| settings != self.about.settings);
-        Opening { source: self.source.clone(), settings, count: self.chosen_count, camera: self.camera }
+        Opening { settings, count: self.chosen_count, camera: self.camera, ..self.source.clone().into() }
     }
 
     /// Moves the view so that it holds two corners, with room round them.

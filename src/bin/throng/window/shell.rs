@@ -6,16 +6,18 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use bevy_egui::egui::Context;
 use crossbeam_channel::{Receiver, TryRecvError};
+use throng::maps::generate::{Generator, Kind};
 use throng::scenario::Scenario;
 
 use super::draw::Gpu;
 use super::files::{self, Files, Purpose};
 use super::lab::{Lab, LabView};
+use super::logic::count;
 use super::logic::guard::Guard;
 use super::logic::watch::Watch;
 use super::panel::{Tab, profile};
 use super::scene::{Loading, Opening, Scene};
-use super::source::Source;
+use super::source::{LARGE, Source};
 use super::tools::Tools;
 
 /// How often the scene's files are looked at.
@@ -82,6 +84,15 @@ impl Shell {
         self.finish_saving();
         let caught_up = self.scene.catch_up(gpu, context, frame_ms);
         self.report(caught_up);
+        // Whoever brings a map of their own wants the limit on that map.
+        let (room, is_built_in) = (self.scene.room(), matches!(self.scene.source, Source::Given(_)));
+        if self.scene.limit.take_if(|limit| is_built_in && *limit == room && room < count::MOST).is_some() {
+            self.notice = Some((
+                "That map was full with time to spare, so the search goes on in a large one.".into(),
+                Instant::now(),
+            ));
+            self.move_to_large_map(true);
+        }
         if !self.is_busy() && self.watched_at.elapsed() > WATCH_INTERVAL {
             self.watched_at = Instant::now();
             if self.scene.about.files.poll() {
@@ -101,6 +112,13 @@ impl Shell {
 
     pub fn open(&mut self, opening: impl Into<Opening>) {
         self.leave(Leaving::Open(opening.into()));
+    }
+
+    /// Takes the crowd and the settings along.
+    pub fn move_to_large_map(&mut self, finds_limit: bool) {
+        let source = Source::generated(Generator { loops: 0.4, ..Generator::new(Kind::Terrain, LARGE[0], LARGE[1]) });
+        let (settings, count) = (Some(self.scene.controls.settings), Some(self.scene.count()));
+        self.open(Opening { settings, count, finds_limit, ..source.into() });
     }
 
     /// Asks first, if there are unsaved edits.

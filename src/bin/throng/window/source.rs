@@ -29,8 +29,7 @@ impl Source {
     }
 
     pub fn generated(generator: Generator) -> Self {
-        let (title, watch) =
-            ("Large level".into(), "There is room here for the largest crowd. Scroll to zoom in.".into());
+        let (title, watch) = ("Large level".into(), "There is room here for any crowd. Scroll to zoom in.".into());
         let scenario = Scenario { title, watch, generator: Some(generator), ..Scenario::default() };
         Self::Given(Box::new(scenario.with_wanderers(20_000)))
     }

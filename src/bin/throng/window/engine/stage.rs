@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use throng::grid::Area;
 use throng::scenario::{self, Simulation, TICKS_PER_SECOND};
-use throng::{AgentState, NavGrid, PathScheduler, SchedulerTotals, Stats};
+use throng::{AgentState, NavGrid, PathScheduler, SchedulerTotals, Settings, Stats};
 
 use super::Lens;
 use super::edits::Reversal;
@@ -19,6 +19,8 @@ use crate::window::logic::undo::Undo;
 
 /// The simulated time of a tick.
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_PER_SECOND as u64);
+/// Some seconds of plain A*.
+const MOST_EXPANSIONS: u32 = 30_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pace {
@@ -101,7 +103,7 @@ impl Stage {
     pub fn tick(&mut self) {
         self.match_crowd();
         let began = Instant::now();
-        self.simulation.tick();
+        self.tick_within_reason();
         self.last_tick = (Instant::now(), began.elapsed());
         self.stale = Stale::ALL;
 
@@ -112,6 +114,15 @@ impl Stage {
         }
         let sample = self.sample();
         push_within(&mut self.samples, sample, KEPT);
+    }
+
+    /// A tick cannot be called off, and without any budget a long queue would make one last an hour.
+    fn tick_within_reason(&mut self) {
+        let mut settings = self.simulation.world().resource_mut::<Settings>();
+        let chosen = *settings;
+        settings.scheduler.expansions_per_tick = chosen.scheduler.expansions_per_tick.min(MOST_EXPANSIONS);
+        self.simulation.tick();
+        self.simulation.world().insert_resource(chosen);
     }
 
     /// Brings the number of agents nearer to what is wanted.

@@ -75,8 +75,12 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     section(ui, "Time");
     ui.spacing_mut().item_spacing.y = 4.0;
     fact(ui, "Tick", format!("{} of {} ms", brief(history.recent_tick_ms()), brief(whole)));
-    stacked_bar(ui, whole, STAGE_COLOURS.into_iter().zip(ThrongSystems::ALL.map(stage_ms)))
-        .on_hover_text("The full bar is the time that a tick may take in real time.");
+    stacked_bar(
+        ui,
+        whole.max(ThrongSystems::ALL.map(stage_ms).iter().sum()),
+        STAGE_COLOURS.into_iter().zip(ThrongSystems::ALL.map(stage_ms)),
+    )
+    .on_hover_text("The bar fills when a tick takes as long as real time allows.");
     plots::stages(ui, history);
     ui.spacing_mut().interact_size.y = 14.0;
     Grid::new("stages").min_col_width(ui.available_width() / 3.0 - 4.0).show(ui, |ui| {

@@ -12,12 +12,11 @@ pub mod toolbar;
 pub mod tune;
 
 use bevy_egui::egui::{Context, Frame, LayerId, Margin, Panel, RichText, ScrollArea, Ui, UiBuilder};
-use throng::maps::generate::{Generator, Kind};
 
 use super::draw::Gpu;
-use super::scene::Opening;
+
 use super::shell::Shell;
-use super::source::{LARGE, Source};
+
 use super::theme::{note, segments};
 use super::{lab, palette, viewport};
 
@@ -70,9 +69,7 @@ fn side(ui: &mut Ui, shell: &mut Shell) {
     });
     segments(ui, &mut shell.tab, &TABS);
     if shell.tab != Tab::Lab && crowd::count(ui, &mut shell.scene) {
-        let source = Source::generated(Generator { loops: 0.4, ..Generator::new(Kind::Terrain, LARGE[0], LARGE[1]) });
-        let (settings, count) = (Some(shell.scene.controls.settings), Some(shell.scene.count()));
-        shell.open(Opening { settings, count, ..source.into() });
+        shell.move_to_large_map(false);
     }
     ScrollArea::vertical().id_salt(shell.tab as u8).auto_shrink(false).show(ui, |ui| match shell.tab {
         Tab::Crowd => {

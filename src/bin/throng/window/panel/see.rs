@@ -15,9 +15,6 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
         &mut overlays.by_state,
         &[(false, "Team", "Whose they are."), (true, "State", "What they are doing.")],
     );
-    if overlays.by_state {
-        state_legend(ui, &scene.history.latest());
-    }
 
     section(ui, "Draw");
     for (shown, name, meaning) in [
@@ -48,4 +45,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
 
     section(ui, "Inspect");
     note(ui, "Click an agent to see its request, route, neighbours and velocity constraints, and to follow it.");
+    if overlays.by_state {
+        state_legend(ui, &scene.history.latest());
+    }
 }
