@@ -123,7 +123,9 @@ impl Band {
             } else {
                 walls::top_speed(traits.speed, around.seconds)
             });
-            if disc.desired() == Vec2::ZERO && velocity.length_squared() < (STILL * traits.speed) * (STILL * traits.speed) {
+            if disc.desired() == Vec2::ZERO
+                && velocity.length_squared() < (STILL * traits.speed) * (STILL * traits.speed)
+            {
                 *velocity = Vec2::ZERO;
             }
         }
