@@ -147,7 +147,7 @@ impl TravellerItem<'_, '_> {
         let gathered = matches!(outcome, Outcome::Arrived | Outcome::Partial);
         let place = self.journey.route.waypoints.last().copied().filter(|_| gathered);
         let pack_radius = desk.groups.get(self.walker.group).map_or(0.0, Group::pack_radius);
-        let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius).max(pack_radius);
+        let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius + pack_radius / 8.0).max(pack_radius);
         self.journey.home = place.map(|place| Home { place, leash: leash(place), returns: 0 });
         if !gathered {
             self.walker.group = 0;

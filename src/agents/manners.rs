@@ -19,7 +19,9 @@ const DEADLOCK_SECONDS: f32 = 5.0;
 const RELENTING_SHARE: f32 = 0.3;
 const RELENTING_SECONDS: f32 = 1.5;
 /// The widest that a corner is taken, in radii.
-const WIDEST_BERTH: f32 = 12.0;
+const WIDEST_BERTH: f32 = 24.0;
+/// How far a walker that stands in a queue for a corner turns outwards, in radians.
+const WIDENING: f32 = 0.3;
 /// The crowding above which a walker that is held up bears right.
 const KNOT: f32 = 2.5;
 /// A crowd before a corner this near, in cells, is a queue rather than a knot.
@@ -41,6 +43,10 @@ impl Survey<'_> {
 
         if let Some(place) = self.journey.passage.waiting_at {
             (self.walker.aim, self.walker.braking) = (place, true);
+        } else if let Some(away) =
+            self.outlook.traffic.room_wanted(self.walker).filter(|_| self.walker.step.crowding > 1.0)
+        {
+            self.steer_for(self.walker.position + away);
         } else if self.relents(ahead) {
             self.steer_for(self.walker.position + ahead[0].heading.perp() / 2.0 - ahead[0].heading);
         } else if let Some(lane) = throat.and_then(|throat| self.lane(ahead, throat)) {
@@ -49,7 +55,9 @@ impl Survey<'_> {
                 self.journey.leaving = LEAVING_SECONDS;
             }
         } else {
-            self.take_corner_wide();
+            self.take_corner_wide(
+                throat.and_then(|throat| ahead[throat].section).map_or(f32::MAX, |it| it.width() as f32),
+            );
             if throat.is_none() && !self.journey.homing {
                 self.bear_right();
             }
@@ -88,19 +96,27 @@ impl Survey<'_> {
         before_the_end.find(|&lane| lane.distance(position) < 2.1 * radius || self.sees(lane))
     }
 
-    /// A walker that the crowd has pushed outwards stays there, so a stream widens until it can
-    /// round the corner abreast.
-    fn take_corner_wide(&mut self) {
-        let Walker { position, radius, step, .. } = *self.walker;
+    /// A walker that is held up before a corner edges outwards, and one that is out there stays, so a
+    /// stream widens until it can round the corner abreast.
+    fn take_corner_wide(&mut self, room: f32) {
+        let Walker { position, radius, pace, step, .. } = *self.walker;
         let in_company = step.crowding > 0.5;
         let (&[corner, after, ..], true) = (self.journey.ahead(), in_company || self.journey.berth > 0.0) else {
             return;
         };
         let (towards, distance) = (corner - position).normalize_and_length();
         let outward = towards.perp() * -towards.perp_dot(after - corner).signum();
-        let drift = step.velocity.normalize_or(towards).dot(outward) * distance;
+        let held_up = if step.crowding > KNOT && room > WIDEST_BERTH * radius / 2.0 {
+            (1.0 - step.velocity.length() / pace).max(0.0)
+        } else {
+            0.0
+        };
+        let drift = (step.velocity.normalize_or(towards).dot(outward) + held_up * WIDENING) * distance;
         let kept = if in_company { 0.95 } else { 0.5 };
-        let widest = ((self.journey.berth + drift) / 2.0 * kept).min(distance).min(WIDEST_BERTH * radius);
+        let widest = ((self.journey.berth + drift) / 2.0 * kept)
+            .min(distance)
+            .min(WIDEST_BERTH * radius)
+            .min(room - 2.0 * radius);
         let mut berths =
             std::iter::successors(Some(widest), |berth| Some(berth / 2.0)).take_while(|&it| it > radius / 4.0);
         let open = |aim: Vec2| self.floor().is_clear(corner, aim, radius * SLIM) && self.sees(aim);

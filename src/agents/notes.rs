@@ -69,6 +69,7 @@ pub(super) fn act_on_notes(
             Note::InRange => agent.arrive(desk),
             Note::Blocked => agent.end(Outcome::Blocked, desk),
             Note::TryAgain => agent.try_again(grid, planner, desk),
+            Note::Trapped => commons.traffic.call_for_room(&agent.walker),
             Note::Replan => agent.ask(Purpose::Route, desk),
             Note::Jam(place) => agent.plan_round_jam(place, planner, &mut commons.marks, desk),
             Note::HasCompany => desk.groups.watch(agent.walker.group),

@@ -41,7 +41,8 @@ impl Survey<'_> {
         let here = Home { place: walker.position, leash: Home::PLAY * walker.radius, returns: 0 };
         let home = journey.home.get_or_insert(here);
         if home.place.distance(walker.position) > home.leash {
-            if home.returns < MOST_RETURNS {
+            // One that touches its own group is only a little way out, and not worth stirring the pack for.
+            if home.returns < if walker.step.meets.contains(Meets::SETTLED) { 1 } else { MOST_RETURNS } {
                 home.returns += 1;
                 return self.notes.push(Note::GoHome);
             }

@@ -21,7 +21,7 @@ pub(super) const PERIOD: u64 = 8;
 /// A disc that grazes a corner slides round it, so a walker may cut it by this much of its radius.
 pub(super) const SLIM: f32 = 0.7;
 /// One who is caught in a wall is this many times firmer, so that a crowd lets it out.
-const TRAPPED_FIRMNESS: f32 = 16.0;
+const TRAPPED_FIRMNESS: f32 = 100.0;
 
 /// What a survey leaves for the serial part of the tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,8 @@ pub(super) enum Note {
     Jam(Vec2),
     /// Others have the same goal.
     HasCompany,
+    /// It is in a wall, with a crowd in the way out.
+    Trapped,
     /// It wants a single-file passage.
     Petition,
     EnterLink,
@@ -96,6 +98,9 @@ impl<'a> Survey<'a> {
             Mode::Walking => self.walk(elapsed),
             _ => self.rest(elapsed),
         }
+        if !self.walker.frozen && self.walker.step.crowding > 0.0 && !self.sees(self.walker.position) {
+            self.walker.give = self.journey.lightness / TRAPPED_FIRMNESS;
+        }
         // An answer is lost if it comes while its agent is disabled.
         if let Some(pending) = self.journey.pending
             && pending.ticket.map_or(pending.since_tick + 1 < clock.tick, |it| !self.outlook.scheduler.is_open(it))
@@ -148,8 +153,10 @@ impl<'a> Survey<'a> {
         let way_out = self.planner.nearest_free(position, radius);
         (self.walker.aim, self.walker.braking, self.walker.due) =
             (way_out.unwrap_or(position), false, way_out.is_some());
-        self.walker.give = self.journey.lightness / TRAPPED_FIRMNESS;
-        self.journey.home = None;
+        (self.walker.give, self.journey.home) = (self.journey.lightness, None);
+        if self.regular && self.meets(Meets::WALKER) {
+            self.notes.push(Note::Trapped);
+        }
     }
 
     /// Covers a whole period's distance along the route, heeding walls but no other agent.

@@ -12,6 +12,9 @@ use crate::avoidance::Meets;
 /// One walker in this many is a scout, which announces its way far ahead for all of them.
 const SCOUTS: u32 = 4;
 const SCOUTING_RANGE: usize = 72;
+/// How far a call for room carries, in radii, and how many are heard at once.
+const EARSHOT: f32 = 20.0;
+const MOST_CALLS: usize = 64;
 /// How far ahead along a corridor a walker aims, in cells.
 const LEAD: usize = 3;
 
@@ -43,6 +46,16 @@ pub(super) struct Traffic {
     /// From the last round of surveys, in which every walker had one turn.
     known: FxHashMap<Stretch, u32>,
     gathering: FxHashMap<Stretch, u32>,
+    calls: Vec<Call>,
+}
+
+/// Somebody caught in a wall needs room to come out.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Call {
+    zone: u16,
+    place: Vec2,
+    way_out: Vec2,
+    rounds_left: u8,
 }
 
 impl Traffic {
@@ -55,6 +68,26 @@ impl Traffic {
     pub fn end_round(&mut self) {
         std::mem::swap(&mut self.known, &mut self.gathering);
         self.gathering.clear();
+        self.calls
+            .retain_mut(|call| call.rounds_left.checked_sub(1).inspect(|&left| call.rounds_left = left).is_some());
+    }
+
+    pub fn call_for_room(&mut self, walker: &Walker) {
+        let way_out = (walker.aim - walker.position).normalize_or_zero();
+        if self.calls.len() < MOST_CALLS {
+            self.calls.push(Call { zone: walker.planner.zone, place: walker.position, way_out, rounds_left: 2 });
+        }
+    }
+
+    /// The direction in which a walker should back away for somebody who is caught in a wall.
+    pub fn room_wanted(&self, walker: &Walker) -> Option<Vec2> {
+        let in_the_way = |call: &&Call| {
+            let offset = walker.position - call.place;
+            call.zone == walker.planner.zone
+                && offset.length() < EARSHOT * walker.radius
+                && offset.dot(call.way_out) > 0.0
+        };
+        self.calls.iter().find(in_the_way).map(|call| call.way_out)
     }
 
     /// Whether a stream comes the other way through any of some sections, with room to pass it.

@@ -148,7 +148,9 @@ impl<S: Simd> Block<S> {
             let oncoming = theirs.simd_lt(1e-5).select(f32x16::splat(speed.token(), sidestep::STANDING), oncoming);
             let ahead = heading.dot(other.towards).max(0.0);
             let side = (-heading.cross(other.towards) * sidestep::OFFSET + sidestep::RIGHT).max(-1.0).min(1.0);
-            turn += other.closeness * oncoming * ahead * side;
+            // The lighter of the two does most of the turning.
+            let share = (self.me.give * 2.0 / (self.me.give + other.discs.give + 1e-12)).min(1.0);
+            turn += other.closeness * oncoming * ahead * side * share;
         }
         let turn = (turn * sidestep::GAIN).max(-1.0).min(1.0);
         (self.me.desired + self.me.desired.right() * turn) * (turn * turn + 1.0).sqrt().recip()
@@ -165,13 +167,13 @@ impl<S: Simd> Block<S> {
                 orca::solve(&planes[..self.heeded(settings).len()], self.sidestep(settings, speed), most)
             }
             AvoidanceMode::PotentialField => {
-                let mut velocity = self.me.desired;
+                let mut velocity = self.sidestep(settings, speed);
                 for other in self.heeded(settings) {
                     velocity = velocity - other.towards * (other.closeness * other.closeness * speed * 0.7);
                 }
                 velocity
             }
-            AvoidanceMode::PushApart | AvoidanceMode::None => self.me.desired,
+            AvoidanceMode::PushApart | AvoidanceMode::None => self.sidestep(settings, speed),
         };
         let walking = steered * (speed / steered.length()).min(1.0);
         let standing = speed.simd_lt(1e-5) & self.me.give.simd_gt(0.0);

@@ -28,6 +28,8 @@ pub(super) struct AStar {
     start: IVec2,
     goals: Vec<IVec2>,
     settings: SearchSettings,
+    /// It gives up once no way can cost less than this.
+    pub cost_limit: f32,
 }
 
 impl AStar {
@@ -39,7 +41,7 @@ impl AStar {
         goals: Vec<IVec2>,
         settings: SearchSettings,
     ) -> Self {
-        let search = Self { window, start, goals, settings };
+        let search = Self { window, start, goals, settings, cost_limit: f32::INFINITY };
         frontier.reset(window.count());
         frontier.offer(search.node(start), 0.0, Frontier::ROOT, || (0.0, 0.0));
         search
@@ -63,7 +65,8 @@ impl AStar {
         let scale = if links.is_empty() { weight * floor.cheapest() } else { 0.0 };
         let steps = &STEPS[..if diagonals { 8 } else { 4 }];
         while *budget > 0 {
-            let Some((node, cost)) = frontier.pop() else { return Progress::Done(None) };
+            let promising = frontier.peek().is_some_and(|(_, estimate)| estimate < self.cost_limit);
+            let Some((node, cost)) = frontier.pop().filter(|_| promising) else { return Progress::Done(None) };
             *budget -= 1;
             let spot = self.spot(node);
             if self.goals.contains(&spot) {

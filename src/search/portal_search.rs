@@ -12,8 +12,10 @@ use super::frontier::Frontier;
 use super::way::Way;
 use super::{Heuristic, Planner, Progress};
 
-/// Overrates the distance left. That follows one of many equally good ways instead of all of them.
-const GREED: f32 = 1.08;
+/// Overrates the distance left by this share. That follows one of many equally good ways instead of
+/// all of them. The last stretch is not overrated, so that short routes stay short.
+const GREED: f32 = 0.1;
+const HOME_STRETCH: f32 = 48.0;
 /// Marks a parent as a goal's index rather than a gate.
 const GOAL: u32 = 1 << 30;
 
@@ -73,7 +75,8 @@ impl Planner {
         let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
         let rank = |node: u32, spot: IVec2, cost: f32| {
             let left = || self.landmarks.bound(node, &place).max(Heuristic::Octile.distance(spot - start) * per_cell);
-            (if guided { cost + GREED * left() } else { cost }, 0.0)
+            let left = if guided { left() } else { 0.0 };
+            (cost + left + GREED * (left - HOME_STRETCH).max(0.0), 0.0)
         };
         if guided {
             frontier.rerank(|node, cost| rank(node, self.portals.gate(node * 2).spot.as_ivec2(), cost));

@@ -8,7 +8,14 @@ use smallvec::{SmallVec, smallvec};
 use super::astar::AStar;
 use super::frontier::Frontier;
 use super::way::Way;
-use super::{Algorithm, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings};
+use super::{Algorithm, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings};
+use crate::grid::{Area, Floor};
+
+/// A route up to this long is checked by an exact search that stays within the margin of its ends,
+/// and that looks only for a route shorter than this share of it.
+const SHORT: f32 = 72.0;
+const MARGIN: i32 = 10;
+const WORTH_HAVING: f32 = 0.9;
 
 /// Where a body wants to go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +62,8 @@ pub struct Search {
     settings: SearchSettings,
     as_field: bool,
     frontier: Frontier,
+    #[serde(skip)]
+    local: Frontier,
     ends: Option<Ends>,
     /// The spot that the paused search is for.
     paused_at: Option<IVec2>,
@@ -64,7 +73,8 @@ pub struct Search {
 impl Search {
     /// Forgets what it was doing, and takes new goals.
     pub fn aim(&mut self, goals: Goals, settings: SearchSettings) {
-        *self = Self { goals, settings, frontier: std::mem::take(&mut self.frontier), ..Self::default() };
+        let Self { frontier, local, .. } = std::mem::take(self);
+        *self = Self { goals, settings, frontier, local, ..Self::default() };
     }
 
     /// Spreads evenly from the goals, which is quicker when starts are many and scattered.
@@ -95,7 +105,10 @@ impl Search {
             let way = match (&self.astar, ends.status) {
                 (_, RouteStatus::Unreachable) => Progress::Done(None),
                 (Some(astar), _) => astar.advance(&mut self.frontier, planner.floor(), budget),
-                (None, _) => planner.reach(&mut self.frontier, &ends.spots, start, !self.as_field, budget),
+                (None, _) => match planner.reach(&mut self.frontier, &ends.spots, start, !self.as_field, budget) {
+                    Progress::Done(Some(way)) => Progress::Done(Some(self.refine(planner.floor(), way, budget))),
+                    other => other,
+                },
             };
             let current = ends.revision == planner.revision();
             let ends = self.ends.insert(ends);
@@ -112,6 +125,29 @@ impl Search {
                 Progress::Done(_) if current => return Progress::Done(Route::default()),
                 Progress::Done(_) => resumed = false,
             }
+        }
+    }
+
+    /// Portals can be several cells out of the way, which may put a short route on the wrong side of
+    /// an obstacle. So where a short one looks roundabout, a small exact search tries to beat it.
+    fn refine(&mut self, floor: &Floor, way: Way, budget: &mut u32) -> Way {
+        let (start, end) = (way.turns[0], way.end());
+        let direct = Heuristic::Octile.distance(end - start);
+        if direct > SHORT || floor.cheapest() < 1.0 || !way.hops.is_empty() {
+            return way;
+        }
+        let cost_limit = way.length() * WORTH_HAVING - 1.0;
+        if !(direct..SHORT).contains(&cost_limit)
+            || floor.is_clear(floor.centre(start), floor.centre(end), floor.span() as f32 / 2.0)
+        {
+            return way;
+        }
+        let window = Area::cell(start).union(Area::cell(end)).grown(MARGIN).intersection(floor.area());
+        let mut astar = AStar::new(&mut self.local, window, start, vec![end], SearchSettings::default());
+        astar.cost_limit = cost_limit;
+        match astar.advance(&mut self.local, floor, budget) {
+            Progress::Done(Some(better)) => better,
+            _ => way,
         }
     }
 

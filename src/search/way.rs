@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::Hop;
+use super::{Heuristic, Hop};
 use crate::grid::{Floor, LinkId};
 
 /// The spots at which a path over the grid turns, both ends included.
@@ -40,6 +40,11 @@ impl Way {
         self.hops.push(Hop { waypoint: self.turns.len() - 1, link });
         self.turns.push(spot);
         self.heading = IVec2::ZERO;
+    }
+
+    /// The distance walked.
+    pub fn length(&self) -> f32 {
+        self.turns.windows(2).map(|leg| Heuristic::Octile.distance(leg[1] - leg[0])).sum()
     }
 
     /// Whether it can still be taken on a floor that changed during the search.

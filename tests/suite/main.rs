@@ -2,6 +2,10 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+mod crowds;
+mod game;
 mod lab;
 mod maps;
+mod planning;
+mod plugin;
 mod scenario;

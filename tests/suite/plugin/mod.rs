@@ -1,0 +1,9 @@
+//! The plugin, as a game uses it.
+
+mod determinism;
+mod lifecycle;
+mod map_changes;
+mod memory;
+mod orders;
+mod requests;
+mod walking;

@@ -1,0 +1,121 @@
+use bevy::prelude::*;
+use throng::grid::centre_of;
+use throng::prelude::*;
+
+use crate::game::{Game, walled};
+
+fn field() -> Game {
+    Game::new(walled(80, 60, &[]))
+}
+
+#[test]
+fn every_order_ends_in_one_outcome() {
+    let mut game = field();
+    let agent = game.walker((5.5, 5.5), (70.5, 5.5));
+    game.run(1.0);
+    game.send(agent, (70.5, 5.5));
+    game.run(1.0);
+    assert_eq!(game.outcomes(agent), []);
+    game.entity_mut(agent).remove::<Destination>();
+    game.run(1.0);
+    assert_eq!((game.state(agent), game.velocity(agent)), (AgentState::Idle, Vec2::ZERO));
+    for _ in 0..2 {
+        game.send(agent, (12.5, 7.5));
+        game.run(3.0);
+    }
+    assert_eq!(game.outcomes(agent), [Outcome::Cancelled, Outcome::Arrived, Outcome::Arrived]);
+    assert!(game.at(agent).distance(vec2(12.5, 7.5)) < 0.1);
+}
+
+#[test]
+fn stops_are_visited_in_order_and_can_be_added_on_the_way() {
+    let mut game = field();
+    let (agent, mut stops) = (game.idler((5.5, 5.5)), vec![vec2(5.5, 20.5), vec2(20.5, 20.5), vec2(20.5, 5.5)]);
+    game.give(agent, Destination::point(stops[2]).then(stops[1]));
+    game.run(6.0);
+    game.get_mut::<Destination>(agent).unwrap().push(stops[0]);
+    stops.pop();
+    let seconds = game.until(20.0, |game| {
+        stops.pop_if(|stop| stop.distance(game.at(agent)) < 0.5);
+        game.state(agent) == AgentState::Arrived
+    });
+    assert!(stops.is_empty() && seconds < 10.0);
+    assert_eq!(game.outcomes(agent), [Outcome::Arrived]);
+}
+
+#[test]
+fn a_range_stops_short_even_of_a_goal_in_a_wall() {
+    let mut game = Game::new(walled(80, 60, &[[38, 28, 4, 4]]));
+    let agent = game.idler((5.5, 30.0));
+    game.give(agent, Destination::point(vec2(40.0, 30.0)).within(8.0));
+    game.until_arrived(12.0, &[agent]);
+    game.run(1.0);
+    assert!((6.9..=8.0).contains(&game.at(agent).distance(vec2(40.0, 30.0))));
+}
+
+#[test]
+fn the_nearest_goal_that_can_be_reached_is_chosen() {
+    let mut game = Game::new(walled(80, 60, &[[8, 0, 1, 60]]));
+    let agent = game.idler((10.5, 5.5));
+    game.give(agent, Destination::nearest([vec2(6.5, 5.5), vec2(70.5, 5.5), vec2(10.5, 25.5)]));
+    game.until_arrived(9.0, &[agent]);
+    assert!(game.at(agent).distance(vec2(10.5, 25.5)) < 0.2);
+}
+
+#[test]
+fn a_chase_goes_on_when_the_target_moves_off_and_ends_when_it_is_gone() {
+    let mut game = field();
+    let (prey, hunter) = (game.place(Agent::new(0.4, 1.5), (20.5, 5.5)), game.idler((5.5, 5.5)));
+    game.give(hunter, Destination::entity(prey));
+    game.until_arrived(8.0, &[hunter]);
+    game.run(2.0);
+    game.send(prey, (20.5, 25.5));
+    game.run(16.0);
+    assert!(game.at(hunter).distance(game.at(prey)) < 2.0 && game.at(prey).y > 25.0);
+    game.teleport(prey, (70.5, 50.5));
+    game.run(1.0);
+    game.despawn(prey);
+    game.run(1.0);
+    assert_eq!((game.state(hunter), game.outcomes(hunter).pop()), (AgentState::Idle, Some(Outcome::Cancelled)));
+}
+
+fn marched(order: impl Fn(GroupOrder) -> GroupOrder) -> (Vec<Vec2>, Vec<Vec2>) {
+    let mut game = field();
+    let starts: Vec<Vec2> = Area::new(3, 10, 2, 8).cells().map(|cell| centre_of(cell * 2)).collect();
+    let squad: Vec<_> = starts.iter().map(|&start| game.idler(start)).collect();
+    game.commands().queue(order(GroupOrder::new(squad.clone(), vec2(60.0, 27.5))));
+    game.flush();
+    game.until_arrived(25.0, &squad);
+    game.run(3.0);
+    (starts, squad.iter().map(|&agent| game.at(agent)).collect())
+}
+
+#[test]
+fn formations_take_their_shape_without_crossing() {
+    let shapes = [
+        (Formation::Line, vec2(0.0, 18.0)),
+        (Formation::Box, vec2(3.6, 3.6)),
+        (Formation::AsItStands, vec2(2.0, 14.0)),
+    ];
+    for (formation, size) in shapes {
+        let (starts, ends) = marched(|order| order.in_formation(formation));
+        let (low, high) = ends.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), &end| (low.min(end), high.max(end)));
+        assert!(
+            (high - low).abs_diff_eq(size, 0.5) && low.midpoint(high).distance(vec2(60.0, 27.5)) < 0.3,
+            "{formation:?}"
+        );
+        for (a, b) in (0..16).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            assert!((starts[a] - starts[b]).dot(ends[a] - ends[b]) > -1.0, "{formation:?}");
+        }
+    }
+}
+
+#[test]
+fn a_group_in_step_keeps_to_its_slowest() {
+    let mut game = field();
+    let pair = [game.place(Agent::new(0.4, 2.0), (5.5, 10.5)), game.place(Agent::new(0.4, 6.0), (5.5, 15.5))];
+    game.commands().queue(GroupOrder::new(pair, vec2(60.0, 13.0)).in_formation(Formation::AsItStands).in_step());
+    game.flush();
+    game.watch(10.0, |game| assert!((game.at(pair[0]).x - game.at(pair[1]).x).abs() < 0.1));
+    assert!(game.at(pair[0]).x > 25.0);
+}
