@@ -61,9 +61,12 @@ impl Loading {
             let scenario = source.read()?;
             let (files, mut simulation) = (Watch::new(source.files(&scenario)), Simulation::new(&scenario)?);
             simulation.world().insert_resource(settings.unwrap_or(scenario.settings));
-            count.map(|count| scenario::set_population(simulation.world(), count)).transpose()?;
-            let mut stage = Stage::new(simulation);
-            let (room, scenario::Scenario { title, watch, reactions, settings, .. }) = (stage.room(), scenario);
+            let (population, mut stage) = (scenario::population(simulation.world()), Stage::new(simulation));
+            let room = stage.room();
+            // The usual crowd for a bare map would bury a small one.
+            let fitting = source.is_bare_map(&scenario).then_some(population.min(room.div_ceil(5)));
+            count.or(fitting).map(|count| scenario::set_population(stage.simulation.world(), count)).transpose()?;
+            let scenario::Scenario { title, watch, reactions, settings, .. } = scenario;
             Ok((stage, About { title, watch, reactions, files, settings, room }))
         });
         Self { opening, engine, outcome }

@@ -48,6 +48,10 @@ impl Source {
         }
     }
 
+    pub fn is_bare_map(&self, scenario: &Scenario) -> bool {
+        matches!(self, Self::File(path, _) if scenario.map.as_ref() == Some(path))
+    }
+
     /// The files on disk that `scenario`, read from here, is made of.
     pub fn files(&self, scenario: &Scenario) -> Vec<PathBuf> {
         let Self::File(path, _) = self else { return Vec::new() };

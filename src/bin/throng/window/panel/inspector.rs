@@ -32,6 +32,7 @@ pub fn card(ui: &Ui, it: &Inspection, follow: &mut bool) {
             fact(ui, "Priority", format!("{priority:?}"));
             match it.journey.waiting_since() {
                 Some(tick) => fact(ui, "Route", format!("asked for at tick {tick}")),
+                None if route.waypoints.is_empty() => fact(ui, "Route", "none"),
                 None => fact(ui, "Route", format!("{:?}, {:.0} cells", route.status, route.length())),
             };
             fact(ui, "Waypoints left", format!("{} of {}", it.journey.ahead().len(), route.waypoints.len()));

@@ -37,7 +37,7 @@ pub fn curves(
     });
     let lines: Vec<Line> = lines.collect();
     let shown = Plot::new(name)
-        .height(height)
+        .height(height * (ui.ctx().viewport_rect().height() / 720.0).max(1.0).powf(1.5))
         .min_size([0.0, 0.0].into())
         .include_x(-(SPAN as f64))
         .include_y(0.0)
