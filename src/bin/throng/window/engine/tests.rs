@@ -19,12 +19,15 @@ fn saved(stage: &mut Stage) -> Result<String> {
     Ok(Scenario::capture(stage.simulation.world())?.to_toml())
 }
 
-/// A wall across the map with a door in it, and nine agents on its left.
+/// A wall across the map with a door in it, and nine agents on its left. None is added on top of
+/// another, or in the wall.
 fn edit(stage: &mut Stage, recruit: Recruit) {
     stage.paint(Area::new(15, -5, 2, 40), Brush::Terrain(Terrain::WALL));
     stage.paint(Area::new(15, 8, 2, 4), Brush::Door);
     stage.undo.end_stroke();
-    (0..2).for_each(|_| stage.recruit(Area::new(3, 3, 3, 3), recruit));
+    for area in [Area::new(3, 3, 3, 3), Area::new(4, 4, 2, 2), Area::new(15, -2, 2, 6)] {
+        stage.recruit(area, recruit);
+    }
 }
 
 #[test]

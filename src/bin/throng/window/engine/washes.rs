@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
-use throng::grid::{Area, cell_of};
+use throng::grid::{Area, cell_of, centre_of};
 use throng::search::Planner;
 use throng::{Agent, Walker};
 
@@ -61,7 +61,8 @@ fn wash(world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Wash> {
             floor.fits(cell).then(|| palette::heat(0.25 * (1.0 + floor.cost(cell).log2())))
         },
         Shading::Clearance => |planner, cell| {
-            let room = (0..=ROOMY).take_while(|&margin| !planner.floor().has_wall(Area::cell(cell).grown(margin)));
+            let fits = |&margin: &i32| planner.floor().is_clear(centre_of(cell), centre_of(cell), margin as f32 + 0.4);
+            let room = (0..=ROOMY).take_while(fits);
             room.last().map(|room| palette::heat(1.0 - room as f32 / ROOMY as f32))
         },
         Shading::Regions => |planner, cell| {

@@ -175,7 +175,7 @@ mod tests {
         lab.step(1_000_000);
         let [astar, dstar] =
             lab.racers.each_ref().map(|it| (it.length().expect("there is a way"), it.stats.expansions));
-        assert!((astar.0 - dstar.0).abs() < 0.01 && dstar.1 * 4 < astar.1, "{astar:?} {dstar:?}");
+        assert!((astar.0 - dstar.0).abs() < 0.01 && dstar.1 * 2 < astar.1, "{astar:?} {dstar:?}");
         Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! "Find my limit": doubles the crowd until ticks no longer fit real time, then bisects.
 
+use throng::ThrongSystems;
+
 use super::count::rounded;
 use super::history::Sample;
 
@@ -31,11 +33,21 @@ impl LimitSearch {
         Self { budget_ms, most, fits: 0, fails: None, trying: most.min(2000), last_queue: 0, ticks: Vec::new() }
     }
 
-    /// Takes a tick, unless the scheduler is still working off the newcomers' requests.
-    pub fn feed(&mut self, &Sample { agents, queue, tick_ms, .. }: &Sample) -> Verdict {
+    /// The largest crowd that has fitted so far.
+    pub fn fits(&self) -> usize {
+        self.fits
+    }
+
+    /// While the scheduler works off the newcomers' requests, a tick counts only if it would have
+    /// been too slow without waiting for their searches.
+    pub fn feed(&mut self, &Sample { agents, queue, tick_ms, stage_ms, .. }: &Sample) -> Verdict {
         let is_catching_up = queue < std::mem::replace(&mut self.last_queue, queue) && queue > agents / 100;
-        if agents == self.trying && !is_catching_up {
-            self.ticks.push(tick_ms);
+        let counted = if is_catching_up { tick_ms - stage_ms[ThrongSystems::Collect as usize] } else { tick_ms };
+        if is_catching_up && counted <= self.budget_ms {
+            // It takes back a slow one, so that only a run of them fails a crowd.
+            self.ticks.pop();
+        } else if agents == self.trying {
+            self.ticks.push(counted);
         }
         let spent: f32 = self.ticks.iter().skip(SETTLING).sum();
         let hopeless = self.ticks.len() >= 3 && self.ticks.iter().rev().take(3).all(|&it| it > 8.0 * self.budget_ms);
@@ -63,7 +75,9 @@ mod tests {
         let (mut search, mut count, mut age) = (LimitSearch::new(33.0, MOST), 500_usize, 0);
         for _ in 0..10_000 {
             let queue = count.saturating_sub(age * 2000);
-            match search.feed(&Sample { agents: count, queue, tick_ms: tick_ms(count, age), ..Sample::default() }) {
+            let mut sample = Sample { agents: count, queue, tick_ms: tick_ms(count, age), ..Sample::default() };
+            sample.stage_ms[ThrongSystems::Collect as usize] = if queue > 0 { sample.tick_ms - 1.0 } else { 0.0 };
+            match search.feed(&sample) {
                 Verdict::Try(next) => (count, age) = (next, if next == count { age + 1 } else { 0 }),
                 Verdict::Limit(limit) => return limit,
             }

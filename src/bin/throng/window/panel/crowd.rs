@@ -55,7 +55,9 @@ pub fn count(ui: &mut Ui, scene: &mut Scene) -> bool {
 
 fn remark(scene: &Scene, is_full: bool) -> RichText {
     let (colour, text) = match scene.limit {
-        _ if scene.limit_search.is_some() => (palette::AMBER, "Growing the crowd until ticks no longer fit…".into()),
+        _ if let Some(search) = &scene.limit_search => {
+            (palette::AMBER, format!("Searching. {} fit real time so far…", grouped(search.fits())))
+        }
         Some(_) if is_full => (palette::LIME, "A full map runs in real time.".into()),
         Some(count::MOST) => (palette::LIME, "The largest crowd runs in real time here.".into()),
         Some(limit) => (palette::LIME, format!("Your limit: {} NPCs in real time on this map.", grouped(limit))),
