@@ -1,9 +1,82 @@
 //! Crowd pathfinding and avoidance for Bevy.
+//!
+//! Spawn a [`NavGrid`], spawn [`Agent`]s and give them [`Destination`]s. The plugin finds their
+//! routes under a budget, keeps them apart and out of walls, and moves their `Transform`s.
+//!
+//! # A first crowd
+//!
+//! ```
+//! use bevy::{prelude::*, time::TimeUpdateStrategy};
+//! use throng::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, ThrongPlugin::default()));
+//!
+//! let mut grid = Grid::new(30, 20)?;
+//! grid.paint(Area::new(15, 0, 1, 14), Terrain::WALL);
+//! app.world_mut().spawn(NavGrid::new(grid));
+//! for cell in Area::new(2, 2, 5, 5).cells() {
+//!     let start = Transform::from_translation(cell.as_vec2().extend(0.0));
+//!     app.world_mut().spawn((Agent::new(0.4, 5.0), start, Destination::point(vec2(24.0, 5.0))));
+//! }
+//!
+//! // A game calls `app.run()`. This runs 30 seconds at once, a tick to each update.
+//! app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
+//! (0..30 * 64).for_each(|_| app.update());
+//! let world = app.world_mut();
+//! assert!(world.query::<&AgentState>().iter(world).all(|&state| state == AgentState::Arrived));
+//! # Ok::<(), throng::grid::GridError>(())
+//! ```
+//!
+//! # The pieces
+//!
+//! | To | Use |
+//! |---|---|
+//! | Make a map | [`Grid`](grid::Grid) from a closure; [`maps`] for text, images and files |
+//! | Put it in the world, edit it, ask about it | [`NavGrid`]; [`OnGrid`] where there are several |
+//! | Add buildings, doors and ladders | [`Obstacle`], [`Link`](grid::Link) |
+//! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
+//! | Give orders | [`Destination`], [`GroupOrder`] |
+//! | Stop a unit | [`HoldPosition`], [`Paused`], or remove its [`Destination`] |
+//! | See what it is doing | [`AgentState`], [`Velocity`], [`Journey`] |
+//! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`Rejected`] |
+//! | Move the body yourself | [`VelocityOnly`] |
+//! | Tune and measure | [`Settings`], [`PointOfInterest`], [`Stats`], [`PathScheduler`] |
+//! | Save, and play in lockstep | [`snapshot`], [`state_hash`] |
+//!
+//! Agents, orders, obstacles and a [`NavGrid`]'s queries are in the world's units, and a *point* is
+//! a `Vec2` of the two coordinates of the grid's [`Plane`]. A [`Grid`](grid::Grid), with its areas
+//! and links, is in cells, and so are the modules that the plugin is built on: [`grid`], [`search`]
+//! and [`avoidance`]. Those can also be used without an `App`.
+//!
+//! # The tick
+//!
+//! [`ThrongPlugin`] runs the stages of [`ThrongSystems`] once in each `FixedUpdate`. Give orders
+//! from any schedule; in `FixedUpdate`, do so before [`ThrongSystems::Request`] and read the results
+//! after [`ThrongSystems::Move`]. Events are triggered after the last stage.
+//!
+//! A goal in plain sight needs no search. Other searches run between ticks, and their routes are
+//! collected in the next tick, or later if there is a queue. Budgets count work rather than time, so
+//! the same orders at the same ticks give the same positions, however fast the machine is.
+//!
+//! # Cargo features
+//!
+//! The default feature builds the `throng` program, so a game sets `default-features = false`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `formats` | Tiled, LDtk and PNG in [`maps`] |
+//! | `assets` | `formats`, and the `asset` module: maps through the asset server, with hot reload |
+//! | `gizmos` | The `gizmos` module: debug drawing |
+//! | `cli` | `formats`, and the `throng` program without its window |
+//! | `sim` (default) | All of those, and the window |
 
 mod agents;
 #[cfg(feature = "assets")]
 pub mod asset;
 pub mod avoidance;
+#[cfg(feature = "gizmos")]
+pub mod gizmos;
 pub mod grid;
 pub mod lab;
 pub mod maps;
@@ -19,10 +92,14 @@ pub use settings::{Settings, SettingsError};
 
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "assets")]
+    pub use crate::asset::{MapAsset, MapAssetPlugin, MapHandle};
+    #[cfg(feature = "gizmos")]
+    pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
     pub use crate::grid::{Area, Grid, Link, Profile, Terrain};
     pub use crate::{
         Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, NavGrid, Obstacle, OnGrid,
-        OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Settings, ThrongPlugin, ThrongSystems, Velocity,
-        VelocityOnly,
+        OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, ThrongPlugin, ThrongSystems,
+        Velocity, VelocityOnly,
     };
 }

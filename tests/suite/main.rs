@@ -1,5 +1,7 @@
 //! Every test, in one binary because Bevy is slow to link.
 
+#[cfg(feature = "assets")]
+mod assets;
 #[cfg(feature = "cli")]
 mod cli;
 mod lab;
