@@ -4,6 +4,10 @@
 mod assets;
 #[cfg(feature = "cli")]
 mod cli;
+mod crowds;
+mod game;
 mod lab;
 mod maps;
+mod planning;
+mod plugin;
 mod scenario;
