@@ -82,6 +82,7 @@ impl TravellerItem<'_, '_> {
     /// Changes nothing if the papers say what they said before.
     fn admit(&mut self, papers: &PapersItem, grid: &mut NavGrid, desk: &mut Desk) -> Result<(), AgentError> {
         let &Agent { radius, speed, weight, layers, ref profile } = papers.agent;
+        require((1e-9..=1e9).contains(&grid.cell_size()), "its grid's cell size", grid.cell_size(), "above 0")?;
         let (radius, speed) = (radius / grid.cell_size(), speed / grid.cell_size());
         require(speed > 0.0 && speed <= 1e6, "the speed in cells", speed, "above 0 and at most 1,000,000")?;
         require((1e-6..=1e6).contains(&weight), "the weight", weight, "0.000001 to 1,000,000")?;
@@ -123,9 +124,10 @@ impl TravellerItem<'_, '_> {
     /// Takes it off its grid. Its order is taken up again if it comes back.
     fn leave(&mut self, desk: &mut Desk) {
         self.show(AgentState::Idle);
-        self.walker.mode = Mode::Off;
+        (self.walker.mode, self.walker.group) = (Mode::Off, 0);
         self.halt(desk);
-        if let Some(order) = &mut self.journey.order {
+        if let Some(order) = self.journey.order.as_mut().filter(|order| order.outcome != Some(super::Outcome::Arrived))
+        {
             order.goals.points.clear();
         }
     }

@@ -20,7 +20,7 @@ use crate::grid::{GridError, LinkId, Profile};
 pub struct Agent {
     /// Above 0, and at most 16 cells.
     pub radius: f32,
-    /// Units a second; above 0.
+    /// Units a second; above 0. To root an agent, give it [`Paused`].
     pub speed: f32,
     /// Its priority in a crowd: of two agents of a size, the one with twice the weight gives way
     /// half as much. Size counts too, by area.
@@ -116,7 +116,8 @@ pub enum Outcome {
     Invalid,
 }
 
-/// Triggered on an agent exactly once for each order.
+/// Triggered on an agent exactly once for each order that it has taken up, unless it is despawned
+/// first.
 ///
 /// A [`Destination`](super::Destination) stays on its agent. After `Partial`, `Unreachable` or
 /// `Blocked` it is taken up again, as a new order, when a way opens; so is a chase when the target

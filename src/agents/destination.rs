@@ -63,12 +63,13 @@ impl Destination {
         Self::new(Stop::Nearest(points.into_iter().collect()))
     }
 
-    /// After another entity's `Transform`, wherever that goes. An agent is reached on touching it.
+    /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is
+    /// reached on touching it.
     pub fn entity(target: Entity) -> Self {
         Self::new(Stop::Target(Saved(target)))
     }
 
-    /// And after that to another point.
+    /// And after that to another point. A stop that cannot be reached is passed as near as may be.
     pub fn then(mut self, point: Vec2) -> Self {
         self.push(point);
         self

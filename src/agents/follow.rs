@@ -17,6 +17,8 @@ use crate::scheduler::PathScheduler;
 
 /// A walker slows down over the last stretch of this many seconds.
 const BRAKING_SECONDS: f32 = 0.25;
+/// The longest step in a crowd, in radii.
+const CROWDED_STEP: f32 = 0.8;
 /// All chasers look at their targets together, once in this many ticks, so that they share searches.
 const CHASE_PERIOD: u64 = 4;
 
@@ -145,17 +147,19 @@ impl Follower<'_> {
         let presence = match walker.mode {
             Mode::Off | Mode::Crossing | Mode::Far => return,
             Mode::Asleep => Presence::Asleep,
-            _ if walker.settled => Presence::Resting,
+            _ if walker.settled || walker.frozen => Presence::Resting,
             _ => Presence::Walking,
         };
+        // Contacts cannot sort out a crowd whose steps are as long as its bodies.
+        let limit = if walker.step.crowding > 1.0 { CROWDED_STEP * walker.radius / clock.seconds } else { f32::MAX };
         let goes = !walker.frozen && (walker.mode == Mode::Walking || !walker.braking);
         *body = Body {
             position: walker.position,
             velocity: walker.step.velocity,
-            desired: if goes { walker.desired(clock.seconds) } else { Vec2::ZERO },
+            desired: if goes { walker.desired(walker.pace.min(limit), clock.seconds) } else { Vec2::ZERO },
             radius: walker.radius,
             give: walker.give,
-            speed: walker.speed,
+            speed: walker.speed.min(limit),
             id: walker.id,
             group: walker.group,
             floor: self.zone.first_floor + u32::from(walker.planner.class),
@@ -218,9 +222,9 @@ impl Follower<'_> {
 
 impl Walker {
     #[inline]
-    fn desired(&self, seconds: f32) -> Vec2 {
+    fn desired(&self, pace: f32, seconds: f32) -> Vec2 {
         let way = self.aim - self.position;
         let time = if self.braking { BRAKING_SECONDS.max(seconds) } else { seconds };
-        way / (way.length() / self.pace).max(time)
+        way / (way.length() / pace).max(time)
     }
 }

@@ -1,9 +1,11 @@
 //! Orders to groups that keep a shape.
 
+use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
 use super::{Agent, Destination, NavGrid, OnGrid};
 use crate::scheduler::Priority;
+use crate::search::RouteStatus;
 
 /// The distance between two slots, in radii of the largest member.
 const SPACING: f32 = 3.0;
@@ -135,36 +137,53 @@ fn uncross(starts: &[Vec2], slots: &mut [Vec2]) {
 impl Command for GroupOrder {
     type Out = ();
 
-    fn apply(mut self, world: &mut World) {
-        self.members.retain(|&member| world.get::<Agent>(member).is_some());
-        let named = self.members.first().and_then(|&member| world.get::<OnGrid>(member)).map(|on| on.0);
+    fn apply(self, world: &mut World) {
+        let named = self.members.iter().find_map(|&member| world.get::<OnGrid>(member)).map(|on| on.0);
         let only = || world.query_filtered::<Entity, With<NavGrid>>().single(world).ok();
-        let grid = named.or_else(only).and_then(|grid| world.get::<NavGrid>(grid));
-        let (Some(grid), false) = (grid, self.members.is_empty()) else { return };
+        let map = named.or_else(only).filter(|&map| world.get::<NavGrid>(map).is_some_and(|it| it.contains(self.goal)));
+        let agents = self.members.iter().filter_map(|&entity| Some((entity, world.get::<Agent>(entity)?)));
+        let sound = agents.clone().filter(|(_, agent)| agent.radius > 0.0 && agent.speed > 0.0);
+        let speed = sound.clone().map(|(_, agent)| agent.speed).fold(f32::MAX, f32::min);
+        let largest = sound.clone().map(|(_, agent)| agent).max_by(|a, b| a.radius.total_cmp(&b.radius)).cloned();
 
-        let agents = self.members.iter().filter_map(|&member| world.get::<Agent>(member));
-        let (radius, speed) =
-            agents.fold((0.0_f32, f32::MAX), |(radius, speed), it| (radius.max(it.radius), speed.min(it.speed)));
-        let start = |&member: &Entity| {
-            let last_stop = world.get::<Destination>(member).filter(|_| self.queued).and_then(|it| it.points().last());
-            last_stop
-                .or(world.get::<Transform>(member).map(|it| grid.frame.point_of(it.translation)))
-                .unwrap_or(self.goal)
+        // Whoever cannot be given a slot is sent to the goal itself, and waits or is refused there.
+        let mut goals: EntityHashMap<Vec2> = agents.map(|(entity, _)| (entity, self.goal)).collect();
+        let start = |(entity, _)| {
+            let (grid, last_stop) =
+                (world.get::<NavGrid>(map?)?, world.get::<Destination>(entity).filter(|_| self.queued));
+            let start = last_stop
+                .and_then(|it| it.points().last())
+                .unwrap_or(grid.point_of(world.get::<Transform>(entity)?.translation));
+            grid.contains(start).then_some((entity, start))
         };
-        let mut slots = self.slots(&self.members.iter().map(start).collect::<Vec<_>>(), SPACING * radius);
-        if grid.check_point(grid.to_cells(self.goal)).is_ok() && self.formation != Formation::Cluster {
-            let last = grid.size().as_vec2() - 0.5;
-            slots
-                .iter_mut()
-                .for_each(|slot| *slot = grid.to_world(grid.to_cells(*slot).max(Vec2::splat(0.5)).min(last)));
+        let (placed, starts): (Vec<Entity>, Vec<Vec2>) = sound.filter_map(start).unzip();
+        if let (Some(mut grid), Some(largest), false) =
+            (map.and_then(|map| world.get_mut::<NavGrid>(map)), largest, placed.is_empty())
+        {
+            let slots = self.slots(&starts, SPACING * largest.radius);
+            let grid = grid.bypass_change_detection();
+            goals.extend(
+                placed.into_iter().zip(slots.into_iter().map(|slot| in_sight(grid, &largest, self.goal, slot))),
+            );
         }
-        for (&member, slot) in self.members.iter().zip(slots) {
-            if let Some(mut destination) = world.get_mut::<Destination>(member).filter(|_| self.queued) {
-                destination.push(slot);
-            } else {
-                let destination = Destination::point(slot).with_priority(self.priority);
-                world.entity_mut(member).insert(if self.in_step { destination.at_speed(speed) } else { destination });
-            }
+        for (&member, &goal) in self.members.iter().filter_map(|member| goals.get_key_value(member)) {
+            let queued = world.get::<Destination>(member).filter(|_| self.queued).cloned();
+            let destination =
+                queued.map_or_else(|| Destination::point(goal), |it| it.then(goal)).with_priority(self.priority);
+            world.entity_mut(member).insert(if self.in_step { destination.at_speed(speed) } else { destination });
         }
     }
+}
+
+/// A slot that is in a wall, or a long way round one, is drawn in towards the goal.
+fn in_sight(grid: &mut NavGrid, agent: &Agent, goal: Vec2, slot: Vec2) -> Vec2 {
+    let direct = |grid: &mut NavGrid| {
+        let route = grid.route(agent, goal, slot);
+        route.status == RouteStatus::Found && route.length() as f32 <= 1.5 * goal.distance(slot) + agent.radius
+    };
+    if slot == goal || grid.line_of_sight(agent, goal, slot) || direct(grid) {
+        return slot;
+    }
+    let mut nearer = (1..8).map(|eighths| slot.lerp(goal, eighths as f32 / 8.0));
+    nearer.find(|&place| grid.line_of_sight(agent, goal, place)).unwrap_or(goal)
 }

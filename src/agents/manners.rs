@@ -21,7 +21,7 @@ const RELENTING_SECONDS: f32 = 1.5;
 /// The widest that a corner is taken, in radii.
 const WIDEST_BERTH: f32 = 24.0;
 /// How far a walker that stands in a queue for a corner turns outwards, in radians.
-const WIDENING: f32 = 0.3;
+const WIDENING: f32 = 0.6;
 /// The crowding above which a walker that is held up bears right.
 const KNOT: f32 = 2.5;
 /// A crowd before a corner this near, in cells, is a queue rather than a knot.
@@ -105,7 +105,8 @@ impl Survey<'_> {
             return;
         };
         let (towards, distance) = (corner - position).normalize_and_length();
-        let outward = towards.perp() * -towards.perp_dot(after - corner).signum();
+        let before = self.journey.route.waypoints[self.journey.next.saturating_sub(1)];
+        let outward = towards.perp() * -(corner - before).perp_dot(after - corner).signum();
         let held_up = if step.crowding > KNOT && room > WIDEST_BERTH * radius / 2.0 {
             (1.0 - step.velocity.length() / pace).max(0.0)
         } else {

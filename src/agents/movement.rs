@@ -84,12 +84,13 @@ pub(super) fn move_agents(
                     walker.previous = walker.position;
                     continue;
                 }
-                let Some(Some(grid)) = grids.get(usize::from(walker.planner.zone)) else { continue };
-                if walker.advance(step, clock.seconds) {
+                let grid =
+                    grids.get(usize::from(walker.planner.zone)).copied().flatten().filter(|_| walker.mode != Mode::Off);
+                if let (true, Some(grid)) = (walker.advance(step, clock.seconds), grid) {
                     walker.write(walker.position, grid, &mut transforms[index]);
                     moved[index] = now;
                 }
-                let velocity = Velocity(grid.frame.scaled(walker.step.velocity));
+                let velocity = Velocity(grid.map_or(Vec2::ZERO, |grid| grid.frame.scaled(walker.step.velocity)));
                 if std::mem::replace(&mut velocities[index], velocity) != velocity {
                     sped[index] = now;
                 }

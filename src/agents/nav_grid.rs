@@ -80,8 +80,9 @@ impl Frame {
 /// use bevy::prelude::*;
 /// use throng::prelude::*;
 ///
-/// let mut map = NavGrid::new(Grid::new(40, 30)?).with_cell_size(2.0).on_plane(Plane::XZ);
-/// map.block(Area::new(20, 0, 1, 30));
+/// let mut grid = Grid::new(40, 30)?;
+/// grid.block(Area::new(20, 0, 1, 30));
+/// let mut map = NavGrid::new(grid).with_cell_size(2.0).on_plane(Plane::XZ);
 /// assert!(!map.is_reachable(&Agent::default(), Vec2::new(5.0, 5.0), Vec2::new(75.0, 5.0)));
 /// # Ok::<(), throng::grid::GridError>(())
 /// ```
@@ -161,6 +162,16 @@ impl NavGrid {
         self.to_world(centre_of(cell))
     }
 
+    /// The two coordinates of a translation that lie on its plane.
+    pub fn point_of(&self, translation: Vec3) -> Vec2 {
+        self.frame.point_of(translation)
+    }
+
+    /// Whether a world point is on the map.
+    pub fn contains(&self, point: Vec2) -> bool {
+        self.check_point(self.to_cells(point)).is_ok()
+    }
+
     /// A world point as a translation, with 0 for the third coordinate.
     pub fn translation(&self, point: Vec2) -> Vec3 {
         let mut translation = Vec3::ZERO;
@@ -170,8 +181,8 @@ impl NavGrid {
 
     /// Whether an agent could get from one point to another. Costs no search.
     pub fn is_reachable(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
-        let (from, to) = (self.to_cells(from), self.to_cells(to));
-        self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
+        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
+        on_map && self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
     }
 
     /// Whether an agent could walk straight from one point to another.
@@ -194,8 +205,9 @@ impl NavGrid {
 
     /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
     pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
-        let (from, to) = (self.to_cells(from), self.to_cells(to));
-        let mut route = self.ask(agent, |planner, radius| Some(planner.route(from, to, radius))).unwrap_or_default();
+        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
+        let mut route =
+            self.ask(agent, |planner, radius| on_map.then(|| planner.route(from, to, radius))).unwrap_or_default();
         route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
         route
     }

@@ -76,6 +76,7 @@ pub(super) fn act_on_notes(
             Note::Petition => agent.petition(planner, &mut commons.claims, desk),
             Note::EnterLink => agent.enter_link(grid, planner, desk),
             Note::LeaveLink => agent.leave_link(),
+            Note::GoHome if agent.journey.home.is_none() => {}
             Note::GoHome => {
                 agent.journey.homing = true;
                 agent.journey.rank = rank_by_age(desk.clock.tick, agent.walker.id) + i64::MIN / 2;
@@ -90,7 +91,10 @@ impl TravellerItem<'_, '_> {
     fn after_teleport(&mut self, desk: &mut Desk) {
         self.journey.home = None;
         match self.journey.order.as_ref().map(|order| order.outcome) {
-            None | Some(Some(Outcome::Arrived)) => self.halt(desk),
+            None | Some(Some(Outcome::Arrived)) => {
+                self.walker.group = 0;
+                self.halt(desk);
+            }
             Some(_) => self.set_out(desk),
         }
     }
@@ -111,7 +115,9 @@ impl TravellerItem<'_, '_> {
         } else if self.journey.passage.retreating.is_some() {
             self.halt(desk);
             self.ask(Purpose::Route, desk);
-        } else if self.journey.route.status == RouteStatus::Found {
+        } else if self.journey.route.status == RouteStatus::Found
+            || self.journey.live_order().is_some_and(|it| it.passing)
+        {
             self.arrive(desk);
         } else {
             self.end(Outcome::Partial, desk);

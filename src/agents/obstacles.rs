@@ -114,6 +114,22 @@ pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks
         }
         footprint.0 = mark;
     }
+    // A cell has one lock, so lifting a door also lifts those that overlap it.
+    let is_door = |mark: &Mark| matches!(mark.ink, Ink::Door(_));
+    let lifted: Vec<Mark> =
+        changes.iter().filter(|(laid, mark)| !laid && is_door(mark)).map(|&(_, mark)| mark).collect();
+    if !lifted.is_empty() {
+        let overlaps =
+            |door: &Mark| lifted.iter().any(|it| it.zone == door.zone && !it.area.intersection(door.area).is_empty());
+        changes.extend(
+            markers
+                .iter()
+                .filter_map(|(footprint, ..)| footprint.0)
+                .filter(is_door)
+                .filter(overlaps)
+                .map(|door| (true, door)),
+        );
+    }
     // Neighbouring changes merge into one repair, and the order must not depend on the query's.
     changes
         .sort_by_key(|&(laid, Mark { zone, area, ink })| (laid, zone, area.min.to_array(), area.max.to_array(), ink));
@@ -130,7 +146,7 @@ impl Obstacle {
         // An edge that lies on the line between two cells does not claim the outer one.
         let half = (self.size.abs() / grid.cell_size() / 2.0 - 0.01).max(Vec2::ZERO);
         let ink = if self.keys == 0 { Ink::Block } else { Ink::Door(self.keys) };
-        (centre + half).is_finite().then(|| Mark { zone, area: Area::spanning(centre - half, centre + half), ink })
+        (centre + self.size).is_finite().then(|| Mark { zone, area: Area::spanning(centre - half, centre + half), ink })
     }
 }
 

@@ -7,7 +7,7 @@ use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::destination::Stop;
 use super::nav_grid::Grids;
 use super::walker::{Mode, Order};
-use super::{Agent, AgentError, AgentState, Destination, NavGrid, OrderEnded, Outcome};
+use super::{Agent, AgentError, AgentState, Destination, NavGrid, Obstacle, OrderEnded, Outcome};
 use crate::grid::require;
 use crate::search::{Goals, Planner, Route, RouteStatus};
 
@@ -18,7 +18,8 @@ const SLACK: f32 = 1.0;
 
 type Destinations<'w, 's> = (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, &'static mut Destination>);
 /// What can be chased.
-pub(super) type Targets<'w, 's> = Query<'w, 's, (&'static Transform, Option<&'static Agent>)>;
+pub(super) type Targets<'w, 's> =
+    Query<'w, 's, (&'static Transform, Option<&'static Agent>, Option<&'static Obstacle>)>;
 
 pub(super) fn take_orders(
     mut destinations: ParamSet<Destinations>,
@@ -60,8 +61,11 @@ fn locate(stop: &Stop, radius: f32, grid: &NavGrid, targets: &Targets) -> Option
         Stop::Point(point) => (smallvec![grid.to_cells(*point)], 0.0),
         Stop::Nearest(points) => (points.iter().map(|&point| grid.to_cells(point)).collect(), 0.0),
         Stop::Target(target) => {
-            let (transform, agent) = targets.get(target.0).ok()?;
-            let touching = radius + agent.map_or(0.0, |agent| agent.radius / grid.cell_size() + radius / 2.0);
+            let (transform, agent, obstacle) = targets.get(target.0).ok()?;
+            let extent = agent
+                .map(|agent| agent.radius)
+                .or(obstacle.map(|it| (it.size / 2.0).length() + grid.cell_size() / 2.0));
+            let touching = radius + extent.map_or(0.0, |extent| extent / grid.cell_size() + radius / 2.0);
             (smallvec![grid.to_cells(grid.frame.point_of(transform.translation))], touching)
         }
     })
@@ -83,11 +87,7 @@ impl TravellerItem<'_, '_> {
         if known && !suspended {
             return Ok(());
         }
-        let passed = self
-            .journey
-            .order
-            .as_ref()
-            .filter(|order| suspended && order.passing && order.outcome == Some(Outcome::Arrived));
+        let passed = self.journey.order.as_ref().filter(|order| order.outcome == Some(Outcome::Arrived));
         if passed.is_some_and(|order| destination.stops.len() > 1 && destination.stops[0] == order.stop) {
             destination.stops.remove(0);
         }
@@ -108,7 +108,12 @@ impl TravellerItem<'_, '_> {
         if !known {
             self.report(Outcome::Cancelled, desk);
         }
-        let (points, touching) = locate(stop, radius, grid, targets).ok_or(AgentError::NoGoal)?;
+        let Some((points, touching)) = locate(stop, radius, grid, targets) else {
+            self.end(Outcome::Cancelled, desk);
+            desk.commands.trigger(OrderEnded { entity: self.entity, outcome: Outcome::Cancelled });
+            return Ok(());
+        };
+        let range = (terms.range / grid.cell_size()).max(touching);
         points.first().ok_or(AgentError::NoGoal)?;
         for &point in &points {
             grid.check_point(point).map_err(|_| AgentError::Goal(grid.to_world(point)))?;
@@ -116,13 +121,13 @@ impl TravellerItem<'_, '_> {
         let order = Order {
             stop: stop.clone(),
             terms,
-            goals: Goals { points, radius, accept_partial: !terms.exact },
-            range: (terms.range / grid.cell_size()).max(touching),
+            goals: Goals { points, radius, accept_partial: !terms.exact || range > 0.0 },
+            range,
             top_speed: top_speed / grid.cell_size(),
             passing,
             outcome: None,
         };
-        if let Ok((transform, _)) = targets.get(self.entity)
+        if let Ok((transform, ..)) = targets.get(self.entity)
             && self.walker.follow_transform(transform, grid)?
         {
             self.halt(desk);

@@ -62,9 +62,18 @@ impl TravellerItem<'_, '_> {
         Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })
     }
 
-    fn receive(&mut self, route: Route, planner: &Planner, desk: &mut Desk) {
+    fn receive(&mut self, mut route: Route, planner: &Planner, desk: &mut Desk) {
         let Some(pending) = self.journey.pending.take() else { return };
         desk.stats.note_wait(desk.clock.tick - pending.since_tick);
+        if let (Some(order), Some(end), RouteStatus::Partial) =
+            (self.journey.live_order(), route.waypoints.last(), route.status)
+        {
+            if order.goals.points.iter().any(|goal| goal.distance(*end) <= order.range) {
+                route.status = RouteStatus::Found;
+            } else if order.terms.exact {
+                route = Route::default();
+            }
+        }
         match (pending.purpose, route.status) {
             (Purpose::Detour(jam), _)
                 if route.waypoints.is_empty() || route.legs_from(0).any(|leg| crosses(leg, jam)) => {}
@@ -115,7 +124,10 @@ impl TravellerItem<'_, '_> {
         }
         journey.route = route;
         journey.head_for(next.min(before_links));
-        journey.least_left = journey.left(position);
+        // Much the same route again must not pass for progress.
+        let left = journey.left(position);
+        let same = journey.stalled > 0.0 && (left - journey.least_left).abs() < DETOUR_CELLS;
+        journey.least_left = if same { journey.least_left.min(left) } else { left };
         if walker.mode != Mode::Crossing {
             walker.mode = if walker.mode == Mode::Far { Mode::Far } else { Mode::Walking };
             walker.due = true;

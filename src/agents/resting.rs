@@ -40,13 +40,19 @@ impl Survey<'_> {
         }
         let here = Home { place: walker.position, leash: Home::PLAY * walker.radius, returns: 0 };
         let home = journey.home.get_or_insert(here);
-        if home.place.distance(walker.position) > home.leash {
+        let out = home.place.distance(walker.position);
+        if out > home.leash {
             // One that touches its own group is only a little way out, and not worth stirring the pack for.
-            if home.returns < if walker.step.meets.contains(Meets::SETTLED) { 1 } else { MOST_RETURNS } {
+            let in_the_pack = walker.step.meets.contains(Meets::SETTLED) && out < home.leash * 1.1;
+            if home.returns < if in_the_pack { 1 } else { MOST_RETURNS } {
                 home.returns += 1;
                 return self.notes.push(Note::GoHome);
             }
-            *home = Home { returns: home.returns, ..here };
+            *home = if in_the_pack {
+                Home { leash: out + here.leash, ..*home }
+            } else {
+                Home { returns: home.returns, ..here }
+            };
         }
         if !walker.chasing {
             walker.mode = Mode::Asleep;

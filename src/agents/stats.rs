@@ -43,11 +43,11 @@ impl Stats {
     /// The wait in ticks that a share, from 0 to 1, of all routes stayed within.
     pub fn wait_percentile(&self, share: f64) -> u64 {
         let mut above = (self.waits.iter().sum::<u64>() as f64 * share).ceil() as u64;
-        let mut is_passed = |&count: &u64| {
+        let is_passed = |&count: &u64| {
             above = above.saturating_sub(count);
             above == 0
         };
-        self.waits.iter().position(|count| is_passed(count)).unwrap_or(0) as u64
+        self.waits.iter().position(is_passed).unwrap_or(0) as u64
     }
 
     pub(super) fn note_wait(&mut self, ticks: u64) {

@@ -117,8 +117,8 @@ impl Traffic {
         Some(if held_up && index < LEAD && (-half..radius / 5.0).contains(&aside) {
             // Stopped in the other stream's half, it goes with that stream until it can get across.
             position + (right * (0.8 + half / 4.0) - ahead[0].heading).normalize_or_zero() * radius * 2.0
-        } else if aside < 0.0 && index > 0 && before > 1.0 {
-            // Before the entrance, it first gets out of the line of those coming out.
+        } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding > 1.5 {
+            // In a crowd before the entrance, it first gets out of the line of those coming out.
             middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
         } else {
             let offset = aside.max(3.0 * radius + half / 7.0).min(half - radius);

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::groups::Group;
 use super::obstacles::is_held;
+use super::passages::Lookout;
 use super::survey::{Note, SLIM, Survey};
 use super::walker::{Mode, Order};
 use crate::avoidance::{AvoidanceMode, Meets};
@@ -71,7 +72,8 @@ impl Survey<'_> {
                 let close = distance < radius / 2.0 + self.walker.pace * self.outlook.clock.seconds;
                 close || floor.is_uniform() || floor.line_cost(position, after) <= by_corner() + 0.05
             };
-            if distance >= radius / 4.0 && !(worth_a_look && self.sees(after) && no_dearer()) {
+            let wide_enough = nearest_on([position, after], corner).distance(corner) >= self.journey.berth * 0.8;
+            if distance >= radius / 4.0 && !(worth_a_look && wide_enough && self.sees(after) && no_dearer()) {
                 break;
             }
             self.journey.pass_waypoint();
@@ -128,9 +130,9 @@ impl Survey<'_> {
             return Some(Note::Finished);
         }
         if journey.stalled > SETTLING_SECONDS && journey.pending.is_none() {
-            let step = position + (aim - position).clamp_length_max(2.0 * radius + 1.0);
+            let mut just_ahead = Lookout::new(self.floor(), position, journey).take(self.floor().span() as usize + 2);
             // Only a route that was planned since it came to a stop shows that there is no way round.
-            if is_held(self.grid, [position, step]) {
+            if just_ahead.any(|sample| is_held(self.grid, [sample.point, sample.point + sample.heading / 2.0])) {
                 return Some(if journey.route_age < journey.stalled { Note::Blocked } else { Note::Replan });
             }
         }
@@ -166,7 +168,7 @@ impl Survey<'_> {
             (journey.route.waypoints[journey.next.saturating_sub(1)], position.move_towards(waypoint, GLANCE));
         let walled_off = !self.floor().is_clear(position, glance, self.walker.radius / 2.0);
         let can_go_back = journey.next > 1 && journey.route.link_at(journey.next - 1).is_none();
-        if walled_off && can_go_back && position.distance(before) < STRAY && self.sees(before) {
+        if walled_off && can_go_back && position.distance(before) < GLANCE && self.sees(before) {
             self.journey.head_for(self.journey.next - 1);
             return self.steer_for(before);
         }

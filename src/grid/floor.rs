@@ -149,7 +149,7 @@ impl Floor {
 
     /// Whether any cell of an area is a wall.
     #[inline]
-    pub(crate) fn has_wall(&self, area: Area) -> bool {
+    pub fn has_wall(&self, area: Area) -> bool {
         (area.min.y..area.max.y).any(|y| self.rows.first_set(area.min.x, area.max.x - 1, y).is_some())
     }
 

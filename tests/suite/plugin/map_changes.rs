@@ -179,3 +179,14 @@ fn a_link_is_announced_and_takes_its_time() {
     assert!((crossing - 2.0).abs() < 0.1 && game.at(entered.entity) == entered.to);
     game.until_arrived(20.0, &agents);
 }
+
+#[test]
+fn a_door_stays_when_one_that_overlaps_it_goes() {
+    let mut game = two_gaps();
+    let doors =
+        [2, 4].map(|keys| game.spawn((Obstacle::door(vec2(2.0, 3.0), keys), Transform::from_xyz(31.0, 9.5, 0.0))).id());
+    game.tick();
+    game.despawn(doors[1]);
+    game.tick();
+    assert_eq!(game.grid().lock(ivec2(30, 9)), 2);
+}

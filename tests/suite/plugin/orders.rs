@@ -119,3 +119,42 @@ fn a_group_in_step_keeps_to_its_slowest() {
     game.watch(10.0, |game| assert!((game.at(pair[0]).x - game.at(pair[1]).x).abs() < 0.1));
     assert!(game.at(pair[0]).x > 25.0);
 }
+
+#[test]
+fn an_order_that_is_done_is_left_behind() {
+    let mut game = field();
+    let agent = game.walker((5.5, 5.5), (8.5, 5.5));
+    game.run(3.0);
+    game.teleport(agent, (40.5, 40.5));
+    game.run(3.0);
+    assert_eq!(game.at(agent), vec2(40.5, 40.5));
+    game.get_mut::<Destination>(agent).unwrap().push(vec2(45.5, 40.5));
+    game.run(3.0);
+    assert_eq!(game.outcomes(agent), [Outcome::Arrived; 2]);
+}
+
+#[test]
+fn a_building_is_reached_by_all_who_gather_round_it() {
+    let mut game = field();
+    let building = game.spawn((Obstacle::new(Vec2::splat(4.0)), Transform::from_xyz(30.0, 10.0, 0.0))).id();
+    let attacker = |cell| {
+        let agent = game.idler(centre_of(cell));
+        game.give(agent, Destination::entity(building).exact())
+    };
+    let squad: Vec<_> = Area::new(5, 8, 6, 4).cells().map(attacker).collect();
+    game.until_arrived(20.0, &squad);
+    assert!(squad.iter().all(|&agent| game.at(agent).distance(vec2(30.0, 10.0)) < 8.0));
+}
+
+#[test]
+fn a_formation_fits_itself_to_walls_and_passes_over_bad_members() {
+    let mut game = Game::new(walled(80, 60, &[[40, 0, 2, 50]]));
+    let good: Vec<_> = Area::new(20, 8, 6, 4).cells().map(|cell| game.idler(centre_of(cell))).collect();
+    let bad = [game.idler(Vec2::NAN), game.place(Agent::new(0.4, 0.0), (5.5, 5.5)), game.map];
+    let order =
+        GroupOrder::new(good.iter().copied().chain(bad), vec2(38.5, 10.0)).in_formation(Formation::Box).in_step();
+    game.commands().queue(order);
+    game.flush();
+    game.until_arrived(20.0, &good);
+    assert!(good.iter().all(|&agent| (33.0..40.0).contains(&game.at(agent).x)));
+}

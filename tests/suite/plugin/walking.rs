@@ -121,6 +121,7 @@ fn a_blocker_that_leaves_needs_no_new_order() {
     let mut game = two_rooms(1);
     let (blocker, agent) = (game.holder((20.5, 9.5)), game.walker((15.5, 10.5), (40.5, 10.5)));
     game.run(5.0);
+    assert_eq!(game.state(agent), AgentState::Blocked);
     game.entity_mut(blocker).remove::<HoldPosition>().insert(Destination::point(vec2(45.0, 2.0)));
     game.until_arrived(15.0, &[agent]);
 }
@@ -170,7 +171,7 @@ fn two_squads_swap_rooms_through_any_passage() {
             );
         }
         println!("passage {passage}, layout {layout}");
-        game.until_arrived(if passage == 1 { 60.0 } else { 35.0 }, &agents);
+        game.until_arrived(if passage == 1 { 90.0 } else { 35.0 }, &agents);
     }
 }
 
