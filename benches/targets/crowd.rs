@@ -1,0 +1,108 @@
+//! What a tick costs.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use throng::prelude::*;
+use throng::scenario::{Scenario, add_wanderers};
+
+use crate::Options;
+use crate::common::Times;
+use crate::common::map::Map;
+use crate::common::run::{Run, field_ticks, one_thread};
+use crate::table::Target::{AtLeast, AtMost};
+use crate::table::{check, note, ratio, time};
+
+const LARGE: usize = 100_000;
+
+fn field_tick(count: usize, settings: Settings) -> Duration {
+    Run::walking(&Map::field(count), settings).ticks(field_ticks(count)).mean()
+}
+
+fn note_tick(what: &str, count: usize, tick: Duration) {
+    note(format!("{what}, {count} agents, one thread"), format!("{}, {} each", time(tick), time(tick / count as u32)));
+}
+
+pub fn field(_: &Options) {
+    let [_, _, middling, _, huge] = [500, 1000, 10_000, LARGE, 1_000_000].map(|count| {
+        let tick = field_tick(count, one_thread());
+        note_tick("Field", count, tick);
+        tick / count as u32
+    });
+    ratio("Cost per agent, 1000000 against 10000", huge, middling, AtMost(1.5));
+}
+
+pub fn threads(_: &Options) {
+    let [one, two] = [1, 2].map(|threads| field_tick(LARGE, Settings { threads, ..default() }));
+    ratio("Field of 100000, one thread against two", one, two, AtLeast(1.7));
+}
+
+/// The built-in scenes, up to when their crowds begin to come to rest.
+pub fn packed(_: &Options) {
+    for (name, ticks) in [("doorway", 600), ("counterflow", 750)] {
+        let scenario = Scenario { settings: one_thread(), ..Scenario::find(name.as_ref()).unwrap() };
+        let mut run = Run::of(&scenario);
+        run.set_out();
+        note_tick(name, scenario.groups.iter().map(|group| group.size()).sum(), run.ticks(ticks).mean());
+    }
+}
+
+/// The field scene, and the same crowd once it has been told to stop.
+pub fn resting(_: &Options) {
+    for count in [10_000, LARGE] {
+        let (field, agent) = (Map::field(count), Agent::default());
+        let mut run = Run::on(&field.grid, one_thread());
+        let agents = run.send(&agent, &field.trips);
+        run.set_out();
+        let walking = run.ticks(90).mean();
+        agents.into_iter().for_each(|agent| _ = run.world().entity_mut(agent).remove::<Destination>());
+        run.ticks(150);
+        ratio(format!("Resting against walking, {count} agents"), run.ticks(90).mean(), walking, AtMost(0.1));
+    }
+}
+
+pub fn far(_: &Options) {
+    for count in [10_000, LARGE] {
+        let field = Map::field(count);
+        let (size, mut run) = (field.grid.size().as_vec2(), Run::walking(&field, one_thread()));
+        // Off the middle, which the whole crowd is closing in on.
+        let place = Transform::from_translation((size / 4.0).extend(0.0));
+        let radius = (size.element_product() / 10.0 / std::f32::consts::PI).sqrt();
+        run.world().spawn((PointOfInterest { radius }, place));
+        run.ticks(16);
+        let (all_near, most_far) = (field_tick(count, one_thread()), run.ticks(80).mean());
+        ratio(format!("None far away against nine tenths, {count} agents"), all_near, most_far, AtLeast(3.0));
+    }
+}
+
+/// Fills a map with wanderers, and ticks until all are walking.
+fn populate(run: &mut Run) -> Times {
+    add_wanderers(run.world(), LARGE).unwrap();
+    run.set_out()
+}
+
+pub fn wanderers(options: &Options) {
+    let map = options.large_map(0);
+    let mut run = Run::on(&map.grid, default());
+    note(format!("100000 wanderers on {map}: all are walking after"), format!("{} ticks", populate(&mut run).0.len()));
+    let ticks = run.ticks(600);
+    note("Mean of the next 600 ticks, all cores, planning included", time(ticks.mean()));
+    ratio("Their p99 against their median", ticks.percentile(99), ticks.median(), AtMost(2.0));
+}
+
+fn resident_kib() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+pub fn memory(options: &Options) {
+    let map = options.large_map(0);
+    let mut run = Run::on(&map.grid, default());
+    // Has the planner prepared, which is the map's cost and not the agents'.
+    run.grid().nearest_free(&Agent::default(), Vec2::ZERO);
+    let what = format!("Resident memory for each of 100000 wanderers on {map}");
+    let Some(before) = resident_kib() else { return note(what, "measured on Linux only") };
+    populate(&mut run);
+    let bytes = (resident_kib().unwrap() - before) * 1024.0 / LARGE as f64;
+    check(what, "", bytes, " B", AtMost(1024.0));
+}
