@@ -126,7 +126,7 @@ impl TravellerItem<'_, '_> {
         self.cancel_request(desk);
         let journey = &mut *self.journey;
         (journey.route, journey.next, journey.passage) = default();
-        (journey.homing, journey.outdated, journey.stalled) = (false, false, 0.0);
+        (journey.homing, journey.outdated, journey.rough, journey.stalled) = (false, false, false, 0.0);
         if self.walker.mode != Mode::Crossing {
             journey.timer = 0.0;
             self.walker.stand();

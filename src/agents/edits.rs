@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::desk::{Desk, Traveller, TravellerItem};
@@ -16,31 +17,41 @@ use crate::search::{Planner, RouteStatus, nearest_on};
 /// The edits of one grid in one tick.
 struct Edits {
     areas: Vec<Area>,
-    bounds: Area,
+    tiles: Tiles,
+    /// The corners of a box round them all, with room for any body.
+    bounds: [Vec2; 2],
 }
 
 /// Runs while no worker holds a planner, so that each is repaired in place.
-pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, marks: Res<Marks>, mut desk: Desk) {
+pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut marks: ResMut<Marks>, mut desk: Desk) {
     let mut edits: Vec<Option<Edits>> = Vec::new();
     for zone in 0..grids.zones.grids.len() as u16 {
         let Some(mut grid) = grids.get_mut(zone) else { continue };
         let grid = grid.bypass_change_detection();
         let areas = grid.take_changes();
-        grid.recent_edits.clone_from(&areas);
-        if areas.is_empty() {
-            continue;
-        }
+        // A jam's toll is there for a few searches only, and no reason for others to plan again.
+        marks.update_jams(zone, grid, desk.clock.tick);
+        let with_jams = [grid.take_changes(), areas.clone()].concat();
         let mut planners = std::mem::take(&mut grid.planners);
-        for (class, planner) in (0..).zip(&mut planners) {
-            Arc::make_mut(planner).repair(grid, &areas);
-            desk.scheduler.forget(PlannerId { zone, class }, planner, &areas);
+        for (class, planner) in (0..).zip(&mut planners).filter(|_| !with_jams.is_empty()) {
+            Arc::make_mut(planner).repair(grid, &with_jams);
+            desk.scheduler.forget(PlannerId { zone, class }, planner, &with_jams);
         }
         grid.planners = planners;
-        // A jam's toll is there for one search only, and no reason for others to plan again.
-        let areas: Vec<Area> = areas.into_iter().filter(|&area| !marks.is_jam(zone, area)).collect();
-        let Some(bounds) = areas.iter().copied().reduce(Area::union) else { continue };
-        edits.resize_with(usize::from(zone), || None);
-        edits.push(Some(Edits { areas, bounds }));
+        let widest = grid.planners().map(|planner| planner.floor().span()).max().unwrap_or(0);
+        let wide = || areas.iter().map(|area| area.grown(widest));
+        if let Some(bounds) = wide().reduce(Area::union) {
+            let tiles = wide()
+                .map(|area| Tiles::under([area.min.as_vec2(), area.max.as_vec2()]))
+                .fold(Tiles::default(), Tiles::with);
+            edits.resize_with(usize::from(zone), || None);
+            edits.push(Some(Edits {
+                areas: areas.clone(),
+                tiles,
+                bounds: [bounds.min.as_vec2(), bounds.max.as_vec2()],
+            }));
+        }
+        grid.recent_edits = areas;
     }
     if edits.is_empty() {
         return;
@@ -56,15 +67,41 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, marks:
     }
 }
 
+/// A rough outline of where something lies, to rule most routes out without reading them: one bit
+/// for each tile of a pattern of 8 by 8 that repeats over the map.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Tiles(u64);
+
+impl Tiles {
+    const SIDE: u32 = 64;
+
+    /// Those under the box between two points.
+    pub fn under([a, b]: [Vec2; 2]) -> Self {
+        let (first, last) = (a.min(b).as_uvec2() / Self::SIDE, a.max(b).as_uvec2() / Self::SIDE);
+        let row = (first.x..=last.x).take(8).fold(0, |row, x| row | 1 << (x % 8));
+        Self((first.y..=last.y).take(8).fold(0, |tiles, y| tiles | row << (y % 8 * 8)))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
 impl Edits {
-    /// The areas that a body on a leg may come near.
     #[inline]
+    fn may_touch(&self, a: Vec2, b: Vec2) -> bool {
+        let ([low, high], ends) = (self.bounds, [a, b]);
+        let before = |limit: Vec2| ends.map(|end| end.cmple(limit).bitmask());
+        let ([a_low, b_low], [a_high, b_high]) = (before(low), before(high));
+        a_low & b_low == 0 && a_high | b_high == 0b11
+    }
+
+    /// The areas that a body on a leg may come near.
     fn near(&self, [a, b]: [Vec2; 2], margin: i32) -> impl Iterator<Item = Area> {
         let leg = Area::spanning(a, b).grown(margin);
-        let candidates = if leg.intersection(self.bounds).is_empty() { &[][..] } else { &self.areas };
-        candidates.iter().copied().filter(move |area| {
+        self.areas.iter().copied().filter(move |area| !leg.intersection(*area).is_empty()).filter(move |area| {
             let (middle, reach) = ((area.min + area.max).as_vec2() / 2.0, area.size().as_vec2().length() / 2.0);
-            !leg.intersection(*area).is_empty() && nearest_on([a, b], middle).distance(middle) <= reach + margin as f32
+            nearest_on([a, b], middle).distance(middle) <= reach + margin as f32
         })
     }
 }
@@ -82,7 +119,7 @@ fn spoils(area: Area, [a, b]: [Vec2; 2], radius: f32, floor: &Floor) -> bool {
 impl TravellerItem<'_, '_> {
     fn notice(&mut self, edits: &Edits, planner: &Planner, desk: &mut Desk) {
         let (position, radius, floor) = (self.walker.position, self.walker.radius, planner.floor());
-        if edits.near([position; 2], floor.span()).next().is_some() {
+        if edits.may_touch(position, position) && edits.near([position; 2], floor.span()).next().is_some() {
             self.walker.wake();
         }
         let outcome = self.journey.order.as_ref().and_then(|order| order.outcome);
@@ -93,7 +130,10 @@ impl TravellerItem<'_, '_> {
         {
             return if outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
         }
-        if self.journey.pending.is_none() && !self.journey.ahead().is_empty() {
+        if self.journey.tiles.0 & edits.tiles.0 != 0
+            && self.journey.pending.is_none()
+            && !self.journey.ahead().is_empty()
+        {
             self.check_route(edits, floor, desk);
         }
     }
@@ -105,12 +145,16 @@ impl TravellerItem<'_, '_> {
             let ends = [hop.waypoint, hop.waypoint + 1].map(|end| floor.spot_at(route.waypoints[end]));
             hop.waypoint >= next && !floor.hops().any(|(id, link)| id == hop.link && [link.from, link.to] == ends)
         };
-        let mut spoilt = (next.max(1) - 1..route.waypoints.len() - 1).filter(|&leg| {
-            let end = route.waypoints[leg + 1];
-            let whole = [route.waypoints[leg], end];
-            let ends = [if leg < next { nearest_on(whole, self.walker.position) } else { whole[0] }, end];
-            edits.near(ends, floor.span()).any(|area| route.link_at(leg).is_none() && spoils(area, ends, radius, floor))
-        });
+        let legs = next.max(1) - 1..route.waypoints.len() - 1;
+        let mut spoilt =
+            legs.filter(|&leg| edits.may_touch(route.waypoints[leg], route.waypoints[leg + 1])).filter(|&leg| {
+                let end = route.waypoints[leg + 1];
+                let whole = [route.waypoints[leg], end];
+                let ends = [if leg < next { nearest_on(whole, self.walker.position) } else { whole[0] }, end];
+                edits
+                    .near(ends, floor.span())
+                    .any(|area| route.link_at(leg).is_none() && spoils(area, ends, radius, floor))
+            });
         let (first, last) = (spoilt.next(), spoilt.next_back());
         if route.hops.iter().any(link_is_gone) {
             self.ask(Purpose::Route, desk);

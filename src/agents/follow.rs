@@ -19,6 +19,8 @@ use crate::scheduler::PathScheduler;
 const BRAKING_SECONDS: f32 = 0.25;
 /// The longest step in a crowd, in radii.
 const CROWDED_STEP: f32 = 0.8;
+/// Agents take their turns in runs of this many, which lie together in memory.
+const TURN_GROUP: u32 = 8;
 /// All chasers look at their targets together, once in this many ticks, so that they share searches.
 const CHASE_PERIOD: u64 = 4;
 
@@ -126,7 +128,7 @@ impl Follower<'_> {
         if self.zone.grid.frame.point_of(transform.translation) != self.walker.written && !self.notice_move(transform) {
             return;
         }
-        let regular = (clock.tick + u64::from(self.walker.id)).is_multiple_of(PERIOD);
+        let regular = (clock.tick + u64::from(self.walker.id / TURN_GROUP)).is_multiple_of(PERIOD);
         match self.walker.mode {
             Mode::Off => return,
             Mode::Asleep => {}

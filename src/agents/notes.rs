@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::follow::Bodies;
 use super::nav_grid::Grids;
-use super::obstacles::{Ink, Mark, Marks, is_held};
+use super::obstacles::{Marks, is_held};
 use super::orders::Targets;
 use super::passages::Lookout;
 use super::right_of_way::{Claims, Standing, Verdict, promoted, rank_by_age};
@@ -22,8 +22,6 @@ use crate::search::{Planner, Route, RouteStatus};
 const WIDEST_JAM: i32 = 8;
 /// On open ground a crowd mostly clears by itself, so it is planned round only after this long.
 const OPEN_JAM_SECONDS: f32 = 5.0;
-/// The most jams marked in a tick, since each costs a repair of the planners.
-const MOST_JAMS: usize = 2;
 
 /// What the agents share among themselves.
 #[derive(SystemParam)]
@@ -152,15 +150,9 @@ impl TravellerItem<'_, '_> {
             self.journey.rank = promoted(desk.clock.tick, self.walker.id);
         }
         let toll = (self.journey.stalled * self.walker.speed).min(100.0) as i16;
-        let mark = Mark { zone: self.walker.planner.zone, area, ink: Ink::Toll(toll) };
-        if !marks.to_lay.iter().any(|laid| (laid.zone, laid.area) == (mark.zone, area)) {
-            if marks.to_lay.len() == MOST_JAMS {
-                return;
-            }
-            marks.to_lay.push(mark);
-            marks.to_lift.push((desk.clock.tick + 2, mark));
+        if marks.mark_jam(self.walker.planner.zone, area, toll, desk.clock.tick) {
+            self.ask(Purpose::Detour(area), desk);
         }
-        self.ask(Purpose::Detour(area), desk);
     }
 
     fn petition(&mut self, planner: &Planner, claims: &mut Claims, desk: &mut Desk) {

@@ -5,7 +5,6 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::desk::Clock;
 use super::nav_grid::Grids;
 use super::walker::Mode;
 use super::{HoldPosition, NavGrid, OnGrid, Walker};
@@ -14,6 +13,11 @@ use crate::grid::{Area, Grid, cell_of};
 /// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
 /// open, so that a route through it tells the walker that there is no other way.
 const HOLDER_TOLL: i16 = 400;
+
+/// A jam is marked for this many ticks. On average one may be marked in each interval, and a few at once.
+const JAM_TICKS: u64 = 8;
+const JAM_INTERVAL: u64 = 24;
+const JAM_BURST: u64 = 4;
 
 /// Blocks the cells under a rectangle for as long as it is there: a building, a gate, a moving wall.
 ///
@@ -41,7 +45,7 @@ impl Obstacle {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Ink {
+enum Ink {
     Block,
     Door(u32),
     Toll(i16),
@@ -49,10 +53,10 @@ pub(super) enum Ink {
 
 /// Something laid over an area of a grid, which can be lifted again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Mark {
-    pub zone: u16,
-    pub area: Area,
-    pub ink: Ink,
+struct Mark {
+    zone: u16,
+    area: Area,
+    ink: Ink,
 }
 
 impl Mark {
@@ -74,34 +78,64 @@ pub(super) struct Footprint(Option<Mark>);
 fn lift_footprint(mut world: DeferredWorld, context: HookContext) {
     let mark = world.get::<Footprint>(context.entity).and_then(|footprint| footprint.0);
     if let Some(mut marks) = world.get_resource_mut::<Marks>() {
-        marks.to_lift.extend(mark.map(|mark| (0, mark)));
+        marks.to_lift.extend(mark);
     }
 }
 
 /// Marks that belong to no entity.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Marks {
-    pub to_lay: Vec<Mark>,
-    /// With the tick from which each is due.
-    pub to_lift: Vec<(u64, Mark)>,
+    to_lift: Vec<Mark>,
+    jams: Vec<Jam>,
+    rationed_until: u64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Jam {
+    mark: Mark,
+    laid: bool,
+    until: u64,
 }
 
 impl Marks {
-    pub fn is_jam(&self, zone: u16, area: Area) -> bool {
-        self.to_lift.iter().any(|(_, mark)| (mark.zone, mark.area) == (zone, area))
+    /// Makes a jam dear for a few ticks, and says whether it is. Each costs two repairs of the
+    /// planners, so they are rationed.
+    pub fn mark_jam(&mut self, zone: u16, area: Area, toll: i16, now: u64) -> bool {
+        if self.jams.iter().any(|jam| (jam.mark.zone, jam.mark.area) == (zone, area) && jam.until > now + 2) {
+            return true;
+        }
+        let allowed = self.rationed_until < now + JAM_BURST * JAM_INTERVAL;
+        if allowed {
+            self.rationed_until = self.rationed_until.max(now) + JAM_INTERVAL;
+            self.jams.push(Jam {
+                mark: Mark { zone, area, ink: Ink::Toll(toll) },
+                laid: false,
+                until: now + JAM_TICKS,
+            });
+        }
+        allowed
+    }
+
+    /// Lays and lifts the jams of one grid.
+    pub fn update_jams(&mut self, zone: u16, grid: &mut Grid, now: u64) {
+        self.jams.retain_mut(|jam| {
+            let lasts = jam.until > now;
+            if jam.mark.zone == zone && jam.laid != lasts {
+                jam.mark.apply(grid, lasts);
+                jam.laid = lasts;
+            }
+            lasts || jam.laid
+        });
     }
 }
 
 type Marker<'a> =
     (&'a mut Footprint, &'a Transform, Option<&'a OnGrid>, Option<&'a Obstacle>, Option<&'a Walker>, Has<HoldPosition>);
 
-pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks: ResMut<Marks>, clock: Res<Clock>) {
-    let Marks { to_lay, to_lift } = &mut *marks;
+pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks: ResMut<Marks>) {
     let lives = |mark: &Mark| !grids.zones.emptied.contains(&mark.zone);
-    to_lay.retain(lives);
-    to_lift.retain(|(_, mark)| lives(mark));
-    let lifted = to_lift.extract_if(.., |&mut (due, _)| due <= clock.tick).map(|(_, mark)| (false, mark));
-    let mut changes: Vec<(bool, Mark)> = lifted.chain(to_lay.drain(..).map(|mark| (true, mark))).collect();
+    marks.jams.retain(|jam| lives(&jam.mark));
+    let mut changes: Vec<(bool, Mark)> = marks.to_lift.drain(..).filter(lives).map(|mark| (false, mark)).collect();
 
     for (mut footprint, transform, on, obstacle, walker, holding) in &mut markers {
         let mark = match (obstacle, walker.filter(|walker| holding && walker.mode != Mode::Off && walker.layers != 0)) {

@@ -7,9 +7,13 @@ use super::nav_grid::Grids;
 use super::walker::{Mode, Purpose};
 use super::{AgentState, Outcome};
 use crate::grid::{Area, cell_of};
-use crate::scheduler::{Priority, Reply, Request};
+use crate::saved::Saved;
+use crate::scheduler::{Delivery, Priority, Reply, Request};
 use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
 
+/// More requests than this in one tick are handed in over several, so that no tick is long.
+const RUSH: usize = 2560;
+pub(super) const RUSH_TICKS: u64 = 4;
 /// A repair is kept if it is at most this many cells, and this share, dearer than what it replaces.
 /// Beyond that the best route probably goes another way altogether.
 const DETOUR_CELLS: f32 = 4.0;
@@ -17,11 +21,12 @@ const DETOUR_SHARE: f32 = 0.1;
 
 pub(super) fn collect_routes(mut agents: Query<Traveller>, grids: Grids, mut desk: Desk) {
     let tick = desk.clock.tick;
-    for (entity, route) in desk.scheduler.collect(tick) {
-        if let Ok(mut agent) = agents.get_mut(entity)
+    for Delivery { agent, route, rough } in desk.scheduler.collect(tick) {
+        if let Ok(mut agent) = agents.get_mut(agent)
             && let Some(planner) = grids.planner(agent.walker.planner)
         {
             agent.receive(route, planner, &mut desk);
+            agent.journey.rough |= rough;
         }
     }
 }
@@ -29,8 +34,15 @@ pub(super) fn collect_routes(mut agents: Query<Traveller>, grids: Grids, mut des
 pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut desk: Desk) {
     let (settings, tick) = (desk.clock.settings, desk.clock.tick);
     let asking = std::mem::take(&mut desk.backlog.to_plan);
+    let rush = asking.len() > RUSH;
     for entity in in_order(asking.into_iter().map(|saved| saved.0), &agents) {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
+        let early = |since: u64| tick < since + u64::from(agent.walker.id) % RUSH_TICKS;
+        let can_wait = || agent.journey.request().is_none_or(|(_, priority)| priority <= Priority::Normal);
+        if rush && agent.journey.waiting_since().is_some_and(early) && can_wait() {
+            desk.backlog.to_plan.push(Saved(entity));
+            continue;
+        }
         let (Some(planner), Some(request)) = (grids.planner(agent.walker.planner), agent.request()) else { continue };
         match (desk.scheduler.submit(request, planner, &settings.scheduler), &mut agent.journey.pending) {
             (Reply::Later(ticket), Some(pending)) => pending.ticket = Some(ticket),

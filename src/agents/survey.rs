@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::desk::Clock;
 use super::groups::Groups;
+use super::planning::RUSH_TICKS;
 use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, Walker};
@@ -103,7 +104,9 @@ impl<'a> Survey<'a> {
         }
         // An answer is lost if it comes while its agent is disabled.
         if let Some(pending) = self.journey.pending
-            && pending.ticket.map_or(pending.since_tick + 1 < clock.tick, |it| !self.outlook.scheduler.is_open(it))
+            && pending
+                .ticket
+                .map_or(pending.since_tick + RUSH_TICKS < clock.tick, |it| !self.outlook.scheduler.is_open(it))
         {
             self.notes.push(Note::Replan);
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::destination::{Stop, Terms};
+use super::edits::Tiles;
 use crate::avoidance::Step;
 use crate::grid::Area;
 use crate::scheduler::{PlannerId, Priority, Ticket};
@@ -192,7 +193,10 @@ pub struct Journey {
     pub(super) next: usize,
     /// The length of the route beyond that waypoint.
     pub(super) beyond: f32,
+    pub(super) tiles: Tiles,
     pub(super) pending: Option<Pending>,
+    /// Whether most of the route has yet to be smoothed.
+    pub(super) rough: bool,
     /// Whether it should plan again when it next may.
     pub(super) outdated: bool,
     /// How far its goal has moved since it planned.
@@ -254,7 +258,8 @@ impl Journey {
     pub(super) fn head_for(&mut self, waypoint: usize) {
         self.next = waypoint;
         self.beyond = self.route.legs_from(waypoint).map(|[a, b]| a.distance(b)).sum();
-        self.berth = 0.0;
+        let legs = self.route.waypoints.windows(2).map(|leg| Tiles::under([leg[0], leg[1]]));
+        (self.tiles, self.berth) = (legs.fold(Tiles::default(), Tiles::with), 0.0);
     }
 
     /// The same as heading for the next waypoint, at no cost however long the route.

@@ -12,6 +12,8 @@ use crate::search::nearest_on;
 
 /// The least time between one agent's searches, unless it is given a new order.
 const SEARCH_SECONDS: f32 = 0.5;
+/// The time within which a route that came half smoothed is finished.
+const SMOOTHING_SECONDS: f32 = 10.0;
 /// How far from its route an agent may be pushed before it plans afresh, in cells.
 const STRAY: f32 = 10.0;
 /// How far ahead it makes sure that the way is open, in cells.
@@ -34,6 +36,7 @@ mod give {
 
 impl Survey<'_> {
     pub fn walk(&mut self, elapsed: f32) {
+        self.finish_smoothing();
         self.pass_waypoints();
         let Some(&waypoint) = self.journey.ahead().first() else { return self.notes.push(Note::Finished) };
         let (left, aim) = (self.journey.left(self.walker.position), self.place_in_group(waypoint));
@@ -53,6 +56,18 @@ impl Survey<'_> {
         let meets_others = self.outlook.clock.settings.avoidance.mode != AvoidanceMode::None && self.walker.layers != 0;
         if self.walker.mode == Mode::Walking && meets_others {
             self.mind_the_crowd();
+        }
+    }
+
+    /// Each member of an army does this at a time of its own.
+    fn finish_smoothing(&mut self) {
+        let (floor, journey) = (self.floor(), &mut *self.journey);
+        if journey.rough && journey.pending.is_none() && journey.route_age > SMOOTHING_SECONDS * self.walker.dice(3) {
+            journey.rough = false;
+            if journey.route.hops.is_empty() {
+                journey.route.smooth_part(journey.next..journey.route.waypoints.len(), floor, self.walker.radius);
+                journey.head_for(journey.next);
+            }
         }
     }
 

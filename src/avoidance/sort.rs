@@ -46,7 +46,6 @@ pub(super) struct Traits {
 #[derive(Default)]
 struct Pile {
     census: Census,
-    undealt: Vec<Entry>,
     /// Strip after strip; `ends` has where each stops.
     entries: Vec<Entry>,
     ends: Vec<u32>,
@@ -59,21 +58,21 @@ struct Pile {
 impl Pile {
     /// `key` is `None` for a body that is left out.
     fn deal(&mut self, first: usize, bodies: &[Body], shift: u32, strips: usize, key: impl Fn(&Body) -> Option<u32>) {
-        self.undealt.clear();
+        let mut undealt = Vec::with_capacity(bodies.len());
         self.ends.clear();
         self.ends.resize(strips, 0);
         for (index, body) in (first as u32..).zip(bodies) {
             if let Some(key) = key(body) {
                 self.ends[(key >> shift) as usize] += 1;
-                self.undealt.push(Entry { key, id: body.id, index, place: 0 });
+                undealt.push(Entry { key, id: body.id, index, place: 0 });
             }
         }
         counts_to_starts(&mut self.ends);
-        self.entries.resize(self.undealt.len(), Entry::default());
-        self.ranks.resize_with(self.undealt.len(), AtomicU32::default);
+        self.entries.resize(undealt.len(), Entry::default());
+        self.ranks.resize_with(undealt.len(), AtomicU32::default);
         self.places.clear();
         self.places.resize(bodies.len(), LEFT_OUT);
-        for &entry in &self.undealt {
+        for &entry in &undealt {
             let place = &mut self.ends[(entry.key >> shift) as usize];
             self.entries[*place as usize] = Entry { place: *place, ..entry };
             self.places[entry.index as usize - first] = *place;
@@ -94,7 +93,6 @@ pub(super) struct Sorted {
     pub discs: Vec<Disc>,
     pub traits: Vec<Traits>,
     piles: Vec<Pile>,
-    strips: Vec<[Vec<Entry>; 2]>,
     stirred: Stirred,
 }
 
@@ -120,7 +118,7 @@ impl Sorted {
     }
 
     pub fn fill(&mut self, bodies: &[Body], around: &Surroundings, threads: &dyn Threads) {
-        let Self { layout, keys, discs, traits, piles, strips, stirred } = self;
+        let Self { layout, keys, discs, traits, piles, stirred } = self;
         piles.resize_with(bodies.len().div_ceil(PILE), Pile::default);
         for_each(threads, piles.iter_mut().zip(bodies.chunks(PILE)), |(pile, bodies)| pile.census = Census::of(bodies));
         let census = piles.iter().map(|pile| pile.census).fold(Census::default(), Census::with);
@@ -148,19 +146,18 @@ impl Sorted {
         keys.resize(total, 0);
         discs.resize(total, Disc::default());
         traits.resize(total, Traits::default());
-        strips.resize_with(count, Default::default);
         let (piles, mut rest, mut ranked) = (&*piles, (&mut keys[..], &mut discs[..], &mut traits[..]), 0);
-        let work = strips.iter_mut().enumerate().map(|(strip, buffers)| {
+        let work = (0..count).map(|strip| {
             let size: usize = piles.iter().map(|pile| pile.strip(strip).len()).sum();
             let outputs = (rest.0.split_off_mut(..size), rest.1.split_off_mut(..size), rest.2.split_off_mut(..size));
             ranked += size;
-            (strip, buffers, ranked - size, outputs)
+            (strip, ranked - size, outputs)
         });
-        for_each(threads, work, |(strip, [entries, spare], first, outputs)| {
+        for_each(threads, work, |(strip, first, outputs)| {
             let (Some(keys), Some(discs), Some(traits)) = outputs else { return };
-            entries.clear();
+            let entries = &mut Vec::with_capacity(keys.len());
             piles.iter().for_each(|pile| entries.extend_from_slice(pile.strip(strip)));
-            radix_sort(entries, spare, shift);
+            radix_sort(entries, shift);
             for (offset, entry) in entries.iter().enumerate() {
                 let body @ &Body { speed, id, group, floor, presence, .. } = &bodies[entry.index as usize];
                 (keys[offset], discs[offset]) = (entry.key, Disc::of(body));
@@ -176,9 +173,9 @@ fn counts_to_starts(counts: &mut [u32]) {
 }
 
 /// Sorts by the low `bits` of the key, and equal keys by id.
-fn radix_sort(entries: &mut Vec<Entry>, spare: &mut Vec<Entry>, bits: u32) {
+fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
     let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS).max(1)).max(1);
-    spare.resize(entries.len(), Entry::default());
+    let spare = &mut vec![Entry::default(); entries.len()];
     for shift in (0..bits).step_by(digit_bits as usize) {
         let digit = |entry: &Entry| (entry.key >> shift & ((1 << digit_bits) - 1)) as usize % (1 << DIGIT_BITS);
         let mut starts = [0; 1 << DIGIT_BITS];

@@ -33,6 +33,8 @@ pub struct Floor {
     costs: Vec<f32>,
     /// How many spots do not cost 1.
     uneven: usize,
+    /// Holds them all.
+    uneven_area: Area,
     cheapest: f32,
     heights: Option<Arc<[f32]>>,
     links: Vec<Option<Link>>,
@@ -56,6 +58,7 @@ impl Floor {
             shut: Bits::full(size),
             costs: Vec::new(),
             uneven: 0,
+            uneven_area: Area::default(),
             cheapest: 1.0,
             heights: None,
             links: Vec::new(),
@@ -114,6 +117,8 @@ impl Floor {
         if cost != old {
             self.costs.resize(self.size.element_product() as usize, 1.0);
             self.costs[index] = cost;
+            self.uneven_area =
+                if self.uneven == 0 { Area::cell(spot) } else { self.uneven_area.union(Area::cell(spot)) };
             self.uneven = self.uneven + usize::from(cost != 1.0) - usize::from(old != 1.0);
             self.cheapest = self.cheapest.min(cost);
         }
@@ -204,6 +209,12 @@ impl Floor {
     #[inline]
     pub fn is_uniform(&self) -> bool {
         self.uneven == 0 && self.heights.is_none()
+    }
+
+    /// Whether every step between the spots of an area does.
+    #[inline]
+    pub(crate) fn is_uniform_in(&self, spots: Area) -> bool {
+        self.heights.is_none() && (self.uneven == 0 || self.uneven_area.intersection(spots).is_empty())
     }
 
     /// No spot costs less than this.

@@ -7,11 +7,17 @@ use std::ops::Range;
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
 use super::bits::{BAND, Bits};
-use super::{Floor, cell_of};
+use super::{Area, Floor};
 
 /// How far a sweep is shrunk, so that a body that just touches a wall counts as clear of it.
 /// It is two steps of an `f32` at the far side of the largest map.
 const GRAZE: f32 = 0.002;
+
+/// `f32::min` without its care for NaN, which costs three more instructions.
+#[inline]
+fn smaller(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
 
 /// A square moved along a line that lies on the map.
 struct Sweep {
@@ -118,36 +124,40 @@ impl Floor {
     /// The cost of going straight from `a` to `b`, walls aside.
     #[inline]
     pub fn line_cost(&self, a: Vec2, b: Vec2) -> f32 {
-        if self.is_uniform() { a.distance(b) } else { self.integrate(a, b) }
+        let plain = self.is_uniform() || self.is_uniform_in(Area::spanning(a, b).grown(self.span() / 2));
+        if plain { a.distance(b) } else { self.integrate(a, b) }
     }
 
-    /// Walks the spots under a line, as in Amanatides and Woo's voxel traversal (1987).
+    /// Adds up the spots under a line, a column at a time. Along its longer axis it meets at most
+    /// two in each, which makes a loop without branches.
     fn integrate(&self, a: Vec2, b: Vec2) -> f32 {
         let limit = self.area().max.as_vec2() - GRAZE;
-        let [from, to] = [a, b].map(|point| (point - (self.span() - 1) as f32 / 2.0).max(Vec2::ZERO).min(limit));
-        let (mut spot, last, way) = (cell_of(from), cell_of(to), to - from);
-        let step = (last - spot).signum();
-        // The share of the line between two crossings of each axis, and at the next crossing.
-        let stride = way.abs().max(Vec2::splat(1e-9)).recip();
-        let to_edge = ((spot + step.max(IVec2::ZERO)).as_vec2() - from).abs();
-        let mut next = Vec2::select(step.cmpeq(IVec2::ZERO), Vec2::INFINITY, to_edge * stride);
-        let (mut done, mut ground, mut climb, mut level) = (0.0, 0.0, 0.0, self.level(spot));
-        while spot != last {
-            let reached = next.min_element();
-            ground += (reached - done) * self.cost(spot);
-            done = reached;
-            for axis in 0..2 {
-                // Through a corner both axes step at once, as a diagonal move does.
-                if next[axis] <= reached + 1e-6 {
-                    spot[axis] += step[axis];
-                    next[axis] = if spot[axis] == last[axis] { f32::INFINITY } else { next[axis] + stride[axis] };
-                }
-            }
-            if self.is_hilly() {
-                climb += (self.level(spot) - std::mem::replace(&mut level, self.level(spot))).abs();
-            }
+        let ends = [a, b].map(|point| (point - (self.span() - 1) as f32 / 2.0).max(Vec2::ZERO).min(limit));
+        let steep = (a.x - b.x).abs() < (a.y - b.y).abs();
+        let [one, other] = if steep { ends.map(Vec2::yx) } else { ends };
+        let (from, to) = if one.x <= other.x { (one, other) } else { (other, one) };
+        let spot = |column: i32, row: i32| if steep { IVec2::new(row, column) } else { IVec2::new(column, row) };
+        if to.x - from.x < 1e-4 {
+            return self.cost(spot(from.x as i32, from.y as i32)) * a.distance(b);
         }
-        (ground + (1.0 - done) * self.cost(last)) * a.distance(b) + climb
+        let slope = (to.y - from.y) / (to.x - from.x);
+        let run = slope.abs().max(1e-9).recip();
+        let (mut ground, mut climb, mut left, mut row) = (0.0, 0.0, from.x, from.y as i32);
+        let mut level = self.level(spot(from.x as i32, row));
+        for column in from.x as i32..=to.x as i32 {
+            let right = smaller((column + 1) as f32, to.x);
+            let y = from.y + (right - from.x) * slope;
+            let last_row = y as i32;
+            let in_last_row = smaller((y - row.max(last_row) as f32).abs() * run, right - left);
+            ground += in_last_row * self.cost(spot(column, last_row))
+                + (right - left - in_last_row) * self.cost(spot(column, row));
+            if self.is_hilly() {
+                let here = self.level(spot(column, if 2.0 * in_last_row > right - left { last_row } else { row }));
+                climb += (here - std::mem::replace(&mut level, here)).abs();
+            }
+            (left, row) = (right, last_row);
+        }
+        ground / (to.x - from.x) * a.distance(b) + climb
     }
 
     /// The free run through `cell` along `axis`, as its first cell and one past its last, if walls

@@ -14,6 +14,9 @@ use crate::search::{Goals, Planner, Progress, Route, Search, SearchSettings};
 /// With riders in more blocks of the map than this, one field is cheaper than aiming at each.
 const SCATTERED: usize = 48;
 const BLOCK: i32 = 16;
+/// Smoothing is most of what a field's rider costs. So that an army sets out at once, only this
+/// many turns are smoothed for each, and it does the rest itself on the way.
+const HEAD: usize = 8;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Rider {
@@ -29,6 +32,7 @@ pub(super) struct Job {
     pub priority: Priority,
     /// Once it has begun, the last is served first.
     pub riders: SmallVec<[Rider; 1]>,
+    scattered: bool,
     /// Its search, while that is paused.
     paused: Option<Box<Search>>,
 }
@@ -37,6 +41,8 @@ pub(super) struct Job {
 pub(super) struct Answer {
     pub ticket: Ticket,
     pub route: Route,
+    /// Whether only its beginning has been smoothed.
+    pub rough: bool,
     /// What to cache it under, if it is fit for that.
     pub label: Option<Label>,
 }
@@ -80,7 +86,7 @@ impl Report {
 impl Job {
     pub fn new(rider: Rider, request: Request) -> Self {
         let Request { planner, goals, priority, .. } = request;
-        Self { name: rider.ticket, planner, goals, priority, riders: smallvec![rider], paused: None }
+        Self { name: rider.ticket, planner, goals, priority, riders: smallvec![rider], scattered: false, paused: None }
     }
 
     /// Serves riders until none is left or the budget is spent. A job that has to pause takes the
@@ -103,40 +109,57 @@ impl Job {
                 self.begin(planner, settings, search);
             }
         }
-        let floor = planner.floor();
-        let mut served_before = false;
-        while let Some(&Rider { ticket, from }) = self.riders.last().filter(|_| *budget > 0) {
-            let (began, before) = (Instant::now(), *budget);
-            let last = report.answers.last().filter(|_| served_before).map(|answer| &answer.route);
-            let (route, label) = match last.and_then(|route| route.joined(floor, from, self.goals.radius)) {
-                Some(route) => (route, None),
-                None => {
-                    let progress = search.advance(planner, from, budget);
-                    let expansions = before - *budget;
-                    report.expansions += u64::from(expansions);
-                    let Progress::Done(mut route) = progress else { break };
-                    *budget = budget.saturating_sub(route.waypoints.len() as u32);
-                    if settings.smoothing {
-                        route = route.smoothed(floor, self.goals.radius);
-                    }
-                    let duration = began.elapsed();
-                    if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
-                        report.slowest =
-                            Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
-                    }
-                    let label = Label::new(self.planner, floor, &self.goals, &route);
-                    (route, label.filter(|_| search.is_current(planner)))
-                }
+        // The answer that the next rider may be able to join.
+        let mut lead: Option<usize> = None;
+        while let Some(&rider) = self.riders.last().filter(|_| *budget > 0) {
+            let joined = lead.map(|lead| &report.answers[lead]).and_then(|lead| {
+                let route = lead.route.joined(planner.floor(), rider.from, self.goals.radius)?;
+                Some(Answer { ticket: rider.ticket, route, rough: lead.rough, label: None })
+            });
+            let searched = joined.is_none();
+            let Some(answer) = joined.or_else(|| self.serve(rider, planner, settings, search, budget, report)) else {
+                break;
             };
-            served_before = label.is_some() || served_before && before == *budget;
+            lead = if searched { search.is_current(planner).then_some(report.answers.len()) } else { lead };
             *budget = budget.saturating_sub(1);
-            report.answers.push(Answer { ticket, route, label });
+            report.answers.push(answer);
             self.riders.pop();
         }
         if !self.riders.is_empty() {
             self.paused = Some(Box::new(std::mem::take(search)));
             report.unfinished.push(self);
         }
+    }
+
+    /// `None` if the budget ran out first.
+    fn serve(
+        &self,
+        Rider { ticket, from }: Rider,
+        planner: &Planner,
+        settings: SearchSettings,
+        search: &mut Search,
+        budget: &mut u32,
+        report: &mut Report,
+    ) -> Option<Answer> {
+        let (began, before, floor) = (Instant::now(), *budget, planner.floor());
+        let progress = search.advance(planner, from, budget);
+        let expansions = before - *budget;
+        report.expansions += u64::from(expansions);
+        let Progress::Done(mut route) = progress else { return None };
+        *budget = budget.saturating_sub(route.waypoints.len() as u32);
+        let rough = settings.smoothing && self.scattered && route.hops.is_empty() && route.waypoints.len() > 2 * HEAD;
+        if rough {
+            route.smooth_part(0..HEAD, floor, self.goals.radius);
+        } else if settings.smoothing {
+            route = route.smoothed(floor, self.goals.radius);
+        }
+        let duration = began.elapsed();
+        if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
+            report.slowest = Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
+        }
+        let label =
+            (!rough && search.is_current(planner)).then(|| Label::new(self.planner, floor, &self.goals, &route));
+        Some(Answer { ticket, route, rough, label: label.flatten() })
     }
 
     /// Puts neighbours next to each other, so that each can build on the work done for the last.
@@ -148,7 +171,8 @@ impl Job {
                 let spot = planner.floor().spot_at(rider.from);
                 (planner.region(spot), block(rider), spot.to_array())
             });
-            if self.riders.chunk_by(|a, b| block(a) == block(b)).count() > SCATTERED {
+            self.scattered = self.riders.chunk_by(|a, b| block(a) == block(b)).count() > SCATTERED;
+            if self.scattered {
                 search.as_field();
             }
         }

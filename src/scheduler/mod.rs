@@ -8,6 +8,7 @@ mod job;
 mod queue;
 mod workers;
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use bevy::prelude::*;
@@ -72,7 +73,7 @@ pub enum Priority {
 
 /// Names one request. Tickets rise, and are never used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Ticket(u64);
+pub(crate) struct Ticket(NonZeroU64);
 
 /// Names a planner among all grids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -87,6 +88,13 @@ pub(crate) struct Request {
     pub from: Vec2,
     pub goals: Goals,
     pub priority: Priority,
+}
+
+pub(crate) struct Delivery {
+    pub agent: Entity,
+    pub route: Route,
+    /// Whether only its beginning has been smoothed.
+    pub rough: bool,
 }
 
 pub(crate) enum Reply {
@@ -165,7 +173,7 @@ impl PathScheduler {
                 return Reply::Now(route);
             }
         }
-        let ticket = Ticket(self.tickets_issued);
+        let ticket = Ticket(NonZeroU64::MIN.saturating_add(self.tickets_issued));
         self.tickets_issued += 1;
         self.owners.insert(ticket, Saved(request.agent));
         self.queue.push(Rider { ticket, from: request.from }, request, settings.sharing);
@@ -186,7 +194,7 @@ impl PathScheduler {
     }
 
     /// Waits for the last tick's work, and returns its routes in the order of their tickets.
-    pub(crate) fn collect(&mut self, tick: u64) -> Vec<(Entity, Route)> {
+    pub(crate) fn collect(&mut self, tick: u64) -> Vec<Delivery> {
         let Report { mut answers, unfinished, searches, expansions, slowest } = self.workers.finish();
         self.totals.searches += searches;
         self.totals.expansions += expansions;
@@ -202,7 +210,7 @@ impl PathScheduler {
             if let Some(label) = answer.label {
                 self.cache.insert(label, &answer.route);
             }
-            Some((agent, answer.route))
+            Some(Delivery { agent, route: answer.route, rough: answer.rough })
         });
         wanted.collect()
     }

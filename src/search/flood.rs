@@ -11,7 +11,7 @@ use glam::IVec2;
 
 use super::astar::STEPS;
 use super::chunk::{ChunkMask, SIDE, STRIDE, fitting};
-use crate::grid::Floor;
+use crate::grid::{Area, Floor};
 
 const SHUT: f32 = f32::INFINITY;
 /// Keeps the longest way through a chunk small enough for the cheapest step to count in an `f32`.
@@ -139,10 +139,11 @@ impl<S: Simd> Row<S> {
 #[simd]
 fn read_steps<S: Simd>(simd: S, floor: &Floor, fits: ChunkMask, flood: &mut Flood) {
     let plain = Row { cost: f32x16::splat(simd, 1.0), level: f32x16::splat(simd, 0.0) };
+    let uniform = floor.is_uniform_in(Area { min: flood.first, max: flood.first + SIDE as i32 });
     let (mut above, mut fits_above) = (plain, 0);
     for (y, fits) in fits.into_iter().enumerate() {
         let mut row = plain;
-        if !floor.is_uniform() {
+        if !uniform {
             let first = flood.first + IVec2::new(0, y as i32);
             row.cost = f32x16::from_fn(simd, |x| floor.cost(first + IVec2::new(x as i32, 0)));
             if floor.is_hilly() {

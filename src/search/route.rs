@@ -69,6 +69,14 @@ impl Route {
         taut
     }
 
+    /// Pulls just some waypoints taut. It must have no links.
+    pub(crate) fn smooth_part(&mut self, part: Range<usize>, floor: &Floor, radius: f32) {
+        let mut waypoints = self.waypoints[..part.start].to_vec();
+        smooth(floor, radius, &self.waypoints[part.clone()], &mut waypoints);
+        waypoints.extend(&self.waypoints[part.end..]);
+        self.waypoints = waypoints;
+    }
+
     /// The distance walked.
     pub fn length(&self) -> f64 {
         self.legs_from(0).map(|[a, b]| a.as_dvec2().distance(b.as_dvec2())).fold(0.0, |sum, leg| sum + leg)

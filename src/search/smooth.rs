@@ -6,7 +6,7 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use crate::grid::{Floor, centre_of};
+use crate::grid::{Area, Floor, centre_of};
 
 /// Twice the area of a triangle too thin to count as a bend, for each cell of its base.
 const STRAIGHT: f32 = 0.002;
@@ -35,7 +35,7 @@ pub(super) fn smooth(floor: &Floor, radius: f32, line: &[Vec2], out: &mut Vec<Ve
             pulls -= 1;
             let mark = ahead.len();
             ahead.push(c);
-            if pull(floor, radius, [a.at, b.at, c.at], &mut ahead) {
+            if pull(floor, radius, [a, b, c], &mut ahead) {
                 behind.pop();
                 continue;
             }
@@ -88,7 +88,8 @@ fn is_held(a: Vec2, b: Pin, c: Vec2) -> bool {
 
 /// Pushes, last first, the corners that the line from `a` to `c` rests on once `b` is let go.
 /// Says whether the new line is clear and no dearer.
-fn pull(floor: &Floor, radius: f32, [a, b, c]: [Vec2; 3], ahead: &mut Pins) -> bool {
+fn pull(floor: &Floor, radius: f32, pins: [Pin; 3], ahead: &mut Pins) -> bool {
+    let [a, b, c] = pins.map(|pin| pin.at);
     let side = (c - a).perp_dot(b - a).signum();
     let height = |from: Vec2, to: Vec2, point: Vec2| (to - from).perp_dot(point - from) * side;
     let [base, first, second] = [c - a, b - a, c - b].map(|leg| STRAIGHT * leg.abs().max_element());
@@ -106,6 +107,11 @@ fn pull(floor: &Floor, radius: f32, [a, b, c]: [Vec2; 3], ahead: &mut Pins) -> b
             }
         }
     });
+    let untouched = corners.is_empty() && pins.iter().all(|pin| pin.wall == Vec2::ZERO);
+    if untouched && !floor.is_uniform_in(Area::spanning(a, c).grown(1)) {
+        // It bends for the ground's sake, which the first pass has already weighed.
+        return false;
+    }
     let mark = ahead.len();
     wrap(a, c, side, &mut corners, ahead);
 
