@@ -1,7 +1,13 @@
 //! Every test, in one binary because Bevy is slow to link.
 
+#[cfg(feature = "assets")]
+mod assets;
 #[cfg(feature = "cli")]
 mod cli;
+mod crowds;
+mod game;
 mod lab;
 mod maps;
+mod planning;
+mod plugin;
 mod scenario;
