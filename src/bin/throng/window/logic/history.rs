@@ -110,7 +110,7 @@ impl History {
 
     /// The mean over the last `count` ticks.
     pub fn mean(&self, count: usize, value: impl Fn(&Sample) -> f32) -> f32 {
-        self.last(count).map(value).sum::<f32>() / self.last(count).count().max(1) as f32
+        self.last(count).fold(0.0, |sum, sample| sum + value(sample)) / self.last(count).count().max(1) as f32
     }
 
     /// The mean tick over the last second or so of work, however few ticks that is.

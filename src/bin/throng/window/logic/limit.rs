@@ -53,15 +53,24 @@ impl LimitSearch {
         let hopeless = self.ticks.len() >= 3 && self.ticks.iter().rev().take(3).all(|&it| it > 8.0 * self.budget_ms);
         if hopeless || spent > self.budget_ms * MEASURED as f32 {
             self.fails = Some(self.trying);
+            self.fits = if self.fits == self.trying { self.fits / 2 } else { self.fits };
         } else if self.ticks.len() == SETTLING + MEASURED {
             self.fits = self.trying;
         } else {
             return Verdict::Try(self.trying);
         }
         self.ticks.clear();
+        let is_confirmed = self.fits == self.trying || self.fits == 0;
         self.trying = self.fails.map_or((self.fits * 2).min(self.most), |fails| rounded(self.fits.midpoint(fails)));
         let near_enough = self.fails.is_some_and(|fails| fails - self.fits <= self.fits / 10 || fails == self.trying);
-        if near_enough || self.trying == self.fits { Verdict::Limit(self.fits) } else { Verdict::Try(self.trying) }
+        if near_enough || self.trying == self.fits {
+            // A crowd gets dearer as it jams, so the answer must still hold at the end.
+            self.trying = self.fits;
+            if is_confirmed {
+                return Verdict::Limit(self.fits);
+            }
+        }
+        Verdict::Try(self.trying)
     }
 }
 
@@ -97,6 +106,16 @@ mod tests {
     fn it_ends_on_the_fastest_and_slowest_machines() {
         assert_eq!(limit(|_, _| 1.0), MOST);
         assert_eq!(limit(|_, _| 5000.0), 0);
+    }
+
+    #[test]
+    fn a_crowd_that_has_since_become_too_slow_is_not_the_answer() {
+        let jammed = std::cell::Cell::new(false);
+        let found = limit(|count, _| {
+            jammed.set(jammed.get() || count > 64_000);
+            if count <= if jammed.get() { 40_000 } else { 64_000 } { 32.0 } else { 34.0 }
+        });
+        assert!((36_000..=40_000).contains(&found), "{found}");
     }
 
     #[test]

@@ -111,7 +111,7 @@ pub fn state_legend(ui: &mut Ui, sample: &Sample) {
         ui,
         present.map(|(state, count)| (palette::of_state(state), format!("{state:?} {}", grouped(count as usize)))),
     );
-    if sample.agents == 0 {
+    if sample.agents == 0 && sample.tick > 0 {
         note(ui, "Nobody is here.");
     }
 }
