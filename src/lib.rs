@@ -96,7 +96,7 @@ pub mod prelude {
     pub use crate::asset::{MapAsset, MapAssetPlugin, MapHandle};
     #[cfg(feature = "gizmos")]
     pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
-    pub use crate::grid::{Area, Grid, Link, Profile, Terrain};
+    pub use crate::grid::{Area, Grid, Ground, Link, Profile, Terrain};
     pub use crate::{
         Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, NavGrid, Obstacle, OnGrid,
         OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, ThrongPlugin, ThrongSystems,
