@@ -7,6 +7,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::edits::Tiles;
 use super::groups::{Group, Groups};
 use super::right_of_way::rank_by_age;
 use super::walker::{Home, Mode, Pending, Purpose};
@@ -127,6 +128,11 @@ impl TravellerItem<'_, '_> {
         let journey = &mut *self.journey;
         (journey.route, journey.next, journey.passage) = default();
         (journey.homing, journey.outdated, journey.rough, journey.stalled) = (false, false, false, 0.0);
+        let cut_off = journey
+            .order
+            .as_ref()
+            .is_some_and(|order| matches!(order.outcome, Some(Outcome::Partial | Outcome::Unreachable)));
+        self.walker.tiles = if cut_off { Tiles::ALL } else { Tiles::default() };
         if self.walker.mode != Mode::Crossing {
             journey.timer = 0.0;
             self.walker.stand();
@@ -153,8 +159,8 @@ impl TravellerItem<'_, '_> {
             self.walker.group = 0;
         }
         (self.walker.settled, self.journey.rank) = (true, i64::MIN);
-        self.halt(desk);
         self.report(outcome, desk);
+        self.halt(desk);
         self.show(match outcome {
             Outcome::Arrived => AgentState::Arrived,
             Outcome::Partial => AgentState::Partial,

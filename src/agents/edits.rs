@@ -12,7 +12,7 @@ use super::obstacles::Marks;
 use super::walker::{Mode, Purpose};
 use crate::grid::{Area, Floor};
 use crate::scheduler::PlannerId;
-use crate::search::{Planner, RouteStatus, nearest_on};
+use crate::search::{Planner, Route, RouteStatus, nearest_on};
 
 /// The edits of one grid in one tick.
 struct Edits {
@@ -75,14 +75,22 @@ pub(super) struct Tiles(u64);
 impl Tiles {
     const SIDE: u32 = 64;
 
+    /// For an agent that any edit might help.
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn of(route: &Route) -> Self {
+        let legs = route.waypoints.windows(2).map(|leg| Self::under([leg[0], leg[1]]));
+        if route.status == RouteStatus::Found { legs.fold(Self::default(), Self::with) } else { Self::ALL }
+    }
+
     /// Those under the box between two points.
-    pub fn under([a, b]: [Vec2; 2]) -> Self {
+    fn under([a, b]: [Vec2; 2]) -> Self {
         let (first, last) = (a.min(b).as_uvec2() / Self::SIDE, a.max(b).as_uvec2() / Self::SIDE);
         let row = (first.x..=last.x).take(8).fold(0, |row, x| row | 1 << (x % 8));
         Self((first.y..=last.y).take(8).fold(0, |tiles, y| tiles | row << (y % 8 * 8)))
     }
 
-    pub fn with(self, other: Self) -> Self {
+    fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
@@ -122,6 +130,9 @@ impl TravellerItem<'_, '_> {
         if edits.may_touch(position, position) && edits.near([position; 2], floor.span()).next().is_some() {
             self.walker.wake();
         }
+        if self.walker.tiles.0 & edits.tiles.0 == 0 {
+            return;
+        }
         let outcome = self.journey.order.as_ref().and_then(|order| order.outcome);
         let cut_off = matches!(outcome, Some(Outcome::Partial | Outcome::Unreachable))
             || self.journey.route.status == RouteStatus::Partial && !self.journey.homing;
@@ -130,10 +141,7 @@ impl TravellerItem<'_, '_> {
         {
             return if outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
         }
-        if self.journey.tiles.0 & edits.tiles.0 != 0
-            && self.journey.pending.is_none()
-            && !self.journey.ahead().is_empty()
-        {
+        if self.journey.pending.is_none() && !self.journey.ahead().is_empty() {
             self.check_route(edits, floor, desk);
         }
     }

@@ -32,7 +32,9 @@ impl Survey<'_> {
         let (mut samples, mut count) = ([Sample::default(); LOOK_AHEAD], 0);
         let mut lookout = Lookout::new(self.floor(), self.walker.position, self.journey);
         if may_have_passages(self.floor(), self.walker.position, LOOK_AHEAD) {
-            count = samples.iter_mut().zip(&mut lookout).map(|(slot, sample)| *slot = sample).count();
+            for (slot, sample) in samples.iter_mut().zip(&mut lookout) {
+                (*slot, count) = (sample, count + 1);
+            }
         }
         let ahead = &samples[..count];
         let throat = traffic::throat(ahead);

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::destination::Stop;
+use super::edits::Tiles;
 use super::nav_grid::Grids;
 use super::walker::{Mode, Order};
 use super::{Agent, AgentError, AgentState, Destination, NavGrid, Obstacle, OrderEnded, Outcome};
@@ -188,6 +189,7 @@ impl TravellerItem<'_, '_> {
             journey.route.status == RouteStatus::Found && journey.route.extend_to(planner.floor(), goal, radius);
         let left_before = journey.left(position);
         journey.head_for(journey.next);
+        self.walker.tiles = Tiles::of(&journey.route);
         journey.least_left += journey.left(position) - left_before;
         journey.outdated |= !dragged || journey.drift > NUDGE.max(left_before / 4.0);
     }

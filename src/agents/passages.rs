@@ -78,13 +78,19 @@ pub(super) struct Lookout<'a> {
     /// The length left of the leg that `point` is on.
     left: f32,
     from: Vec2,
+    stride: f32,
 }
 
 impl<'a> Lookout<'a> {
     pub fn new(floor: &'a Floor, position: Vec2, journey: &'a Journey) -> Self {
         let link = journey.route.hops.iter().find(|hop| hop.waypoint >= journey.next);
         let waypoints = link.map_or(journey.ahead(), |hop| &journey.route.waypoints[journey.next..=hop.waypoint]);
-        Self { floor, waypoints, point: position, heading: Vec2::ZERO, left: 0.0, from: position }
+        Self { floor, waypoints, point: position, heading: Vec2::ZERO, left: 0.0, from: position, stride: 1.0 }
+    }
+
+    /// Goes on in longer strides, which may miss a thin wall's door.
+    pub fn by_strides_of(self, stride: f32) -> Self {
+        Self { stride, ..self }
     }
 }
 
@@ -100,8 +106,8 @@ impl Iterator for Lookout<'_> {
             (self.from, self.left) = (to, self.left + length);
         }
         let (point, heading, cell) = (self.point, self.heading, cell_of(self.point));
-        self.point += heading;
-        self.left -= 1.0;
+        self.point += heading * self.stride;
+        self.left -= self.stride;
         let crossed = |axis: usize| {
             let walls = self.floor.gap(cell, 1 - axis, WIDEST).filter(|_| heading[axis].abs() >= SQUARELY)?;
             Some(Section { axis, forward: heading[axis] > 0.0, line: cell[axis], walls })

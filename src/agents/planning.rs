@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
+use super::edits::Tiles;
 use super::nav_grid::Grids;
 use super::walker::{Mode, Purpose};
 use super::{AgentState, Outcome};
@@ -134,6 +135,8 @@ impl TravellerItem<'_, '_> {
                 break;
             }
         }
+        // On its way home, it must still hear of a way opening to its goal.
+        walker.tiles = if journey.homing { Tiles::ALL } else { Tiles::of(&route) };
         journey.route = route;
         journey.head_for(next.min(before_links));
         // Much the same route again must not pass for progress.

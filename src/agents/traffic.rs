@@ -15,6 +15,8 @@ const SCOUTING_RANGE: usize = 72;
 /// How far a call for room carries, in radii, and how many are heard at once.
 const EARSHOT: f32 = 20.0;
 const MOST_CALLS: usize = 64;
+/// The length of a [`Stretch`], in cells.
+const STRETCH: usize = 4;
 /// How far ahead along a corridor a walker aims, in cells.
 const LEAD: usize = 3;
 
@@ -25,7 +27,7 @@ pub(super) struct Stretch(u64);
 impl Stretch {
     #[inline]
     fn of(zone: u16, section: Section) -> Self {
-        let (along, across) = (section.line as u64 / 4, (section.walls.0 + section.walls.1) as u64 / 8);
+        let (along, across) = (section.line as u64 / STRETCH as u64, (section.walls.0 + section.walls.1) as u64 / 8);
         Self(
             u64::from(zone) << 48
                 | along << 32
@@ -144,7 +146,7 @@ pub(super) fn announce(
     let widest = ahead[throat].section.map_or(0, |section| section.width() + 1);
     let near = ahead.iter().filter_map(|sample| sample.section).filter(|section| section.width() <= widest);
     let range = if walker.dice(2) * (SCOUTS as f32) < 1.0 { SCOUTING_RANGE } else { 0 };
-    let far = beyond.take(range).filter_map(|sample| sample.section);
+    let far = beyond.by_strides_of(STRETCH as f32).take(range / STRETCH).filter_map(|sample| sample.section);
     let mut last = None;
     for (section, walkers) in near.map(|section| (section, 1)).chain(far.map(|section| (section, SCOUTS))) {
         let stretch = Stretch::of(walker.planner.zone, section);

@@ -38,6 +38,8 @@ pub struct Walker {
     pub(super) aim: Vec2,
     /// Its last step, and what it felt then.
     pub(super) step: Step,
+    /// Where an edit might matter to its route.
+    pub(super) tiles: Tiles,
     pub(super) radius: f32,
     pub(super) speed: f32,
     /// The speed that its order and the ground allow.
@@ -193,7 +195,6 @@ pub struct Journey {
     pub(super) next: usize,
     /// The length of the route beyond that waypoint.
     pub(super) beyond: f32,
-    pub(super) tiles: Tiles,
     pub(super) pending: Option<Pending>,
     /// Whether most of the route has yet to be smoothed.
     pub(super) rough: bool,
@@ -258,8 +259,7 @@ impl Journey {
     pub(super) fn head_for(&mut self, waypoint: usize) {
         self.next = waypoint;
         self.beyond = self.route.legs_from(waypoint).map(|[a, b]| a.distance(b)).sum();
-        let legs = self.route.waypoints.windows(2).map(|leg| Tiles::under([leg[0], leg[1]]));
-        (self.tiles, self.berth) = (legs.fold(Tiles::default(), Tiles::with), 0.0);
+        self.berth = 0.0;
     }
 
     /// The same as heading for the next waypoint, at no cost however long the route.

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::edits::Tiles;
 use super::groups::Group;
 use super::obstacles::is_held;
 use super::passages::Lookout;
@@ -67,6 +68,7 @@ impl Survey<'_> {
             if journey.route.hops.is_empty() {
                 journey.route.smooth_part(journey.next..journey.route.waypoints.len(), floor, self.walker.radius);
                 journey.head_for(journey.next);
+                self.walker.tiles = Tiles::of(&journey.route);
             }
         }
     }

@@ -3,9 +3,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use glam::Vec2;
 
 use super::contact::Contact;
+use super::lanes::LANES;
 use super::sort::Sorted;
 use super::walls::{self, WallContact};
 use super::{AvoidanceMode, Step, Surroundings};
@@ -21,6 +23,8 @@ const STILL: f32 = 0.02;
 pub(super) struct Band {
     pub ranks: Range<usize>,
     pub deepest: f32,
+    /// The ranks that may touch.
+    pairs: Vec<[u32; 2]>,
     /// Numbered from the start of the band.
     inner: Vec<Contact>,
     /// With bodies of other bands, by rank. One thread solves all of these, between rounds.
@@ -31,16 +35,17 @@ pub(super) struct Band {
 impl Band {
     pub fn clear(&mut self, ranks: Range<usize>) {
         (self.ranks, self.deepest) = (ranks, 0.0);
+        self.pairs.clear();
         self.inner.clear();
         self.seams.clear();
         self.walls.clear();
     }
 
     #[inline(always)]
-    pub fn add_ordinary(&mut self, sorted: &Sorted, a: usize, b: usize, per_second: f32) {
+    pub fn add_ordinary(&mut self, sorted: &Sorted, a: usize, b: usize) {
         if !sorted.layout.has_large || sorted.discs[a].radius().max(sorted.discs[b].radius()) <= sorted.layout.ordinary
         {
-            self.add(sorted, a, b, per_second);
+            self.pairs.push([a as u32, b as u32]);
         }
     }
 
@@ -57,21 +62,25 @@ impl Band {
                 let reach = disc.radius() + other.radius() + layout.margin;
                 let near = disc.position().distance_squared(other.position()) < reach * reach;
                 if near && (other.radius(), b) < (disc.radius(), a) && traits.tag.meets(sorted.traits[b].tag) {
-                    self.add(sorted, a, b, around.seconds.recip());
+                    self.pairs.push([a as u32, b as u32]);
                 }
             }
         }
     }
 
+    /// Turns the pairs into contacts.
     #[inline(always)]
-    fn add(&mut self, sorted: &Sorted, a: usize, b: usize, per_second: f32) {
-        let Some((mut contact, depth)) = Contact::between(sorted, a, b, per_second) else { return };
-        self.deepest = self.deepest.max(depth);
-        if self.ranks.contains(&b) {
-            (contact.a, contact.b) = ((a - self.ranks.start) as u32, (b - self.ranks.start) as u32);
-            self.inner.push(contact);
-        } else {
-            self.seams.push(contact);
+    pub fn make_contacts<S: Simd>(&mut self, simd: S, sorted: &Sorted, seconds: f32) {
+        let Self { ranks, deepest, pairs, inner, seams, .. } = self;
+        for pairs in pairs.chunks(LANES) {
+            *deepest = deepest.max(Contact::between(simd, sorted, pairs, seconds, |mut contact| {
+                if ranks.contains(&(contact.b as usize)) {
+                    (contact.a, contact.b) = (contact.a - ranks.start as u32, contact.b - ranks.start as u32);
+                    inner.push(contact);
+                } else {
+                    seams.push(contact);
+                }
+            }));
         }
     }
 

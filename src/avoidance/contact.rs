@@ -3,9 +3,11 @@
 //! A contact has no friction, so crowds do not arch over doors. The body that is walking into the
 //! other takes most of the correction, so pressure dies out along a queue instead of adding up.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16};
 use glam::Vec2;
 
-use super::lanes::Disc;
+use super::lanes::{Discs, LANES, Vec2s};
 use super::sort::{Sorted, Traits};
 use super::{Meets, Presence};
 
@@ -42,28 +44,42 @@ pub(super) struct Contact {
 }
 
 impl Contact {
-    /// The contact between two ranks, and their overlap. `None` if neither can move.
+    /// Passes on the contacts of up to sixteen pairs of ranks, and returns their deepest overlap.
     #[inline(always)]
-    pub fn between(sorted: &Sorted, a: usize, b: usize, per_second: f32) -> Option<(Self, f32)> {
-        let ((one, other), (us, them)) = ((&sorted.discs[a], &sorted.discs[b]), (&sorted.traits[a], &sorted.traits[b]));
-        let (offset, touching) = (other.position() - one.position(), one.radius() + other.radius());
+    pub fn between<S: Simd>(
+        simd: S,
+        sorted: &Sorted,
+        pairs: &[[u32; 2]],
+        seconds: f32,
+        mut keep: impl FnMut(Self),
+    ) -> f32 {
+        let splat = |value: f32| f32x16::splat(simd, value);
+        let [a, b] = [0, 1].map(|side| std::array::from_fn(|lane| pairs[lane.min(pairs.len() - 1)][side]));
+        let (one, other) = (Discs::gather(simd, &sorted.discs, &a), Discs::gather(simd, &sorted.discs, &b));
+        let speed = f32x16::from_fn(simd, |lane| sorted.traits[a[lane] as usize].speed);
+        let (offset, touching) = (other.position - one.position, one.radius + other.radius);
         let distance = offset.length();
-        let normal = if distance > 1e-4 { offset * distance.recip() } else { any_direction(us.id, them.id) };
-        let depth = 1.0 - distance / touching;
-        let (mine, theirs) = match depth > overlap::HEAP {
-            true => (f32::from(one.give() > 0.0), f32::from(other.give() > 0.0)),
-            false => (yielding(one, normal), yielding(other, -normal)),
-        };
-        let creep = 0.05 * us.speed;
-        let still = |disc: &Disc| disc.desired() == Vec2::ZERO && disc.velocity().length_squared() < creep * creep;
-        let slop = if still(one) && still(other) { overlap::AT_REST } else { overlap::SLOP };
-        let closing_to = |allowed: f32| (allowed - depth) * touching * per_second;
-        let limit = closing_to(slop).max(-PARTING_SPEED * us.speed);
-        let hard_limit = if depth > overlap::HEAP { f32::MAX } else { closing_to(overlap::DEEPEST).max(0.0) };
-        let meets = if limit < us.speed { [feeling(us, them), feeling(them, us)] } else { [Meets::default(); 2] };
-        let contact =
-            Self { a: a as u32, b: b as u32, normal, limit, hard_limit, share: mine / (mine + theirs), meets };
-        (mine + theirs > 0.0).then_some((contact, depth))
+        let (normal, depth) = (offset * distance.recip(), -distance / touching + 1.0);
+
+        let heap = depth.simd_gt(overlap::HEAP);
+        let mine = heap.select(one.give.min(1e-9), yielding(&one, normal));
+        let theirs = heap.select(other.give.min(1e-9), yielding(&other, normal * splat(-1.0)));
+        let at_rest = is_still(&one, speed) & is_still(&other, speed);
+        let closing = touching * seconds.recip();
+        let limit = ((at_rest.select(splat(overlap::AT_REST), splat(overlap::SLOP)) - depth) * closing)
+            .max(speed * -PARTING_SPEED);
+        let hard_limit = heap.select(splat(f32::MAX), ((-depth + overlap::DEEPEST) * closing).max(0.0));
+        // Not a number where neither can move.
+        let share = mine / (mine + theirs);
+
+        for (lane, &[a, b]) in pairs.iter().enumerate().take(LANES).filter(|&(lane, _)| !share[lane].is_nan()) {
+            let (us, them) = (&sorted.traits[a as usize], &sorted.traits[b as usize]);
+            let normal = if distance[lane] > 1e-4 { normal.lane(lane) } else { any_direction(us.id, them.id) };
+            let meets =
+                if limit[lane] < us.speed { [feeling(us, them), feeling(them, us)] } else { [Meets::empty(); 2] };
+            keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], meets });
+        }
+        depth.reduce_max()
     }
 
     #[inline(always)]
@@ -110,9 +126,13 @@ impl Contact {
 
 /// How readily a body backs off from a contact that lies along `normal`.
 #[inline(always)]
-fn yielding(disc: &Disc, normal: Vec2) -> f32 {
-    let pressing = disc.desired().dot(normal).max(0.0) / (disc.desired().length() + 1e-6);
-    disc.give() * (PASSIVE_GIVE + pressing)
+fn yielding<S: Simd>(body: &Discs<S>, normal: Vec2s<S>) -> f32x16<S> {
+    body.give * (body.desired.dot(normal).max(0.0) / body.desired.length() + PASSIVE_GIVE)
+}
+
+#[inline(always)]
+fn is_still<S: Simd>(body: &Discs<S>, speed: f32x16<S>) -> mask32x16<S> {
+    body.desired.dot(body.desired).simd_eq(0.0) & body.velocity.dot(body.velocity).simd_lt(speed * speed * 0.0025)
 }
 
 #[inline(always)]

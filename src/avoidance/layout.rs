@@ -10,7 +10,7 @@ pub(super) const FINENESS: u32 = 4;
 /// How far a body sees, in radii of the largest ordinary body.
 const SIGHT: f32 = 7.0;
 /// Two bodies may touch within a step if the gap between them is under this many full-speed steps.
-const CLOSING_STEPS: f32 = 2.4;
+const CLOSING_STEPS: f32 = 2.0;
 
 /// The figures of a crowd that choose its grid.
 #[derive(Clone, Copy, Default)]

@@ -98,7 +98,6 @@ impl Crowd {
                 if round == 1 {
                     band.clear(number * BAND..number * BAND + velocities.len());
                     dispatch!(around.level(), simd => steer::steer(simd, sorted, around, band, velocities, steps));
-                    band.add_large_bodies(sorted, around);
                     band.add_walls(sorted, around);
                 }
                 band.solve(velocities);
@@ -118,11 +117,6 @@ impl Crowd {
         let step = self.steps[self.sorted.rank_of(index)?];
         // Adding zero turns -0 into 0, on which instruction sets differ.
         Some(Step { velocity: step.velocity + 0.0, ..step })
-    }
-
-    /// Whether the last step left everybody out.
-    pub fn is_still(&self) -> bool {
-        self.sorted.len() == 0
     }
 
     /// The deepest overlap before the last step, as a share of the two radii.

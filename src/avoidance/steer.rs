@@ -230,7 +230,7 @@ pub(super) fn steer<S: Simd>(
                 &std::array::from_fn(|lane| (start + lane).min(ranks.end - 1) as u32),
             );
         } else {
-            block.look(sorted, &mut runs, ranks, |a, b| band.add_ordinary(sorted, a, b, around.seconds.recip()));
+            block.look(sorted, &mut runs, ranks, |a, b| band.add_ordinary(sorted, a, b));
         }
         let response = response * ((-block.sunk + SQUEEZED.1) / (SQUEEZED.1 - SQUEEZED.0)).max(0.1).min(1.0);
         let velocity = block.me.velocity + (block.intent(&around.settings) - block.me.velocity) * response;
@@ -239,6 +239,8 @@ pub(super) fn steer<S: Simd>(
             *step = Step { crowding: block.crowding[lane], ..Step::default() };
         }
     }
+    band.add_large_bodies(sorted, around);
+    band.make_contacts(simd, sorted, around.seconds);
 }
 
 /// Repeats the search for one body, and keeps what it saw.

@@ -23,7 +23,7 @@ fn smaller(a: f32, b: f32) -> f32 {
 struct Sweep {
     top: Vec2,
     way: Vec2,
-    per_row: f32,
+    slope: f32,
     half: f32,
 }
 
@@ -31,8 +31,8 @@ impl Sweep {
     #[inline]
     fn new(a: Vec2, b: Vec2, radius: f32) -> Self {
         let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
-        let way = bottom - top;
-        Self { top, way, per_row: 1.0 / way.y.max(1e-6), half: (radius - GRAZE).max(0.0) }
+        let way = (bottom - top).max(Vec2::new(f32::MIN, 1e-6));
+        Self { top, way, slope: way.x / way.y, half: (radius - GRAZE).max(0.0) }
     }
 
     #[inline]
@@ -43,7 +43,7 @@ impl Sweep {
     /// The first and last cell touched in `count` rows from `row` on, which overlap its own.
     #[inline]
     fn cells(&self, row: i32, count: i32) -> (i32, i32) {
-        let x_at = |y: f32| self.top.x + ((y - self.top.y) * self.per_row).clamp(0.0, 1.0) * self.way.x;
+        let x_at = |y: f32| self.top.x + (y - self.top.y).clamp(0.0, self.way.y) * self.slope;
         let (enter, leave) = (x_at(row as f32 - self.half), x_at((row + count) as f32 + self.half));
         let (left, right) = if self.way.x < 0.0 { (leave, enter) } else { (enter, leave) };
         ((left - self.half) as i32, (right + self.half) as i32)

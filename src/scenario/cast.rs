@@ -90,28 +90,36 @@ fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity
     Ok(enlist(world, group, &starts))
 }
 
+/// Agents are spawned this many at a time. Each passes through several of Bevy's tables as it gains
+/// components, and a table keeps the memory of the most that it ever held.
+const INTAKE: usize = 1024;
+
 /// Spawns a group that has been checked, and sets it going.
 pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<Entity> {
     let (agent, &Group { team, priority, .. }) = (group.agent(), group);
-    let first = world.resource::<Script>().members_numbered;
-    world.resource_mut::<Script>().members_numbered = first.wrapping_add(starts.len() as u32);
-    let bundles = starts.iter().zip(0..).map(|(start, index)| {
-        let member = Member { number: first.wrapping_add(index), team, priority, arrivals: 0 };
-        (agent.clone(), Transform::from_translation(start.extend(0.0)), member)
-    });
-    let members: Vec<Entity> = world.spawn_batch(bundles).collect();
-
-    if group.hold {
-        world.insert_batch(members.iter().map(|&member| (member, HoldPosition)));
+    let mut members = Vec::with_capacity(starts.len());
+    for starts in starts.chunks(INTAKE) {
+        let (done, first) = (members.len(), world.resource::<Script>().members_numbered);
+        world.resource_mut::<Script>().members_numbered = first.wrapping_add(starts.len() as u32);
+        members.extend(world.spawn_batch(starts.iter().zip(0..).map(|(start, index)| {
+            let member = Member { number: first.wrapping_add(index), team, priority, arrivals: 0 };
+            (agent.clone(), Transform::from_translation(start.extend(0.0)), member)
+        })));
+        let new = &members[done..];
+        if group.hold {
+            world.insert_batch(new.iter().map(|&member| (member, HoldPosition)));
+        }
+        let orders = group.goals.iter().flat_map(|goals| &goals[done..]);
+        world.insert_batch(
+            new.iter().copied().zip(orders.map(|&goal| Destination::point(goal).with_priority(priority))),
+        );
+        if let Some(behaviour) = &group.behaviour {
+            behaviour.begin(world, group, new, starts);
+        }
     }
     if let Some(goal) = group.goal {
         let formation = group.formation.map_or(Formation::Cluster, Formation::from);
         GroupOrder::new(members.clone(), goal).in_formation(formation).with_priority(priority).apply(world);
-    }
-    let orders = group.goals.iter().flatten().map(|&goal| Destination::point(goal).with_priority(priority));
-    world.insert_batch(members.iter().copied().zip(orders));
-    if let Some(behaviour) = &group.behaviour {
-        behaviour.begin(world, group, &members, starts);
     }
     members
 }

@@ -50,6 +50,7 @@ impl Label {
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
     route: Arc<Route>,
+    from: Vec2,
     goal: Vec2,
     cost: f32,
 }
@@ -93,7 +94,7 @@ impl Cache {
     }
 
     pub fn insert(&mut self, Label { key, goal, cost }: Label, route: &Route) {
-        let entry = Entry { route: Arc::new(route.clone()), goal, cost };
+        let entry = Entry { route: Arc::new(route.clone()), from: route.waypoints[0], goal, cost };
         self.keep(Key { start: None, ..key }, entry.clone());
         self.keep(key, entry);
     }
@@ -135,9 +136,10 @@ impl Cache {
         let per_cell = if floor.link_slots() > 0 { 0.0 } else { floor.cheapest() };
         let untouched = |key: &Key, entry: &mut Entry| {
             key.planner != planner
-                || changes.iter().map(|area| area.grown(floor.span() + 1)).all(|area| {
-                    (area.distance(entry.route.waypoints[0]) + area.distance(entry.goal)) * per_cell > entry.cost
-                })
+                || changes
+                    .iter()
+                    .map(|area| area.grown(floor.span() + 1))
+                    .all(|area| (area.distance(entry.from) + area.distance(entry.goal)) * per_cell > entry.cost)
         };
         self.young.entries.retain(untouched);
         self.old.entries.retain(untouched);

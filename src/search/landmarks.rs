@@ -12,7 +12,7 @@ use super::frontier::Frontier;
 use super::portals::{Portals, Rebuilt};
 use super::regions::Regions;
 
-const COUNT: usize = 16;
+const COUNT: usize = 32;
 const FAR: i16 = i16::MAX;
 /// A short cut is passed on less this cost at each node, so that a small one fades out nearby.
 const FADE: f32 = 1.0;
@@ -22,7 +22,7 @@ const WEAR_RATIO: usize = 16;
 
 /// A place's distance to each landmark of its region.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Marks([i16; COUNT]);
 
 impl Marks {

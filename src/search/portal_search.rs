@@ -14,7 +14,7 @@ use super::{Heuristic, Planner, Progress};
 
 /// Overrates the distance left by this share. That follows one of many equally good ways instead of
 /// all of them. The last stretch is not overrated, so that short routes stay short.
-const GREED: f32 = 0.1;
+const GREED: f32 = 0.12;
 const HOME_STRETCH: f32 = 48.0;
 /// Marks a parent as a goal's index rather than a gate.
 const GOAL: u32 = 1 << 30;

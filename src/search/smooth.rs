@@ -69,7 +69,9 @@ fn skip_ahead(floor: &Floor, radius: f32, line: &[Vec2]) -> Pins {
             to += stride;
             stride *= 2;
         }
-        while stride > 1 {
+        // The second pass finds the exact corner, so the first need not home in on it.
+        let close_enough = if floor.is_uniform() { stride / 4 } else { 0 };
+        while stride > close_enough.max(1) {
             stride /= 2;
             to += if can_skip(from, to + stride) { stride } else { 0 };
         }
