@@ -12,7 +12,6 @@ use common::map::Map;
 use common::run::{Run, one_thread};
 use common::{RADIUS, SPEED, Trip};
 use divan::Bencher;
-use divan::counter::ItemsCount;
 use throng::PathScheduler;
 use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, Presence, Surroundings};
 use throng::grid::{Floor, cell_of};
@@ -61,31 +60,45 @@ fn smoothing(bencher: Bencher, map: &Map) {
     bencher.counter(routes.len()).bench(all);
 }
 
-/// Agents that all but stand still and never meet, so that ticks do little but plan.
+/// An agent that all but stands still.
+fn snail() -> Agent {
+    Agent::new(RADIUS, 0.001)
+}
+
+/// Snails that never meet, so that ticks do little but plan.
 fn planning_only(map: &Map, trips: &[Trip], cache_bytes: usize) -> (Run, Vec<Entity>) {
     let mut settings = one_thread();
     (settings.scheduler.cache_bytes, settings.scheduler.sharing) = (cache_bytes, false);
     settings.avoidance.mode = AvoidanceMode::None;
     let mut run = Run::on(&map.grid, settings);
-    let agents = run.send(&Agent::new(RADIUS, 0.001), trips);
+    let agents = run.send(&snail(), trips);
     run.set_out();
     (run, agents)
 }
 
+/// Has new agents make the same trips. An old one would keep its route if its order were repeated.
+fn start_over(run: &mut Run, agents: &mut Vec<Entity>, trips: &[Trip]) {
+    agents.drain(..).for_each(|agent| _ = run.world().despawn(agent));
+    *agents = run.send(&snail(), trips);
+}
+
 /// Ticks until no request is open.
 fn answer_requests(run: &mut Run) {
+    let requests = |run: &mut Run| run.world().resource::<PathScheduler>().totals().requests;
+    let before = requests(run);
     run.tick();
+    assert!(requests(run) > before, "nobody asked for a route");
     while run.world().resource::<PathScheduler>().pending() > 0 {
         run.tick();
     }
 }
 
-/// The same orders given again, through the plugin, with a cache of so many bytes.
+/// The same trips planned again, through the plugin, with a cache of so many bytes.
 #[divan::bench(consts = [0, 4 << 20], args = MAPS.iter(), sample_count = 5, sample_size = 1)]
 fn cache<const BYTES: usize>(bencher: Bencher, map: &Map) {
-    let (mut run, agents) = planning_only(map, &map.trips, BYTES);
+    let (mut run, mut agents) = planning_only(map, &map.trips, BYTES);
     bencher.counter(agents.len()).bench_local(|| {
-        run.order(&agents, &map.trips);
+        start_over(&mut run, &mut agents, &map.trips);
         answer_requests(&mut run);
     });
 }
@@ -116,11 +129,11 @@ mod repair {
 
     #[divan::bench(args = MAPS.iter(), sample_count = 3, sample_size = 1)]
     fn route_replanned(bencher: Bencher, map: &Map) {
-        break_route(bencher, map, Run::order);
+        break_route(bencher, map, start_over);
     }
 
     /// A cell is blocked half way along the longest route, which many agents are on.
-    fn break_route(bencher: Bencher, map: &Map, react: fn(&mut Run, &[Entity], &[Trip])) {
+    fn break_route(bencher: Bencher, map: &Map, react: fn(&mut Run, &mut Vec<Entity>, &[Trip])) {
         let planner = map.planner();
         let routes = map.trips.iter().map(|&trip| (trip, planner.route(trip[0], trip[1], RADIUS)));
         let (trip, route) = routes.max_by_key(|(_, route)| route.length() as u64).unwrap();
@@ -188,5 +201,5 @@ fn behaviour<const COUNT: usize>(bencher: Bencher, name: &str) {
     let scenario = Scenario::from_toml(&format!("size = [{side}, {side}]\ngroup = {groups}")).unwrap();
     let mut run = Run::of(&Scenario { settings: one_thread(), ..scenario });
     run.ticks(30);
-    bencher.counter(ItemsCount::new(COUNT)).bench_local(|| run.tick());
+    bencher.counter(COUNT).bench_local(|| run.tick());
 }
