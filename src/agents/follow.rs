@@ -17,6 +17,9 @@ use crate::scheduler::PathScheduler;
 
 /// A walker slows down over the last stretch of this many seconds.
 const BRAKING_SECONDS: f32 = 0.25;
+/// Only a heap is this crowded. It spreads at this many radii a second, however slow its members.
+const HEAP: f32 = 7.0;
+const HEAP_SPEED: f32 = 12.0;
 /// The longest step in a crowd, in radii.
 const CROWDED_STEP: f32 = 0.8;
 /// Agents take their turns in runs of this many, which lie together in memory.
@@ -161,7 +164,12 @@ impl Follower<'_> {
             desired: if goes { walker.desired(walker.pace.min(limit), clock.seconds) } else { Vec2::ZERO },
             radius: walker.radius,
             give: walker.give,
-            speed: walker.speed.min(limit),
+            speed: if walker.step.crowding > HEAP {
+                walker.speed.max(HEAP_SPEED * walker.radius)
+            } else {
+                walker.speed
+            }
+            .min(limit),
             id: walker.id,
             group: walker.group,
             floor: self.zone.first_floor + u32::from(walker.planner.class),

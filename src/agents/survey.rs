@@ -13,7 +13,7 @@ use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, Walker};
 use crate::avoidance::{Meets, Step};
-use crate::grid::{Floor, cell_of};
+use crate::grid::{Area, Floor, cell_of};
 use crate::scheduler::PathScheduler;
 use crate::search::Planner;
 
@@ -91,16 +91,13 @@ impl<'a> Survey<'a> {
         match self.walker.mode {
             Mode::Crossing => self.cross(elapsed),
             _ if self.walker.frozen => self.freeze(),
-            _ if self.floor().is_wall(cell_of(self.walker.position)) => self.leave_wall(),
+            _ if self.is_trapped() => self.leave_wall(),
             Mode::Far => {
                 self.stride();
                 self.walk(elapsed);
             }
             Mode::Walking => self.walk(elapsed),
             _ => self.rest(elapsed),
-        }
-        if !self.walker.frozen && self.walker.step.crowding > 0.0 && !self.sees(self.walker.position) {
-            self.walker.give = self.journey.lightness / TRAPPED_FIRMNESS;
         }
         // An answer is lost if it comes while its agent is disabled.
         if let Some(pending) = self.journey.pending
@@ -151,13 +148,24 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether it is in a wall, or partly in one with a crowd keeping it there.
+    fn is_trapped(&self) -> bool {
+        let Walker { position, radius, step, .. } = *self.walker;
+        let mut cut = false;
+        if step.crowding > 1.0 && self.floor().fits(self.floor().spot_at(position)) {
+            let near = Area::spanning(position - radius, position + radius);
+            self.floor().for_each_wall(near, |cell| cut |= Area::cell(cell).distance(position) < 0.97 * radius);
+        }
+        cut || self.floor().is_wall(cell_of(position))
+    }
+
     fn leave_wall(&mut self) {
         let (position, radius) = (self.walker.position, self.walker.radius);
         let way_out = self.planner.nearest_free(position, radius);
         (self.walker.aim, self.walker.braking, self.walker.due) =
             (way_out.unwrap_or(position), false, way_out.is_some());
-        (self.walker.give, self.journey.home) = (self.journey.lightness, None);
-        if self.regular && self.meets(Meets::WALKER) {
+        (self.walker.give, self.journey.home) = (self.journey.lightness / TRAPPED_FIRMNESS, None);
+        if self.walker.step.crowding > 1.0 {
             self.notes.push(Note::Trapped);
         }
     }

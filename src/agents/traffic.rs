@@ -54,6 +54,7 @@ pub(super) struct Traffic {
 /// Somebody caught in a wall needs room to come out.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Call {
+    caller: u32,
     zone: u16,
     place: Vec2,
     way_out: Vec2,
@@ -76,8 +77,15 @@ impl Traffic {
 
     pub fn call_for_room(&mut self, walker: &Walker) {
         let way_out = (walker.aim - walker.position).normalize_or_zero();
+        self.calls.retain(|call| call.caller != walker.id);
         if self.calls.len() < MOST_CALLS {
-            self.calls.push(Call { zone: walker.planner.zone, place: walker.position, way_out, rounds_left: 2 });
+            self.calls.push(Call {
+                caller: walker.id,
+                zone: walker.planner.zone,
+                place: walker.position,
+                way_out,
+                rounds_left: 2,
+            });
         }
     }
 
@@ -87,7 +95,7 @@ impl Traffic {
             let offset = walker.position - call.place;
             call.zone == walker.planner.zone
                 && offset.length() < EARSHOT * walker.radius
-                && offset.dot(call.way_out) > 0.0
+                && offset.dot(call.way_out) > -walker.radius
         };
         self.calls.iter().find(in_the_way).map(|call| call.way_out)
     }

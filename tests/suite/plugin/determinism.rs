@@ -94,6 +94,12 @@ pub fn stir(game: &mut Game) {
             .step_by(20)
             .for_each(|&(_, agent)| _ = game.send(agent, there)),
         7 => game.teleport(one, here),
+        8 | 9 => {
+            // The same trip again and again, for the cache.
+            let start = game.grid().nearest_free(&Agent::default(), vec2(10.5, 10.5)).unwrap();
+            game.teleport(one, start);
+            game.send(one, (30.5, 25.5));
+        }
         _ => _ = game.give(one, Destination::point(here).then(there)),
     }
     game.tick();

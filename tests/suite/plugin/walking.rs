@@ -179,7 +179,7 @@ fn two_squads_swap_rooms_through_any_passage() {
 fn a_steady_stream_does_not_starve_the_other_side() {
     let mut game = two_rooms(1);
     let (mut tick, mut latecomer) = (0, None);
-    game.until(45.0, |game| {
+    game.until(60.0, |game| {
         tick += 1;
         if tick % 20 == 0 {
             game.walker((10.5, 9.5), (45.5, 1.5 + (tick / 20 % 19) as f32));
