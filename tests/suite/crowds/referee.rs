@@ -88,7 +88,7 @@ pub fn judge(scene: &Scene) -> Vec<String> {
             }
             wall =
                 wall.max(if time >= last_event + GRACE { wall_depth(grid, runner.place, runner.radius) } else { 0.0 });
-            top_speed = top_speed.max(step.length());
+            top_speed = top_speed.max(if time > GRACE { step.length() } else { 0.0 });
             unrest += if time > scene.seconds - 2.0 { step.length() / 60.0 / count } else { 0.0 };
         }
         for depth in overlaps(&mut runners).into_iter().filter(|_| time >= GRACE) {
