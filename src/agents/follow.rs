@@ -1,5 +1,7 @@
 //! Works out the velocity that each agent wants.
 
+use std::sync::Arc;
+
 use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
@@ -14,6 +16,7 @@ use super::{Journey, NavGrid, OnGrid, PointOfInterest, Walker};
 use crate::avoidance::{Body, Presence, for_each};
 use crate::grid::cell_of;
 use crate::scheduler::PathScheduler;
+use crate::search::Planner;
 
 /// A walker slows down over the last stretch of this many seconds.
 const BRAKING_SECONDS: f32 = 0.25;
@@ -39,6 +42,9 @@ pub(super) struct Batch {
 pub(super) struct Bodies {
     pub all: Vec<Body>,
     pub batches: Vec<Batch>,
+    /// What the bodies refer to, which a game's system may change before avoidance has run.
+    pub zone_sizes: Vec<IVec2>,
+    pub planners: Vec<Arc<Planner>>,
 }
 
 /// A grid as the loop over agents needs it.
@@ -50,69 +56,72 @@ struct Zone<'a> {
     interest: Option<Vec<(Vec2, f32)>>,
 }
 
+type Interests<'w, 's> = Query<'w, 's, (&'static PointOfInterest, &'static Transform, Option<&'static OnGrid>)>;
+
+/// Lists the zones, and notes in `bodies` what avoidance will need of them.
+fn zones<'a>(grids: &'a Grids, interests: &Interests, bodies: &mut Bodies) -> Vec<Option<Zone<'a>>> {
+    bodies.zone_sizes.clear();
+    let mut zones = Vec::new();
+    for grid in grids.by_zone() {
+        let first_floor = bodies.planners.len() as u32;
+        bodies.zone_sizes.push(grid.map_or(IVec2::ZERO, |grid| grid.size()));
+        bodies.planners.extend(grid.iter().flat_map(|grid| &grid.planners).cloned());
+        zones.push(grid.map(|grid| Zone { grid, first_floor, interest: (!interests.is_empty()).then(Vec::new) }));
+    }
+    for (point, transform, on) in interests {
+        let zone = grids.zone_of(on).and_then(|zone| zones.get_mut(usize::from(zone))?.as_mut());
+        if let Some(Zone { grid, interest: Some(circles), .. }) = zone {
+            circles.push((grid.to_cells(grid.point_of(transform.translation)), point.radius / grid.cell_size()));
+        }
+    }
+    zones
+}
+
 pub(super) fn follow_routes(
     mut agents: Query<(Entity, &mut Walker, &mut Journey, &Transform)>,
-    interests: Query<(&PointOfInterest, &Transform, Option<&OnGrid>)>,
+    interests: Interests,
     grids: Grids,
     (clock, groups, traffic, scheduler): (Res<Clock>, Res<Groups>, Res<Traffic>, Res<PathScheduler>),
     mut bodies: ResMut<Bodies>,
 ) {
-    let mut floors = 0;
-    let zone = |grid: &'_ NavGrid, floors: &mut u32| std::mem::replace(floors, *floors + grid.planners.len() as u32);
-    let interest = (!interests.is_empty()).then(Vec::new);
-    let zones = grids
-        .by_zone()
-        .into_iter()
-        .map(|grid| grid.map(|grid| Zone { grid, first_floor: zone(grid, &mut floors), interest: interest.clone() }));
-    let mut zones: Vec<Option<Zone>> = zones.collect();
-    for (point, transform, on) in &interests {
-        if let Some(Zone { grid, interest: Some(circles), .. }) =
-            grids.zone_of(on).and_then(|zone| zones[usize::from(zone)].as_mut())
-        {
-            circles.push((grid.to_cells(grid.frame.point_of(transform.translation)), point.radius / grid.cell_size()));
+    let zones = zones(&grids, &interests, &mut bodies);
+    let outlook = &Outlook { clock: &clock, groups: &groups, traffic: &traffic, scheduler: &scheduler };
+    let (mut slices, mut count) = (Vec::new(), 0);
+    for (entities, walkers, journeys, transforms) in agents.contiguous_iter_mut().expect("components are in tables") {
+        let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
+        let columns = entities
+            .chunks(BATCH)
+            .zip(transforms.chunks(BATCH))
+            .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)));
+        for ((entities, transforms), (walkers, journeys)) in columns {
+            slices.push(Slice { first_slot: count as u32, entities, transforms, walkers, journeys });
+            count += entities.len();
         }
     }
-
-    let tables = agents.contiguous_iter_mut().expect("the components are stored in tables");
-    let work: Vec<_> = tables
-        .flat_map(|(entities, walkers, journeys, transforms)| {
-            let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
-            let own = walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH));
-            own.zip(entities.chunks(BATCH).zip(transforms.chunks(BATCH)))
-        })
-        .collect();
-    let Bodies { all, batches } = &mut *bodies;
-    all.resize(work.iter().map(|((walkers, _), _)| walkers.len()).sum(), Body::default());
-    batches.resize_with(work.len(), Batch::default);
-    let (mut rest, mut slots) = (all.as_mut_slice(), 0);
-    let work = work.into_iter().zip(batches).map(|(agents, batch)| {
-        let count = agents.0.0.len();
-        slots += count as u32;
-        (agents, batch, slots - count as u32, rest.split_off_mut(..count).unwrap_or_default())
-    });
-
-    let outlook = Outlook { clock: &clock, groups: &groups, traffic: &traffic, scheduler: &scheduler };
-    for_each(
-        &Pool::new(&clock.settings),
-        work,
-        |(((walkers, journeys), (entities, transforms)), batch, first, bodies)| {
-            for (index, (walker, body)) in walkers.iter_mut().zip(bodies).enumerate() {
-                walker.slot = first + index as u32;
-                body.presence = Presence::Absent;
-                if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
-                    let mut agent = Follower {
-                        entity: &entities[index],
-                        walker,
-                        journey: &mut journeys[index],
-                        zone,
-                        outlook: &outlook,
-                        batch,
-                    };
-                    agent.follow(&transforms[index], body);
-                }
+    let Bodies { all, batches, .. } = &mut *bodies;
+    all.resize(count, Body::default());
+    batches.resize_with(slices.len(), Batch::default);
+    let mut unclaimed = all.as_mut_slice();
+    let work =
+        slices.into_iter().map(|slice| (unclaimed.split_off_mut(..slice.entities.len()).unwrap_or_default(), slice));
+    for_each(&Pool::new(&clock.settings), work.zip(batches), |((bodies, slice), batch)| {
+        for (index, (walker, body)) in slice.walkers.iter_mut().zip(bodies).enumerate() {
+            (walker.slot, body.presence) = (slice.first_slot + index as u32, Presence::Absent);
+            if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
+                let (entity, journey) = (&slice.entities[index], &mut slice.journeys[index]);
+                Follower { entity, walker, journey, zone, outlook, batch }.follow(&slice.transforms[index], body);
             }
-        },
-    );
+        }
+    });
+}
+
+/// Some rows of a table of agents.
+struct Slice<'a> {
+    first_slot: u32,
+    entities: &'a [Entity],
+    transforms: &'a [Transform],
+    walkers: &'a mut [Walker],
+    journeys: &'a mut [Journey],
 }
 
 struct Follower<'a> {

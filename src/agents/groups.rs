@@ -13,7 +13,7 @@ const PARTS: f32 = 64.0;
 /// In bulks: the radius of the disc that a group aims for, and of the one that counts as there.
 const AIMED_AT: f32 = 1.25;
 const ACCEPTED: f32 = 1.35;
-/// Members further from the goal than this many bulks, and cells, need no room there yet.
+/// The horizon is this many bulks and cells from the goal.
 const SOON_BULKS: f32 = 7.0;
 const SOON_CELLS: f32 = 4.0;
 
@@ -33,6 +33,11 @@ impl Group {
     /// How near the goal a member has to be to count as there.
     pub fn pack_radius(self) -> f32 {
         self.bulk * ACCEPTED
+    }
+
+    /// How near the goal a member has to be to need room there.
+    pub fn horizon(self) -> f32 {
+        SOON_BULKS * self.whole_bulk + SOON_CELLS
     }
 
     /// A member's place relative to the goal: where it stands in the group, shrunk to fit.
@@ -99,7 +104,7 @@ impl Groups {
         if self.0.is_empty() {
             return;
         }
-        let sums = |group: Group| Sums { soon: SOON_BULKS * group.whole_bulk + SOON_CELLS, ..default() };
+        let sums = |group: Group| Sums { soon: group.horizon(), ..default() };
         let mut all: FxHashMap<u32, Sums> = self.0.drain().map(|(name, group)| (name, sums(group))).collect();
         for (walker, journey) in agents {
             if let Some(sums) = all.get_mut(&walker.group) {

@@ -29,18 +29,16 @@ impl Avoidance {
 
 pub(super) fn avoid(
     mut avoidance: ResMut<Avoidance>,
-    bodies: Res<Bodies>,
-    grids: Grids,
+    mut bodies: ResMut<Bodies>,
     clock: Res<Clock>,
     mut stats: ResMut<Stats>,
 ) {
-    let grids = grids.by_zone();
-    let zones: Vec<IVec2> = grids.iter().map(|grid| grid.map_or(IVec2::ZERO, |grid| grid.size())).collect();
-    let floors: Vec<&Floor> =
-        grids.iter().flatten().flat_map(|grid| grid.planners()).map(|planner| planner.floor()).collect();
+    // Taken, so that nothing holds a planner when it is next repaired.
+    let planners = std::mem::take(&mut bodies.planners);
+    let floors: Vec<&Floor> = planners.iter().map(|planner| planner.floor()).collect();
     let settings = &clock.settings;
     let around = Surroundings {
-        zones: &zones,
+        zones: &bodies.zone_sizes,
         floors: &floors,
         settings: settings.avoidance,
         seconds: clock.seconds,

@@ -245,6 +245,10 @@ impl NavGrid {
         Ok(known.unwrap_or(self.planners.len() - 1) as u16)
     }
 
+    fn is_zone(&self, zone: u16) -> bool {
+        self.zone == Some(zone) && self.grid.in_use.0
+    }
+
     /// Starts afresh if another grid has been assigned through `DerefMut`.
     pub(super) fn notice_replacement(&mut self) {
         if !std::mem::replace(&mut self.grid.in_use.0, true) {
@@ -279,12 +283,12 @@ pub(super) struct Grids<'w, 's> {
 impl Grids<'_, '_> {
     pub fn get(&self, zone: u16) -> Option<&NavGrid> {
         let Saved(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
-        self.all.get(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.zone == Some(zone))
+        self.all.get(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.is_zone(zone))
     }
 
     pub fn get_mut(&mut self, zone: u16) -> Option<Mut<'_, NavGrid>> {
         let Saved(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
-        self.all.get_mut(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.zone == Some(zone))
+        self.all.get_mut(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.is_zone(zone))
     }
 
     pub fn planner(&self, id: PlannerId) -> Option<&Arc<Planner>> {

@@ -152,7 +152,10 @@ impl<'a> Survey<'a> {
     fn is_trapped(&self) -> bool {
         let Walker { position, radius, step, .. } = *self.walker;
         let mut cut = false;
-        if step.crowding > 1.0 && self.floor().fits(self.floor().spot_at(position)) {
+        if step.crowding > 1.0
+            && self.floor().may_have_wall(position, radius)
+            && self.floor().fits(self.floor().spot_at(position))
+        {
             let near = Area::spanning(position - radius, position + radius);
             self.floor().for_each_wall(near, |cell| cut |= Area::cell(cell).distance(position) < 0.97 * radius);
         }

@@ -103,7 +103,9 @@ impl Survey<'_> {
         let Some(group) = self.outlook.groups.get(self.walker.group).filter(|_| self.journey.ahead().len() == 1) else {
             return waypoint;
         };
-        if !self.journey.live_order().is_some_and(gathering) {
+        if !self.journey.live_order().is_some_and(gathering)
+            || self.walker.position.distance(waypoint) > group.horizon()
+        {
             return waypoint;
         }
         // On the near side it walks on until it meets the others, so that no hollow is left.

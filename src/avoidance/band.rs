@@ -23,6 +23,7 @@ const STILL: f32 = 0.02;
 pub(super) struct Band {
     pub ranks: Range<usize>,
     pub deepest: f32,
+    unsettled: bool,
     /// The ranks that may touch.
     pairs: Vec<[u32; 2]>,
     /// Numbered from the start of the band.
@@ -34,7 +35,7 @@ pub(super) struct Band {
 
 impl Band {
     pub fn clear(&mut self, ranks: Range<usize>) {
-        (self.ranks, self.deepest) = (ranks, 0.0);
+        (self.ranks, self.deepest, self.unsettled) = (ranks, 0.0, true);
         self.pairs.clear();
         self.inner.clear();
         self.seams.clear();
@@ -98,12 +99,15 @@ impl Band {
         }
     }
 
-    /// Sweeps there and back, so that a push travels a long way in either direction.
-    pub fn solve(&self, velocities: &mut [Vec2]) {
-        self.inner.iter().for_each(|contact| contact.solve(velocities));
-        self.solve_walls(velocities);
-        self.inner.iter().rev().for_each(|contact| contact.solve(velocities));
-        self.solve_walls(velocities);
+    /// Sweeps there and back, so that a push travels a long way in either direction. Only a press
+    /// needs that done again and again.
+    pub fn solve(&mut self, velocities: &mut [Vec2]) {
+        if self.unsettled {
+            self.inner.iter().for_each(|contact| _ = contact.solve(velocities));
+            self.solve_walls(velocities);
+            self.unsettled = self.inner.iter().rev().fold(false, |any, contact| contact.solve(velocities) | any);
+            self.solve_walls(velocities);
+        }
     }
 
     fn solve_walls(&self, velocities: &mut [Vec2]) {
@@ -111,7 +115,7 @@ impl Band {
     }
 
     pub fn solve_seams(&self, velocities: &mut [Vec2]) {
-        self.seams.iter().chain(self.seams.iter().rev()).for_each(|contact| contact.solve(velocities));
+        self.seams.iter().chain(self.seams.iter().rev()).for_each(|contact| _ = contact.solve(velocities));
     }
 
     /// Applies the limits that nothing may break, and fills in the steps. Each part keeps what the

@@ -82,9 +82,10 @@ impl Contact {
         depth.reduce_max()
     }
 
+    /// Says whether the two were closing halfway to the hard limit, or more.
     #[inline(always)]
-    pub fn solve(&self, velocities: &mut [Vec2]) {
-        self.project(self.limit, self.share, velocities);
+    pub fn solve(&self, velocities: &mut [Vec2]) -> bool {
+        self.project(self.limit, self.share, velocities) > (self.hard_limit - self.limit) / 2.0
     }
 
     /// Keeps well within the hard limit, with even shares: a light body caught between a heavy one

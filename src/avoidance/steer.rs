@@ -161,7 +161,7 @@ impl<S: Simd> Block<S> {
     fn intent(&self, settings: &AvoidanceSettings) -> Vec2s<S> {
         let speed = self.me.desired.length();
         let steered = match settings.mode {
-            AvoidanceMode::Orca => {
+            AvoidanceMode::Orca if self.freedom().simd_gt(0.0).any_true() => {
                 let planes = self.half_planes(settings);
                 let most = speed * self.freedom() * STRONGEST_CORRECTION;
                 orca::solve(&planes[..self.heeded(settings).len()], self.sidestep(settings, speed), most)
@@ -173,7 +173,7 @@ impl<S: Simd> Block<S> {
                 }
                 velocity
             }
-            AvoidanceMode::PushApart | AvoidanceMode::None => self.sidestep(settings, speed),
+            _ => self.sidestep(settings, speed),
         };
         let walking = steered * (speed / steered.length()).min(1.0);
         let standing = speed.simd_lt(1e-5) & self.me.give.simd_gt(0.0);

@@ -189,3 +189,16 @@ fn components_reflect_and_statistics_are_diagnostics() {
     let reflected = game.get_reflect(agent, std::any::TypeId::of::<Agent>()).unwrap();
     assert_eq!(reflected.reflect_path("radius").unwrap().try_downcast_ref(), Some(&0.4_f32));
 }
+
+#[test]
+fn a_grid_can_go_in_the_middle_of_a_tick() {
+    for stages in ThrongSystems::ALL.windows(2) {
+        let mut game = Game::new(divided());
+        let agent = game.walker((5.5, 2.5), (9.5, 2.5));
+        game.tick();
+        let replace = |mut grid: Single<&mut NavGrid>| ***grid = walled(12, 8, &[[0, 6, 12, 2]]);
+        game.resource_mut::<Schedules>()
+            .add_systems(FixedUpdate, replace.run_if(run_once).after(stages[0]).before(stages[1]));
+        game.until_arrived(3.0, &[agent]);
+    }
+}
