@@ -179,7 +179,7 @@ impl TravellerItem<'_, '_> {
         let Some(order) = &mut self.journey.order else { return };
         order.outcome = None;
         (self.walker.group, self.walker.settled) = (order.group(), false);
-        self.journey.rank = rank_by_age(desk.clock.tick, self.walker.id);
+        (self.journey.rank, self.journey.retreats) = (rank_by_age(desk.clock.tick, self.walker.id), 0);
         self.journey.home = None;
         self.show(AgentState::Planning);
         self.ask(Purpose::Route, desk);

@@ -5,12 +5,13 @@ use bevy::prelude::*;
 
 use super::Walker;
 use super::passages::{Lookout, Sample, may_have_passages};
-use super::right_of_way::ASKING_DISTANCE;
 use super::survey::{Note, SLIM, Survey};
 use super::traffic;
 
 /// How far ahead a walker looks for passages, in cells.
 const LOOK_AHEAD: usize = 9;
+/// How near a single-file passage a walker asks for it, unless it is in a queue.
+const ASKING_DISTANCE: usize = 5;
 /// Seconds for which one who leaves a two-way passage goes before those who wait to enter.
 const LEAVING_SECONDS: f32 = 1.4;
 /// Seconds without progress that make a deadlock.
@@ -67,7 +68,11 @@ impl Survey<'_> {
     }
 
     fn ask_for_passage(&mut self, ahead: &[Sample]) {
-        let mut near = ahead.iter().take(ASKING_DISTANCE).filter_map(|sample| sample.section);
+        let in_a_queue = self.walker.step.crowding > KNOT || self.journey.passage.waiting_at.is_some();
+        let mut near = ahead
+            .iter()
+            .take(if in_a_queue { LOOK_AHEAD } else { ASKING_DISTANCE })
+            .filter_map(|sample| sample.section);
         let single_file = near.any(|section| section.is_single_file(self.walker.radius));
         let standing = &mut self.journey.passage;
         let waiting = standing.waiting_at.is_some();
@@ -141,7 +146,10 @@ impl Survey<'_> {
         let (towards, distance) = (aim - position).normalize_and_length();
         let held_up = 0.9 - step.velocity.dot(towards).max(0.0) / pace;
         let queueing = self.journey.ahead().len() > 1 && distance < QUEUE_LENGTH;
-        let gathering = self.outlook.groups.get(group).is_some_and(|group| distance < 2.0 * group.pack_radius());
+        // One that is stuck outside its group's disc does go round, to find room at the side.
+        let near_pack = if self.journey.stalled > 0.5 { 1.0 } else { 2.0 };
+        let gathering =
+            self.outlook.groups.get(group).is_some_and(|it| self.journey.left(position) < near_pack * it.pack_radius());
         if held_up > 0.0 && distance > 8.0 * radius && !queueing && !gathering {
             let aside = position + (towards + towards.perp() * held_up * 2.0).normalize() * (6.0 * radius + pace / 2.0);
             if self.sees(aside) {

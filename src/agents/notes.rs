@@ -18,6 +18,8 @@ use crate::grid::{Area, cell_of};
 use crate::saved::Saved;
 use crate::search::{Planner, Route, RouteStatus};
 
+/// A walker that has backed away this often is promoted, so that it is not sent to and fro for ever.
+const MOST_RETREATS: u8 = 16;
 /// A passage narrower than this is avoided as a whole when it is jammed.
 const WIDEST_JAM: i32 = 8;
 /// On open ground a crowd mostly clears by itself, so it is planned round only after this long.
@@ -111,6 +113,10 @@ impl TravellerItem<'_, '_> {
             self.journey.rank = i64::MIN;
             self.halt(desk);
         } else if self.journey.passage.retreating.is_some() {
+            self.journey.retreats = (self.journey.retreats + 1) % MOST_RETREATS;
+            if self.journey.retreats == 0 {
+                self.journey.rank = promoted(desk.clock.tick, self.walker.id);
+            }
             self.halt(desk);
             self.ask(Purpose::Route, desk);
         } else if self.journey.route.status == RouteStatus::Found
@@ -161,6 +167,8 @@ impl TravellerItem<'_, '_> {
         let (admitted, waiting_at) = match verdict {
             Verdict::Go => (true, None),
             Verdict::WaitAt(place) => (false, Some(place)),
+            // A walk home is not worth holding up those with orders for.
+            Verdict::Cornered if self.journey.homing => return self.finish(desk),
             Verdict::Cornered => {
                 self.journey.rank = promoted(desk.clock.tick, self.walker.id);
                 (true, None)

@@ -17,14 +17,17 @@ use super::{Journey, Walker};
 use crate::grid::{Floor, cell_of};
 use crate::search::STEPS;
 
-/// How near a single-file passage a walker asks for it, in cells.
-pub(super) const ASKING_DISTANCE: usize = 5;
+/// A walker claims a passage from this many cells away. From further off it only learns whether to
+/// wait, so that it does not press those in front into the mouth.
+const CLAIMING_DISTANCE: usize = 4;
+/// One that has been let in and is this near goes on when its side's turn ends.
+const COMMITTED_DISTANCE: usize = 2;
 /// How much of a passage is claimed at a time.
 const LONGEST_CLAIM: usize = 40;
 /// Junctions and bends up to this long do not end a passage.
 const WIDE_SPELL: usize = 3;
 /// Seconds for which one direction keeps a passage while others wait, besides the time to walk it.
-const TURN_SECONDS: f32 = 5.0;
+const TURN_SECONDS: f32 = 6.0;
 /// The most cells looked at for a place to back into.
 const REFUGE_SEARCH: usize = 400;
 /// Claims lapse unless they are renewed at the next survey.
@@ -144,8 +147,10 @@ impl Claims {
             {
                 let passage = &way[entry..narrow_until];
                 let turn = clock.ticks(TURN_SECONDS + passage.len() as f32 / walker.speed);
-                if hearing.admits(passage, journey.passage, turn) {
-                    hearing.claim(passage, rank);
+                let standing =
+                    Standing { admitted: journey.passage.admitted && entry <= COMMITTED_DISTANCE, ..journey.passage };
+                if hearing.admits(passage, standing, turn) {
+                    hearing.claim(if entry <= CLAIMING_DISTANCE { passage } else { &[] }, rank);
                     Verdict::Go
                 } else {
                     Verdict::WaitAt(hearing.beside_mouth(section.middle(), section.heading()))
@@ -225,7 +230,7 @@ impl Hearing<'_> {
         if let Some(senior) = in_the_way_of {
             let retreat = self.refuge(here, rank, true).map(|path| Verdict::Retreat(path, senior - 1));
             // One with no route of its own to force has to be shown the way out.
-            let sortie = || Some(Verdict::Retreat(self.refuge(here, rank, false)?, promoted(self.now, self.walker.id)));
+            let sortie = || Some(Verdict::Retreat(self.refuge(here, rank, false)?, senior + 1));
             return retreat.or_else(|| way.is_empty().then(sortie)?).unwrap_or(Verdict::Cornered);
         }
         match conflict {

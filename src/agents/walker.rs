@@ -214,6 +214,7 @@ pub struct Journey {
     pub(super) passage: super::right_of_way::Standing,
     /// Its rank in disputes over single-file passages.
     pub(super) rank: i64,
+    pub(super) retreats: u8,
     pub(super) home: Option<Home>,
     /// Whether the route leads home, rather than to the order's goal.
     pub(super) homing: bool,

@@ -166,7 +166,7 @@ impl Survey<'_> {
         let outside_by = left - order.range - pack_radius;
         let slowed = || self.walker.step.velocity.dot((aim - position).normalize_or_zero()) < self.walker.pace * 0.9;
         // Walls can keep a group from packing round its goal. The further out, the longer it tries.
-        let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 4.0;
+        let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 2.0;
         let goal_is_taken = || {
             let end = self.journey.ahead().last().copied().unwrap_or(aim);
             left < 3.0 * radius + 1.0 && is_held(self.grid, [end; 2]) || left < 2.5 * radius

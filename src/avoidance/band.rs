@@ -105,7 +105,7 @@ impl Band {
         if self.unsettled {
             self.inner.iter().for_each(|contact| _ = contact.solve(velocities));
             self.solve_walls(velocities);
-            self.unsettled = self.inner.iter().rev().fold(false, |any, contact| contact.solve(velocities) | any);
+            self.unsettled = sweep(self.inner.iter().rev(), |contact| contact.solve(velocities));
             self.solve_walls(velocities);
         }
     }
@@ -116,6 +116,7 @@ impl Band {
 
     pub fn solve_seams(&self, velocities: &mut [Vec2]) {
         self.seams.iter().chain(self.seams.iter().rev()).for_each(|contact| _ = contact.solve(velocities));
+        self.seams.iter().for_each(|contact| _ = contact.firm_up(velocities));
     }
 
     /// Applies the limits that nothing may break, and fills in the steps. Each part keeps what the
@@ -123,7 +124,7 @@ impl Band {
     pub fn finish(&self, sorted: &Sorted, around: &Surroundings, velocities: &mut [Vec2], steps: &mut [Step]) {
         let bodies = || sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
         for _ in 0..MOST_FIRMINGS {
-            if !sweep(&self.inner, |contact| contact.firm_up(velocities)) {
+            if !sweep(self.inner.iter(), |contact| contact.firm_up(velocities)) {
                 break;
             }
             self.solve_walls(velocities);
@@ -145,32 +146,44 @@ impl Band {
         for walls in self.walls.chunk_by(|a, b| a.body == b.body) {
             walls::enforce(walls, &mut velocities[walls[0].body as usize]);
         }
-        brake(&self.inner, velocities, steps);
+        self.brake(velocities, steps);
+        feel(&self.inner, steps);
+    }
+
+    /// Holds the contacts to their hard limits, and writes the steps. One body's braking can leave
+    /// the next too fast, so it sweeps to and fro until none is.
+    pub fn brake(&self, velocities: &mut [Vec2], steps: &mut [Step]) {
+        for _ in 0..MOST_BRAKINGS {
+            if !sweep(self.inner.iter(), |contact| contact.brake(velocities))
+                || !sweep(self.inner.iter().rev(), |contact| contact.brake(velocities))
+            {
+                break;
+            }
+        }
         steps.iter_mut().zip(velocities).for_each(|(step, velocity)| step.velocity = *velocity);
     }
 
-    pub fn finish_seams(&self, velocities: &mut [Vec2], steps: &mut [Step]) {
-        brake(&self.seams, velocities, steps);
-        for body in self.seams.iter().flat_map(|contact| [contact.a as usize, contact.b as usize]) {
-            steps[body].velocity = velocities[body];
+    /// Reports the ranks that it has slowed.
+    pub fn brake_seams(&self, velocities: &mut [Vec2], mut braked: impl FnMut(usize)) {
+        for contact in self.seams.iter().filter(|contact| contact.brake(velocities)) {
+            braked(contact.a as usize);
+            braked(contact.b as usize);
         }
+    }
+
+    pub fn feel_seams(&self, steps: &mut [Step]) {
+        feel(&self.seams, steps);
     }
 }
 
 /// Applies `act` to every contact, and says whether it changed any.
 #[inline]
-fn sweep(contacts: &[Contact], mut act: impl FnMut(&Contact) -> bool) -> bool {
-    contacts.iter().fold(false, |changed, contact| act(contact) | changed)
+fn sweep<'a>(contacts: impl Iterator<Item = &'a Contact>, mut act: impl FnMut(&Contact) -> bool) -> bool {
+    contacts.fold(false, |changed, contact| act(contact) | changed)
 }
 
-/// Holds contacts to their hard limits, and tells the bodies whom they touch. One body's braking
-/// can leave the next too fast, so it repeats until none is.
-fn brake(contacts: &[Contact], velocities: &mut [Vec2], steps: &mut [Step]) {
-    for _ in 0..MOST_BRAKINGS {
-        if !sweep(contacts, |contact| contact.brake(velocities)) {
-            break;
-        }
-    }
+/// Tells bodies whom they touch.
+fn feel(contacts: &[Contact], steps: &mut [Step]) {
     for contact in contacts {
         for (body, meets) in [contact.a, contact.b].into_iter().zip(contact.meets) {
             steps[body as usize].meets |= meets;

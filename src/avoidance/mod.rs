@@ -40,6 +40,7 @@ pub(crate) use threads::for_each;
 const BAND: usize = 2048;
 /// How often the contacts between bands and those within them take turns.
 const ROUNDS: usize = 3;
+const MOST_SEAM_BRAKINGS: usize = 32;
 
 /// What a step is taken in.
 pub struct Surroundings<'a> {
@@ -72,6 +73,29 @@ pub struct Neighbour {
     pub allowed: HalfPlane,
 }
 
+/// The bands of one step, with what they write.
+struct Work<'a> {
+    bands: &'a mut [Band],
+    velocities: &'a mut [Vec2],
+    steps: &'a mut [Step],
+    threads: &'a dyn Threads,
+}
+
+impl Work<'_> {
+    /// In parallel, each band with its number and its own part of the arrays.
+    fn on_bands(&mut self, job: impl Fn(usize, &mut Band, &mut [Vec2], &mut [Step]) + Sync) {
+        let parts = self.bands.iter_mut().zip(self.velocities.chunks_mut(BAND).zip(self.steps.chunks_mut(BAND)));
+        for_each(self.threads, parts.enumerate(), |(number, (band, (velocities, steps)))| {
+            job(number, band, velocities, steps)
+        });
+    }
+
+    /// One band after another, each with all velocities.
+    fn on_seams(&mut self, mut job: impl FnMut(&Band, &mut [Vec2])) {
+        self.bands.iter().for_each(|band| job(band, self.velocities));
+    }
+}
+
 /// The working memory of avoidance. It carries nothing from one step to the next.
 #[derive(Default)]
 pub struct Crowd {
@@ -92,23 +116,35 @@ impl Crowd {
         bands.resize_with(bands.len().max(count.div_ceil(BAND)), Band::default);
         let (sorted, bands) = (&*sorted, &mut bands[..count.div_ceil(BAND)]);
 
-        for round in 1..=ROUNDS {
-            let work = bands.iter_mut().zip(velocities.chunks_mut(BAND).zip(steps.chunks_mut(BAND))).enumerate();
-            for_each(threads, work, |(number, (band, (velocities, steps)))| {
-                if round == 1 {
-                    band.clear(number * BAND..number * BAND + velocities.len());
-                    dispatch!(around.level(), simd => steer::steer(simd, sorted, around, band, velocities, steps));
-                    band.add_walls(sorted, around);
-                }
-                band.solve(velocities);
-                if round == ROUNDS {
-                    band.finish(sorted, around, velocities, steps);
+        let mut work = Work { bands, velocities, steps, threads };
+
+        work.on_bands(|number, band, velocities, steps| {
+            band.clear(number * BAND..number * BAND + velocities.len());
+            dispatch!(around.level(), simd => steer::steer(simd, sorted, around, band, velocities, steps));
+            band.add_walls(sorted, around);
+            band.solve(velocities);
+        });
+        for _ in 1..ROUNDS {
+            work.on_seams(Band::solve_seams);
+            work.on_bands(|_, band, velocities, _| band.solve(velocities));
+        }
+        work.on_seams(Band::solve_seams);
+        work.on_bands(|_, band, velocities, steps| band.finish(sorted, around, velocities, steps));
+        // Braking at a seam can leave a body's neighbours within its band too fast, and so on.
+        let mut braked = vec![false; work.bands.len()];
+        for _ in 0..MOST_SEAM_BRAKINGS {
+            braked.fill(false);
+            work.on_seams(|band, velocities| band.brake_seams(velocities, |rank| braked[rank / BAND] = true));
+            if !braked.contains(&true) {
+                break;
+            }
+            work.on_bands(|number, band, velocities, steps| {
+                if braked[number] {
+                    band.brake(velocities, steps);
                 }
             });
-            for band in bands.iter() {
-                if round < ROUNDS { band.solve_seams(velocities) } else { band.finish_seams(velocities, steps) }
-            }
         }
+        work.bands.iter().for_each(|band| band.feel_seams(work.steps));
     }
 
     /// The step of the body at `index` in the last call; `None` if it was left out.

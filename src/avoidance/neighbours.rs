@@ -37,6 +37,30 @@ impl Runs {
         sorted.keys[rank] + row * sorted.layout.row_length - sorted.layout.row_length
     }
 
+    /// Shortens a block of scattered bodies that lies along a dense row, whose runs would be too long.
+    #[inline(always)]
+    pub fn fit(&self, sorted: &Sorted, mut block: Range<usize>) -> Range<usize> {
+        let is_too_long = |block: &Range<usize>| {
+            let spread = sorted.keys[block.end - 1] - sorted.keys[block.start];
+            let crowded = |row| {
+                let first = first_above(
+                    &sorted.keys,
+                    self.0[row as usize].start,
+                    Self::centre(sorted, block.start, row).saturating_sub(FINENESS),
+                );
+                sorted
+                    .keys
+                    .get(first + LONGEST_RUN)
+                    .is_some_and(|&key| key <= Self::centre(sorted, block.end - 1, row) + FINENESS)
+            };
+            spread > 8 * FINENESS && (crowded(0) || crowded(2))
+        };
+        while is_too_long(&block) {
+            block.end -= block.len() / 2;
+        }
+        block
+    }
+
     /// Moves on to `block`, and returns its runs with no rank twice.
     #[inline(always)]
     fn advance(&mut self, sorted: &Sorted, block: &Range<usize>) -> [Range<usize>; 3] {

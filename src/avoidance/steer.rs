@@ -219,10 +219,10 @@ pub(super) fn steer<S: Simd>(
     let (mut runs, mut block) = (Runs::starting_at(sorted, first), Block::empty(simd, sorted));
     // Carrying most of the last velocity over both smooths the motion and gives contacts a head start.
     let response = f32x16::splat(simd, around.seconds / (around.seconds + INERTIA_SECONDS));
-    for (start, (velocities, steps)) in
-        (first..).step_by(LANES).zip(velocities.chunks_mut(LANES).zip(steps.chunks_mut(LANES)))
-    {
-        let ranks = start..start + velocities.len();
+    let mut start = first;
+    while start < band.ranks.end {
+        let ranks = runs.fit(sorted, start..band.ranks.end.min(start + LANES));
+        let (velocities, steps) = (&mut velocities[start - first..ranks.end - first], &mut steps[start - first..]);
         if around.settings.mode == AvoidanceMode::None {
             block.me = Discs::gather(
                 simd,
@@ -238,6 +238,7 @@ pub(super) fn steer<S: Simd>(
             *slot = velocity.lane(lane);
             *step = Step { crowding: block.crowding[lane], ..Step::default() };
         }
+        start += velocities.len();
     }
     band.add_large_bodies(sorted, around);
     band.make_contacts(simd, sorted, around.seconds);

@@ -271,3 +271,10 @@ fn neighbours_are_those_that_brute_force_finds() {
         );
     }
 }
+
+#[test]
+fn overlap_is_bounded_in_a_press_that_spans_several_threads() {
+    let mut game = Game::new(walled(160, 80, &[[70, 0, 2, 35], [70, 47, 2, 33]]));
+    Area::new(5, 5, 64, 70).cells().for_each(|cell| _ = game.walker(centre_of(cell), (125.0, 41.0)));
+    game.watch(20.0, |game| assert!(game.resource::<throng::Stats>().overlap < 0.1));
+}
