@@ -158,7 +158,7 @@ impl TravellerItem<'_, '_> {
         if !gathered {
             self.walker.group = 0;
         }
-        (self.walker.settled, self.journey.rank) = (true, i64::MIN);
+        (self.walker.settled, self.journey.rank, self.journey.retreats) = (true, i64::MIN, 0);
         self.report(outcome, desk);
         self.halt(desk);
         self.show(match outcome {

@@ -137,14 +137,16 @@ impl Follower<'_> {
     #[inline(always)]
     fn follow(&mut self, transform: &Transform, body: &mut Body) {
         let clock = self.outlook.clock;
+        let regular = (clock.tick + u64::from(self.walker.id / TURN_GROUP)).is_multiple_of(PERIOD);
+        if self.walker.mode == Mode::Far && !regular {
+            return;
+        }
         if self.zone.grid.frame.point_of(transform.translation) != self.walker.written && !self.notice_move(transform) {
             return;
         }
-        let regular = (clock.tick + u64::from(self.walker.id / TURN_GROUP)).is_multiple_of(PERIOD);
         match self.walker.mode {
             Mode::Off => return,
             Mode::Asleep => {}
-            Mode::Far if !regular => return,
             _ => {
                 let walker = &*self.walker;
                 let close = walker.radius / 2.0 + walker.pace * clock.seconds;

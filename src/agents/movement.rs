@@ -77,9 +77,12 @@ pub(super) fn move_agents(
         |(now, (walkers, ((transforms, moved), (velocities, sped))))| {
             for (index, walker) in walkers.iter_mut().enumerate() {
                 let takes_part = matches!(walker.mode, Mode::Asleep | Mode::Resting | Mode::Walking) && !walker.jumped;
-                let step = avoidance.crowd.step_of(walker.slot as usize).filter(|_| takes_part);
-                if step.is_none() && matches!(walker.mode, Mode::Asleep | Mode::Far) && !walker.jumped {
-                    walker.previous = walker.position;
+                let step = takes_part.then(|| avoidance.crowd.step_of(walker.slot as usize)).flatten();
+                if step.is_none()
+                    && matches!(walker.mode, Mode::Asleep | Mode::Far)
+                    && !walker.jumped
+                    && walker.previous == walker.position
+                {
                     continue;
                 }
                 let grid =

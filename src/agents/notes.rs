@@ -18,8 +18,8 @@ use crate::grid::{Area, cell_of};
 use crate::saved::Saved;
 use crate::search::{Planner, Route, RouteStatus};
 
-/// A walker that has backed away this often is promoted, so that it is not sent to and fro for ever.
-const MOST_RETREATS: u8 = 16;
+/// A walker that has been told to back away this often is promoted, so that it is not sent to and fro for ever.
+const MOST_RETREATS: u8 = 40;
 /// A passage narrower than this is avoided as a whole when it is jammed.
 const WIDEST_JAM: i32 = 8;
 /// On open ground a crowd mostly clears by itself, so it is planned round only after this long.
@@ -113,10 +113,6 @@ impl TravellerItem<'_, '_> {
             self.journey.rank = i64::MIN;
             self.halt(desk);
         } else if self.journey.passage.retreating.is_some() {
-            self.journey.retreats = (self.journey.retreats + 1) % MOST_RETREATS;
-            if self.journey.retreats == 0 {
-                self.journey.rank = promoted(desk.clock.tick, self.walker.id);
-            }
             self.halt(desk);
             self.ask(Purpose::Route, desk);
         } else if self.journey.route.status == RouteStatus::Found
@@ -173,7 +169,13 @@ impl TravellerItem<'_, '_> {
                 self.journey.rank = promoted(desk.clock.tick, self.walker.id);
                 (true, None)
             }
+            Verdict::Retreat(..) if self.journey.retreats == MOST_RETREATS => {
+                (self.journey.rank, self.journey.retreats) = (promoted(desk.clock.tick, self.walker.id), 0);
+                self.halt(desk);
+                return self.ask(Purpose::Route, desk);
+            }
             Verdict::Retreat(waypoints, rank) => {
+                self.journey.retreats += u8::from(self.journey.live_order().is_some());
                 self.cancel_request(desk);
                 self.journey.homing = self.journey.live_order().is_none();
                 if let Some(home) = self.journey.home.as_mut().filter(|_| (i64::MIN / 4..0).contains(&rank)) {

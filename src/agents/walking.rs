@@ -185,7 +185,8 @@ impl Survey<'_> {
         }
         let (before, glance) =
             (journey.route.waypoints[journey.next.saturating_sub(1)], position.move_towards(waypoint, GLANCE));
-        let walled_off = !self.floor().is_clear(position, glance, self.walker.radius / 2.0);
+        let walled_off =
+            self.walker.mode != Mode::Far && !self.floor().is_clear(position, glance, self.walker.radius / 2.0);
         let can_go_back = journey.next > 1 && journey.route.link_at(journey.next - 1).is_none();
         if walled_off && can_go_back && position.distance(before) < GLANCE && self.sees(before) {
             self.journey.head_for(self.journey.next - 1);

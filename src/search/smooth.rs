@@ -70,7 +70,7 @@ fn skip_ahead(floor: &Floor, radius: f32, line: &[Vec2]) -> Pins {
             stride *= 2;
         }
         // The second pass finds the exact corner, so the first need not home in on it.
-        let close_enough = if floor.is_uniform() { stride / 4 } else { 0 };
+        let close_enough = stride / 4;
         while stride > close_enough.max(1) {
             stride /= 2;
             to += if can_skip(from, to + stride) { stride } else { 0 };
