@@ -5,8 +5,9 @@ use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::nav_grid::Grids;
+use super::rank::Rank;
 use super::walker::Mode;
-use super::{Agent, AgentError, AgentState, HoldPosition, NavGrid, OnGrid, Paused, VelocityOnly, Walker};
+use super::{Agent, AgentError, AgentState, HoldPosition, NavGrid, OnGrid, Outcome, Paused, VelocityOnly, Walker};
 use crate::grid::require;
 use crate::saved::Saved;
 use crate::scheduler::PlannerId;
@@ -83,10 +84,11 @@ impl TravellerItem<'_, '_> {
     fn admit(&mut self, papers: &PapersItem, grid: &mut NavGrid, desk: &mut Desk) -> Result<(), AgentError> {
         let &Agent { radius, speed, weight, layers, ref profile } = papers.agent;
         require((1e-9..=1e9).contains(&grid.cell_size()), "its grid's cell size", grid.cell_size(), "above 0")?;
-        let (radius, speed) = (radius / grid.cell_size(), speed / grid.cell_size());
-        require(speed > 0.0 && speed <= 1e6, "the speed in cells", speed, "above 0 and at most 1,000,000")?;
+        let pace = speed / grid.cell_size();
+        require(pace > 0.0 && pace <= 1e6, "the speed", speed, "above 0 and at most 1,000,000 cells a second")?;
         require((1e-6..=1e6).contains(&weight), "the weight", weight, "0.000001 to 1,000,000")?;
         let planner = PlannerId { class: grid.class_of(radius, profile)?, zone: grid.zone.unwrap_or_default() };
+        let (radius, speed) = (radius / grid.cell_size(), pace);
         if planner.zone != self.walker.planner.zone {
             self.leave(desk);
         }
@@ -108,15 +110,18 @@ impl TravellerItem<'_, '_> {
         (walker.planner, walker.radius, walker.speed, walker.layers) = (planner, radius, speed, layers);
         (walker.frozen, walker.velocity_only, self.journey.lightness) = (frozen, papers.velocity_only, lightness);
         if entering {
-            (self.journey.home, self.journey.surveyed_tick) = (None, desk.clock.tick);
-            (self.walker.settled, self.journey.rank) = (true, i64::MIN);
+            (self.journey.home, self.journey.surveyed_tick) = (None, desk.clock.tick as u32);
+            (self.walker.settled, self.journey.rank) = (true, Rank::IDLE);
             self.show(AgentState::Idle);
             desk.backlog.to_order.push(Saved(self.entity));
-        } else if let Some(order) = self.journey.order.as_mut().filter(|_| resized) {
-            order.goals.radius = radius;
-            if order.outcome != Some(super::Outcome::Arrived) {
-                self.set_out(desk);
-            }
+        } else if resized && self.journey.order.is_some() && self.journey.outcome() != Some(Outcome::Arrived) {
+            self.set_out(desk);
+        } else if self.state.is_busy() && (*self.state == AgentState::Paused) != frozen {
+            self.show(match self.walker.mode {
+                Mode::Crossing => AgentState::Crossing,
+                Mode::Walking | Mode::Far => AgentState::Walking,
+                _ => AgentState::Planning,
+            });
         }
         Ok(())
     }
@@ -126,9 +131,8 @@ impl TravellerItem<'_, '_> {
         self.show(AgentState::Idle);
         (self.walker.mode, self.walker.group) = (Mode::Off, 0);
         self.halt(desk);
-        if let Some(order) = self.journey.order.as_mut().filter(|order| order.outcome != Some(super::Outcome::Arrived))
-        {
-            order.goals.points.clear();
+        if let Some(order) = self.journey.order.as_mut().filter(|order| order.outcome != Some(Outcome::Arrived)) {
+            order.suspended = true;
         }
     }
 

@@ -71,6 +71,8 @@ pub enum AgentState {
     Waiting,
     /// It is on a link.
     Crossing,
+    /// Its order waits, because it has [`Paused`] or [`HoldPosition`].
+    Paused,
     /// See [`Outcome::Arrived`].
     Arrived,
     /// See [`Outcome::Partial`].
@@ -85,18 +87,24 @@ pub enum AgentState {
 
 impl AgentState {
     /// Every state, in the order of their discriminants.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Idle,
         Self::Planning,
         Self::Walking,
         Self::Waiting,
         Self::Crossing,
+        Self::Paused,
         Self::Arrived,
         Self::Partial,
         Self::Unreachable,
         Self::Blocked,
         Self::Invalid,
     ];
+
+    /// Whether it has an order that has not ended.
+    pub fn is_busy(self) -> bool {
+        matches!(self, Self::Planning | Self::Walking | Self::Waiting | Self::Crossing | Self::Paused)
+    }
 }
 
 /// How an order ended.
@@ -146,16 +154,17 @@ pub struct LinkEntered {
     pub seconds: f32,
 }
 
-/// Triggered on an agent whose components or destination make no sense. It is also logged.
+/// Triggered on an agent, obstacle or point of interest whose components make no sense. It is also
+/// logged.
 #[derive(EntityEvent, Clone, Debug)]
 pub struct Rejected {
-    /// The agent.
+    /// The one that was refused.
     pub entity: Entity,
     /// What is wrong.
     pub error: AgentError,
 }
 
-/// Why an agent or its destination was refused.
+/// Why an entity or its destination was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgentError {

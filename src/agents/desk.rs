@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::edits::Tiles;
 use super::groups::{Group, Groups};
-use super::right_of_way::rank_by_age;
-use super::walker::{Home, Mode, Pending, Purpose};
+use super::journey::{Home, Pending, Purpose};
+use super::order::Order;
+use super::rank::Rank;
+use super::walker::Mode;
 use super::{AgentError, AgentState, Journey, OrderEnded, Outcome, Rejected, Walker};
 use crate::saved::Saved;
 use crate::scheduler::PathScheduler;
@@ -35,6 +37,7 @@ impl Clock {
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Backlog {
     pub walkers_numbered: u32,
+    pub orders_numbered: u32,
     /// Their components have come or gone.
     pub to_admit: Vec<Saved>,
     /// Their destinations have to be read again.
@@ -65,7 +68,7 @@ pub(super) fn reorder(mut world: DeferredWorld, context: HookContext) {
 }
 
 pub(super) fn withdraw(mut world: DeferredWorld, context: HookContext) {
-    let ticket = world.get::<Journey>(context.entity).and_then(|journey| journey.pending?.ticket);
+    let ticket = world.get::<Journey>(context.entity).and_then(|journey| journey.pending.as_ref()?.ticket);
     if let (Some(ticket), Some(mut scheduler)) = (ticket, world.get_resource_mut::<PathScheduler>()) {
         scheduler.cancel(ticket);
     }
@@ -83,7 +86,7 @@ pub(super) struct Desk<'w, 's> {
 
 impl Desk<'_, '_> {
     pub fn reject(&mut self, entity: Entity, error: AgentError) {
-        warn!("agent {entity}: {error}");
+        warn!("entity {entity}: {error}");
         self.commands.trigger(Rejected { entity, error });
     }
 }
@@ -111,7 +114,7 @@ impl TravellerItem<'_, '_> {
     /// Asks for a route at the next dispatch, in place of any that is being searched for.
     pub fn ask(&mut self, purpose: Purpose, desk: &mut Desk) {
         self.cancel_request(desk);
-        self.journey.pending = Some(Pending { ticket: None, since_tick: desk.clock.tick, purpose });
+        self.journey.pending = Some(Box::new(Pending { ticket: None, since_tick: desk.clock.tick, purpose }));
         (self.journey.outdated, self.journey.drift, self.journey.route_age) = (false, 0.0, 0.0);
         desk.backlog.to_plan.push(Saved(self.entity));
     }
@@ -126,12 +129,8 @@ impl TravellerItem<'_, '_> {
     pub fn halt(&mut self, desk: &mut Desk) {
         self.cancel_request(desk);
         let journey = &mut *self.journey;
-        (journey.route, journey.next, journey.passage) = default();
-        (journey.homing, journey.outdated, journey.rough, journey.stalled) = (false, false, false, 0.0);
-        let cut_off = journey
-            .order
-            .as_ref()
-            .is_some_and(|order| matches!(order.outcome, Some(Outcome::Partial | Outcome::Unreachable)));
+        journey.drop_route();
+        let cut_off = journey.order.as_ref().is_some_and(Order::is_cut_off);
         self.walker.tiles = if cut_off { Tiles::ALL } else { Tiles::default() };
         if self.walker.mode != Mode::Crossing {
             journey.timer = 0.0;
@@ -154,11 +153,11 @@ impl TravellerItem<'_, '_> {
         let place = self.journey.route.waypoints.last().copied().filter(|_| gathered);
         let pack_radius = desk.groups.get(self.walker.group).map_or(0.0, Group::pack_radius);
         let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius + pack_radius / 8.0).max(pack_radius);
-        self.journey.home = place.map(|place| Home { place, leash: leash(place), returns: 0 });
+        self.journey.home = place.map(|place| Box::new(Home { place, leash: leash(place), returns: 0 }));
         if !gathered {
             self.walker.group = 0;
         }
-        (self.walker.settled, self.journey.rank, self.journey.retreats) = (true, i64::MIN, 0);
+        (self.walker.settled, self.journey.rank, self.journey.sorties) = (true, Rank::IDLE, 0);
         self.report(outcome, desk);
         self.halt(desk);
         self.show(match outcome {
@@ -179,7 +178,7 @@ impl TravellerItem<'_, '_> {
         let Some(order) = &mut self.journey.order else { return };
         order.outcome = None;
         (self.walker.group, self.walker.settled) = (order.group(), false);
-        (self.journey.rank, self.journey.retreats) = (rank_by_age(desk.clock.tick, self.walker.id), 0);
+        self.journey.rank = Rank::ordered(desk.clock.tick, self.walker.id);
         self.journey.home = None;
         self.show(AgentState::Planning);
         self.ask(Purpose::Route, desk);
@@ -188,7 +187,7 @@ impl TravellerItem<'_, '_> {
     /// Sets the public state, which says nothing of a walk home.
     pub fn show(&mut self, state: AgentState) {
         if !self.journey.homing && self.walker.mode != Mode::Off {
-            self.state.set_if_neq(state);
+            self.state.set_if_neq(if self.walker.frozen && state.is_busy() { AgentState::Paused } else { state });
         }
     }
 }

@@ -1,5 +1,7 @@
 //! An order to go somewhere.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
@@ -8,10 +10,11 @@ use crate::saved::Saved;
 use crate::scheduler::Priority;
 
 /// One place that an order leads to.
-#[derive(Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Stop {
     Point(Vec2),
-    Nearest(Vec<Vec2>),
+    /// Behind a thin pointer, so that the commoner stops stay small.
+    Nearest(Arc<Vec<Vec2>>),
     Target(Saved),
 }
 
@@ -35,22 +38,23 @@ pub struct Destination {
     #[reflect(ignore)]
     pub(super) stops: SmallVec<[Stop; 1]>,
     pub(super) terms: Terms,
-    /// The id and order count of the walker that has taken this up, so that it is not taken twice.
-    pub(super) taken_by: Option<(u32, u32)>,
+    /// Given when it is taken up, so that it is not taken twice; 0 until then.
+    pub(super) serial: u32,
 }
 
 /// All of an order but where it leads.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Reflect, Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Terms {
     pub range: f32,
-    pub top_speed: Option<f32>,
+    pub top_speed: f32,
     pub priority: Priority,
     pub exact: bool,
 }
 
 impl Destination {
     fn new(stop: Stop) -> Self {
-        Self { stops: smallvec![stop], terms: Terms::default(), taken_by: None }
+        let terms = Terms { range: 0.0, top_speed: f32::INFINITY, priority: default(), exact: false };
+        Self { stops: smallvec![stop], terms, serial: 0 }
     }
 
     /// To a point. Agents sent to the very same point gather round it.
@@ -60,7 +64,7 @@ impl Destination {
 
     /// To whichever of several points is cheapest to reach.
     pub fn nearest(points: impl IntoIterator<Item = Vec2>) -> Self {
-        Self::new(Stop::Nearest(points.into_iter().collect()))
+        Self::new(Stop::Nearest(Arc::new(points.into_iter().collect())))
     }
 
     /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is
@@ -89,7 +93,7 @@ impl Destination {
 
     /// Walks no faster than this.
     pub fn at_speed(mut self, speed: f32) -> Self {
-        self.terms_mut().top_speed = Some(speed);
+        self.terms_mut().top_speed = speed;
         self
     }
 
@@ -102,7 +106,7 @@ impl Destination {
     /// Adds a stop to the end of an order, without interrupting it.
     pub fn push(&mut self, point: Vec2) {
         self.stops.push(Stop::Point(point));
-        self.taken_by = None;
+        self.serial = 0;
     }
 
     /// The single points that are still to be visited, in order.
@@ -111,7 +115,7 @@ impl Destination {
     }
 
     fn terms_mut(&mut self) -> &mut Terms {
-        self.taken_by = None;
+        self.serial = 0;
         &mut self.terms
     }
 }

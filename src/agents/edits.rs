@@ -5,11 +5,12 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Outcome;
 use super::desk::{Desk, Traveller, TravellerItem};
+use super::journey::Purpose;
 use super::nav_grid::Grids;
 use super::obstacles::Marks;
-use super::walker::{Mode, Purpose};
+use super::order::Order;
+use super::walker::Mode;
 use crate::grid::{Area, Floor};
 use crate::scheduler::PlannerId;
 use crate::search::{Planner, Route, RouteStatus, nearest_on};
@@ -133,13 +134,12 @@ impl TravellerItem<'_, '_> {
         if self.walker.tiles.0 & edits.tiles.0 == 0 {
             return;
         }
-        let outcome = self.journey.order.as_ref().and_then(|order| order.outcome);
-        let cut_off = matches!(outcome, Some(Outcome::Partial | Outcome::Unreachable))
+        let cut_off = self.journey.order.as_ref().is_some_and(Order::is_cut_off)
             || self.journey.route.status == RouteStatus::Partial && !self.journey.homing;
         if let Some(order) = self.journey.order.as_ref().filter(|_| cut_off)
-            && order.goals.points.iter().any(|&goal| planner.is_reachable(position, goal, radius))
+            && order.points().iter().any(|&goal| planner.is_reachable(position, goal, radius))
         {
-            return if outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
+            return if order.outcome.is_some() { self.set_out(desk) } else { self.ask(Purpose::Route, desk) };
         }
         if self.journey.pending.is_none() && !self.journey.ahead().is_empty() {
             self.check_route(edits, floor, desk);
@@ -148,7 +148,7 @@ impl TravellerItem<'_, '_> {
 
     /// Asks for a repair of just the legs that an edit has spoilt.
     fn check_route(&mut self, edits: &Edits, floor: &Floor, desk: &mut Desk) {
-        let (route, next, radius) = (&self.journey.route, self.journey.next, self.walker.radius);
+        let (route, next, radius) = (&self.journey.route, self.journey.next(), self.walker.radius);
         let link_is_gone = |hop: &crate::search::Hop| {
             let ends = [hop.waypoint, hop.waypoint + 1].map(|end| floor.spot_at(route.waypoints[end]));
             hop.waypoint >= next && !floor.hops().any(|(id, link)| id == hop.link && [link.from, link.to] == ends)

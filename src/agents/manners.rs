@@ -44,7 +44,7 @@ impl Survey<'_> {
         }
         self.ask_for_passage(ahead);
 
-        if let Some(place) = self.journey.passage.waiting_at {
+        if let Some(place) = self.journey.standing().waiting_at {
             (self.walker.aim, self.walker.braking) = (place, true);
         } else if let Some(away) =
             self.outlook.traffic.room_wanted(self.walker).filter(|_| self.walker.step.crowding > 1.0)
@@ -68,15 +68,16 @@ impl Survey<'_> {
     }
 
     fn ask_for_passage(&mut self, ahead: &[Sample]) {
-        let in_a_queue = self.walker.step.crowding > KNOT || self.journey.passage.waiting_at.is_some();
+        let in_a_queue = self.walker.step.crowding > KNOT || self.journey.standing().waiting_at.is_some();
         let mut near = ahead
             .iter()
             .take(if in_a_queue { LOOK_AHEAD } else { ASKING_DISTANCE })
             .filter_map(|sample| sample.section);
         let single_file = near.any(|section| section.is_single_file(self.walker.radius));
-        let standing = &mut self.journey.passage;
+        let mut standing = self.journey.standing();
         let waiting = standing.waiting_at.is_some();
         standing.admitted &= single_file;
+        self.journey.set_standing(standing);
         if if single_file { self.regular || !standing.admitted && !waiting } else { waiting } {
             self.notes.push(Note::Petition);
         }
@@ -89,7 +90,7 @@ impl Survey<'_> {
         let sections = ahead.iter().filter_map(|sample| sample.section);
         self.journey.stalled > DEADLOCK_SECONDS
             && self.walker.dice(spell()) < RELENTING_SHARE
-            && (self.journey.passage.admitted || self.outlook.traffic.is_two_way(self.walker, sections))
+            && (self.journey.standing().admitted || self.outlook.traffic.is_two_way(self.walker, sections))
     }
 
     /// Its lane in the throat or, if that is round a corner, in the first passage.
@@ -112,7 +113,7 @@ impl Survey<'_> {
             return;
         };
         let (towards, distance) = (corner - position).normalize_and_length();
-        let before = self.journey.route.waypoints[self.journey.next.saturating_sub(1)];
+        let before = self.journey.last_passed();
         let outward = towards.perp() * -(corner - before).perp_dot(after - corner).signum();
         let held_up = if step.crowding > KNOT && room > WIDEST_BERTH * radius / 2.0 {
             (1.0 - step.velocity.length() / pace).max(0.0)
@@ -128,8 +129,7 @@ impl Survey<'_> {
         let mut berths =
             std::iter::successors(Some(widest), |berth| Some(berth / 2.0)).take_while(|&it| it > radius / 4.0);
         let open = |aim: Vec2| self.floor().is_clear(corner, aim, radius * SLIM) && self.sees(aim);
-        let berth = berths
-            .find(|&berth| open(corner + outward * berth) && self.journey.route.link_at(self.journey.next).is_none());
+        let berth = berths.find(|&berth| open(corner + outward * berth) && !self.journey.is_nearing_link());
         self.journey.berth = berth.unwrap_or(0.0);
         if let Some(berth) = berth {
             self.steer_for(corner + outward * berth);

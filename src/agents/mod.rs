@@ -1,6 +1,7 @@
 //! The components and events of agents, and the systems of one tick.
 
 mod admit;
+mod claims;
 mod components;
 mod desk;
 mod destination;
@@ -8,16 +9,20 @@ mod edits;
 mod follow;
 mod formation;
 mod groups;
+mod journey;
 mod manners;
 mod movement;
 mod nav_grid;
 mod notes;
 mod obstacles;
+mod order;
 mod orders;
 mod passages;
 mod planning;
 mod plugin;
 mod pool;
+mod rank;
+mod refuge;
 mod resting;
 mod right_of_way;
 pub mod snapshot;
@@ -33,9 +38,10 @@ pub use components::{
 };
 pub use destination::Destination;
 pub use formation::{Formation, GroupOrder};
+pub use journey::Journey;
 pub use movement::Avoidance;
 pub use nav_grid::{NavGrid, OnGrid, Plane};
 pub use obstacles::Obstacle;
 pub use plugin::{ThrongPlugin, ThrongSystems};
 pub use stats::{Stats, state_hash};
-pub use walker::{Journey, Walker};
+pub use walker::Walker;

@@ -224,23 +224,23 @@ impl NavGrid {
 
     /// An agent that is not valid can do nothing.
     fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
-        let radius = agent.radius / self.cell_size();
-        let class = self.class_of(radius, &agent.profile).ok()?;
-        question(&self.planners[usize::from(class)], radius)
+        let class = self.class_of(agent.radius, &agent.profile).ok()?;
+        question(&self.planners[usize::from(class)], agent.radius / self.cell_size())
     }
 
-    /// The number of the planner for a radius in cells and a profile, prepared now if need be.
+    /// The number of the planner for a radius in the world's units and a profile, prepared now if need be.
     pub(super) fn class_of(&mut self, radius: f32, profile: &Profile) -> Result<u16, GridError> {
-        require(radius > 0.0 && radius <= MAX_RADIUS, "the radius in cells", radius, "above 0 and at most 16")?;
+        let cells = radius / self.cell_size();
+        require(cells > 0.0 && cells <= MAX_RADIUS, "the radius", radius, "above 0 and at most 16 cells")?;
         self.notice_replacement();
-        let span = Floor::span_of(radius);
+        let span = Floor::span_of(cells);
         let known = self.planners().position(|it| it.floor().span() == span && it.floor().profile() == profile);
         if known.is_none() {
             profile.check()?;
             if self.planners.is_empty() {
                 self.grid.take_changes();
             }
-            self.planners.push(Arc::new(Planner::new(&self.grid, radius, profile)));
+            self.planners.push(Arc::new(Planner::new(&self.grid, cells, profile)));
         }
         Ok(known.unwrap_or(self.planners.len() - 1) as u16)
     }
@@ -252,6 +252,8 @@ impl NavGrid {
     /// Starts afresh if another grid has been assigned through `DerefMut`.
     pub(super) fn notice_replacement(&mut self) {
         if !std::mem::replace(&mut self.grid.in_use.0, true) {
+            // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
+            self.grid.clear_overlay();
             self.planners.clear();
             self.zone = None;
         }

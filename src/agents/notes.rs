@@ -3,23 +3,23 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
+use super::claims::Claims;
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::follow::Bodies;
+use super::journey::Purpose;
 use super::nav_grid::Grids;
 use super::obstacles::{Marks, is_held};
-use super::orders::Targets;
+use super::order::{Order, Targets};
 use super::passages::Lookout;
-use super::right_of_way::{Claims, Standing, Verdict, promoted, rank_by_age};
+use super::rank::Rank;
 use super::survey::{Note, PERIOD};
 use super::traffic::Traffic;
-use super::walker::{Mode, Purpose};
+use super::walker::Mode;
 use super::{AgentError, AgentState, LinkEntered, NavGrid, Outcome};
 use crate::grid::{Area, cell_of};
 use crate::saved::Saved;
-use crate::search::{Planner, Route, RouteStatus};
+use crate::search::{Planner, RouteStatus};
 
-/// A walker that has been told to back away this often is promoted, so that it is not sent to and fro for ever.
-const MOST_RETREATS: u8 = 40;
 /// A passage narrower than this is avoided as a whole when it is jammed.
 const WIDEST_JAM: i32 = 8;
 /// On open ground a crowd mostly clears by itself, so it is planned round only after this long.
@@ -76,12 +76,7 @@ pub(super) fn act_on_notes(
             Note::Petition => agent.petition(planner, &mut commons.claims, desk),
             Note::EnterLink => agent.enter_link(grid, planner, desk),
             Note::LeaveLink => agent.leave_link(),
-            Note::GoHome if agent.journey.home.is_none() => {}
-            Note::GoHome => {
-                agent.journey.homing = true;
-                agent.journey.rank = rank_by_age(desk.clock.tick, agent.walker.id) + i64::MIN / 2;
-                agent.ask(Purpose::Route, desk);
-            }
+            Note::GoHome => agent.go_home(desk),
             Note::Chase => agent.chase(grid, &targets, desk),
         }
     }
@@ -93,7 +88,7 @@ impl TravellerItem<'_, '_> {
         match self.journey.order.as_ref().map(|order| order.outcome) {
             None | Some(Some(Outcome::Arrived)) => {
                 self.walker.group = 0;
-                self.halt(desk);
+                self.give_up_walk(desk);
             }
             Some(_) => self.set_out(desk),
         }
@@ -102,19 +97,25 @@ impl TravellerItem<'_, '_> {
     /// Takes a blocked order up again if there is now a way with nobody holding position on it.
     fn try_again(&mut self, grid: &NavGrid, planner: &Planner, desk: &mut Desk) {
         let route = |&goal: &Vec2| planner.route(self.walker.position, goal, self.walker.radius);
-        let goals = self.journey.order.iter().flat_map(|order| &order.goals.points);
+        let goals = self.journey.order.iter().flat_map(Order::points);
         if goals.map(route).any(|route| !route.legs_from(0).any(|leg| is_held(grid, leg))) {
             self.set_out(desk);
         }
     }
 
+    /// Ends a walk that no order asked for.
+    pub fn give_up_walk(&mut self, desk: &mut Desk) {
+        self.journey.rank = Rank::IDLE;
+        self.halt(desk);
+    }
+
     fn finish(&mut self, desk: &mut Desk) {
-        if self.journey.live_order().is_none() {
-            self.journey.rank = i64::MIN;
+        if self.journey.standing().retreating.is_some() && self.journey.rank != Rank::IDLE {
             self.halt(desk);
-        } else if self.journey.passage.retreating.is_some() {
-            self.halt(desk);
+            self.journey.homing = self.journey.live_order().is_none();
             self.ask(Purpose::Route, desk);
+        } else if self.journey.live_order().is_none() {
+            self.give_up_walk(desk);
         } else if self.journey.route.status == RouteStatus::Found
             || self.journey.live_order().is_some_and(|it| it.passing)
         {
@@ -128,7 +129,7 @@ impl TravellerItem<'_, '_> {
         match &mut self.journey.order {
             Some(order) if order.passing => {
                 order.outcome = Some(Outcome::Arrived);
-                order.goals.points.clear();
+                order.suspended = true;
                 desk.backlog.to_order.push(Saved(self.entity));
             }
             _ => self.end(Outcome::Arrived, desk),
@@ -148,8 +149,8 @@ impl TravellerItem<'_, '_> {
             None if self.journey.stalled < OPEN_JAM_SECONDS => return,
             None => Area::cell(cell_of(place)).grown(1),
         };
-        if self.journey.passage.admitted {
-            self.journey.rank = promoted(desk.clock.tick, self.walker.id);
+        if self.journey.standing().admitted {
+            self.journey.rank = Rank::promoted(desk.clock.tick, self.walker.id);
         }
         let toll = (self.journey.stalled * self.walker.speed).min(100.0) as i16;
         if marks.mark_jam(self.walker.planner.zone, area, toll, desk.clock.tick) {
@@ -157,45 +158,15 @@ impl TravellerItem<'_, '_> {
         }
     }
 
-    fn petition(&mut self, planner: &Planner, claims: &mut Claims, desk: &mut Desk) {
-        let retreating = self.journey.passage.retreating;
-        let verdict = claims.hear(&self.walker, &self.journey, planner.floor(), &desk.clock);
-        let (admitted, waiting_at) = match verdict {
-            Verdict::Go => (true, None),
-            Verdict::WaitAt(place) => (false, Some(place)),
-            // A walk home is not worth holding up those with orders for.
-            Verdict::Cornered if self.journey.homing => return self.finish(desk),
-            Verdict::Cornered => {
-                self.journey.rank = promoted(desk.clock.tick, self.walker.id);
-                (true, None)
-            }
-            Verdict::Retreat(..) if self.journey.retreats == MOST_RETREATS => {
-                (self.journey.rank, self.journey.retreats) = (promoted(desk.clock.tick, self.walker.id), 0);
-                self.halt(desk);
-                return self.ask(Purpose::Route, desk);
-            }
-            Verdict::Retreat(waypoints, rank) => {
-                self.journey.retreats += u8::from(self.journey.live_order().is_some());
-                self.cancel_request(desk);
-                self.journey.homing = self.journey.live_order().is_none();
-                if let Some(home) = self.journey.home.as_mut().filter(|_| (i64::MIN / 4..0).contains(&rank)) {
-                    home.returns = 0;
-                }
-                self.journey.passage = Standing { admitted: true, retreating: Some(rank), ..default() };
-                self.show(AgentState::Waiting);
-                return self.install(Route { status: RouteStatus::Found, waypoints, hops: Vec::new() }, planner);
-            }
-        };
-        if self.walker.is_under_way() {
-            self.walker.due |= self.journey.passage.waiting_at != waiting_at;
-            let refused_at = self.journey.passage.refused_at.or(Some(desk.clock.tick)).filter(|_| !admitted);
-            self.journey.passage = Standing { admitted, waiting_at, refused_at, retreating };
-            self.show(if admitted && retreating.is_none() { AgentState::Walking } else { AgentState::Waiting });
+    fn go_home(&mut self, desk: &mut Desk) {
+        if self.journey.home.is_some() && self.journey.ahead().is_empty() {
+            (self.journey.homing, self.journey.rank) = (true, Rank::going_home(desk.clock.tick, self.walker.id));
+            self.ask(Purpose::Route, desk);
         }
     }
 
     fn enter_link(&mut self, grid: &NavGrid, planner: &Planner, desk: &mut Desk) {
-        let link = self.journey.route.link_at(self.journey.next).and_then(|id| Some((id, planner.floor().link(id)?)));
+        let link = self.journey.route.link_at(self.journey.next()).and_then(|id| Some((id, planner.floor().link(id)?)));
         let (Some((id, link)), &[from, to, ..]) = (link, self.journey.ahead()) else { return };
         self.journey.pass_waypoint();
         self.journey.timer = link.seconds;

@@ -5,10 +5,11 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::desk::Desk;
 use super::nav_grid::Grids;
 use super::walker::Mode;
-use super::{HoldPosition, NavGrid, OnGrid, Walker};
-use crate::grid::{Area, Grid, cell_of};
+use super::{AgentError, HoldPosition, NavGrid, OnGrid, PointOfInterest, Walker};
+use crate::grid::{Area, Grid, Ink, cell_of, require};
 
 /// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
 /// open, so that a route through it tells the walker that there is no other way.
@@ -44,30 +45,12 @@ impl Obstacle {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Ink {
-    Block,
-    Door(u32),
-    Toll(i16),
-}
-
 /// Something laid over an area of a grid, which can be lifted again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Mark {
     zone: u16,
     area: Area,
     ink: Ink,
-}
-
-impl Mark {
-    fn apply(self, grid: &mut Grid, laid: bool) {
-        match (self.ink, laid) {
-            (Ink::Block, true) => grid.block(self.area),
-            (Ink::Block, false) => grid.unblock(self.area),
-            (Ink::Door(keys), _) => grid.set_door(self.area, if laid { keys } else { 0 }),
-            (Ink::Toll(toll), _) => grid.add_toll(self.area, if laid { toll } else { -toll }),
-        }
-    }
 }
 
 /// The mark that an entity has on its grid.
@@ -121,7 +104,7 @@ impl Marks {
         self.jams.retain_mut(|jam| {
             let lasts = jam.until > now;
             if jam.mark.zone == zone && jam.laid != lasts {
-                jam.mark.apply(grid, lasts);
+                grid.mark(jam.mark.area, jam.mark.ink, lasts);
                 jam.laid = lasts;
             }
             lasts || jam.laid
@@ -169,7 +152,31 @@ pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks
         .sort_by_key(|&(laid, Mark { zone, area, ink })| (laid, zone, area.min.to_array(), area.max.to_array(), ink));
     for (laid, mark) in changes {
         if let Some(mut grid) = grids.get_mut(mark.zone) {
-            mark.apply(&mut grid, laid);
+            grid.mark(mark.area, mark.ink, laid);
+        }
+    }
+}
+
+type Props<'a> = (Entity, &'a Transform, Has<OnGrid>, AnyOf<(&'a Obstacle, &'a PointOfInterest)>);
+type Fresh = Or<(Changed<Obstacle>, Changed<PointOfInterest>)>;
+
+/// Reports the new and changed obstacles and points of interest that can have no effect.
+pub(super) fn check_props(props: Query<Props, Fresh>, grids: Query<(), With<NavGrid>>, mut desk: Desk) {
+    for (entity, transform, has_grid, (obstacle, interest)) in props {
+        let check = || {
+            for side in obstacle.iter().flat_map(|obstacle| obstacle.size.to_array()) {
+                require(side.is_finite(), "an obstacle's side", side, "a finite number")?;
+            }
+            interest
+                .map_or(Ok(()), |it| require(it.radius >= 0.0, "the radius of interest", it.radius, "0 or more"))?;
+            match transform.translation {
+                place if !place.is_finite() => Err(AgentError::Position(place.xy())),
+                _ if !has_grid && grids.iter().len() > 1 => Err(AgentError::WhichGrid),
+                _ => Ok(()),
+            }
+        };
+        if let Err(error) = check() {
+            desk.reject(entity, error);
         }
     }
 }

@@ -83,8 +83,8 @@ pub(super) struct Lookout<'a> {
 
 impl<'a> Lookout<'a> {
     pub fn new(floor: &'a Floor, position: Vec2, journey: &'a Journey) -> Self {
-        let link = journey.route.hops.iter().find(|hop| hop.waypoint >= journey.next);
-        let waypoints = link.map_or(journey.ahead(), |hop| &journey.route.waypoints[journey.next..=hop.waypoint]);
+        let link = journey.route.hops.iter().find(|hop| hop.waypoint >= journey.next());
+        let waypoints = link.map_or(journey.ahead(), |hop| &journey.route.waypoints[journey.next()..=hop.waypoint]);
         Self { floor, waypoints, point: position, heading: Vec2::ZERO, left: 0.0, from: position, stride: 1.0 }
     }
 

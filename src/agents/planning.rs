@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::edits::Tiles;
+use super::journey::Purpose;
 use super::nav_grid::Grids;
-use super::walker::{Mode, Purpose};
+use super::walker::Mode;
 use super::{AgentState, Outcome};
 use crate::grid::{Area, cell_of};
 use crate::saved::Saved;
@@ -39,7 +40,7 @@ pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut 
     for entity in in_order(asking.into_iter().map(|saved| saved.0), &agents) {
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
         let early = |since: u64| tick < since + u64::from(agent.walker.id) % RUSH_TICKS;
-        let can_wait = || agent.journey.request().is_none_or(|(_, priority)| priority <= Priority::Normal);
+        let can_wait = || agent.journey.order.as_ref().is_none_or(|order| order.priority <= Priority::Normal);
         if rush && agent.journey.waiting_since().is_some_and(early) && can_wait() {
             desk.backlog.to_plan.push(Saved(entity));
             continue;
@@ -61,16 +62,19 @@ fn crosses(leg: [Vec2; 2], area: Area) -> bool {
 impl TravellerItem<'_, '_> {
     fn request(&self) -> Option<Request> {
         let (walker, journey) = (&self.walker, &self.journey);
-        let pending = journey.pending.filter(|pending| pending.ticket.is_none())?;
-        let (mut goals, priority) = match (journey.home.filter(|_| journey.homing), &journey.order) {
-            (Some(home), _) => (Goals::point(home.place, walker.radius), Priority::Background),
-            (None, order) => order.as_ref().map(|order| (order.goals.clone(), order.terms.priority))?,
+        let pending = journey.pending.as_ref().filter(|pending| pending.ticket.is_none())?;
+        let (mut goals, priority) = match journey.homing {
+            true => (
+                Goals::point(journey.home.as_ref().map_or(walker.position, |home| home.place), walker.radius),
+                Priority::Background,
+            ),
+            false => journey.request(walker)?,
         };
         let mut from = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
         if let Purpose::Splice([before, after]) = pending.purpose {
             goals =
                 Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
-            from = if before < journey.next { from } else { journey.route.waypoints[before] };
+            from = if before < journey.next() { from } else { journey.route.waypoints[before] };
         }
         Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })
     }
@@ -81,9 +85,9 @@ impl TravellerItem<'_, '_> {
         if let (Some(order), Some(end), RouteStatus::Partial) =
             (self.journey.live_order(), route.waypoints.last(), route.status)
         {
-            if order.goals.points.iter().any(|goal| goal.distance(*end) <= order.range) {
+            if order.points().iter().any(|goal| goal.distance(*end) <= order.range) {
                 route.status = RouteStatus::Found;
-            } else if order.terms.exact {
+            } else if order.exact {
                 route = Route::default();
             }
         }
@@ -94,7 +98,7 @@ impl TravellerItem<'_, '_> {
                 Some(mended) => self.install(mended, planner),
                 None => self.ask(Purpose::Route, desk),
             },
-            (_, RouteStatus::Unreachable) if self.journey.homing => self.halt(desk),
+            (_, RouteStatus::Unreachable) if self.journey.homing => self.give_up_walk(desk),
             (_, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
             _ => self.install(route, planner),
         }
@@ -103,7 +107,7 @@ impl TravellerItem<'_, '_> {
     /// What is left of the route, with `patch` between two of its waypoints, if that is worth having.
     fn spliced(&self, [before, after]: [usize; 2], patch: &Route, planner: &Planner) -> Option<Route> {
         let (old, floor, radius) = (&self.journey.route, planner.floor(), self.walker.radius);
-        let (first, &start) = (self.journey.next.saturating_sub(1).min(before), patch.waypoints.first()?);
+        let (first, &start) = (self.journey.next().saturating_sub(1).min(before), patch.waypoints.first()?);
         let replaced = [&[start], old.waypoints.get(before + 1..=after)?].concat();
         let length: f32 = replaced.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
         let worth = (length * (1.0 + DETOUR_SHARE) + DETOUR_CELLS) * floor.cost(floor.spot_at(start).max(IVec2::ZERO));

@@ -69,7 +69,7 @@ impl Plugin for ThrongPlugin {
             .init_resource::<follow::Bodies>()
             .init_resource::<groups::Groups>()
             .init_resource::<traffic::Traffic>()
-            .init_resource::<right_of_way::Claims>();
+            .init_resource::<claims::Claims>();
         app.register_type::<Settings>()
             .register_type::<NavGrid>()
             .register_type::<OnGrid>()
@@ -84,9 +84,15 @@ impl Plugin for ThrongPlugin {
             .register_type::<PointOfInterest>();
         add_diagnostics(app);
 
-        let request =
-            (begin_tick, nav_grid::number_grids, admit::admit_agents, orders::take_orders, obstacles::mark_grids)
-                .chain_ignore_deferred();
+        let request = (
+            begin_tick,
+            nav_grid::number_grids,
+            admit::admit_agents,
+            orders::take_orders,
+            obstacles::check_props,
+            obstacles::mark_grids,
+        )
+            .chain_ignore_deferred();
         let stages = (
             (request, time_stage(Request)).chain_ignore_deferred().in_set(Request),
             (planning::collect_routes, edits::apply_edits, time_stage(Collect)).chain_ignore_deferred().in_set(Collect),

@@ -4,17 +4,23 @@
 use bevy::prelude::*;
 
 use super::Outcome;
+use super::journey::Home;
 use super::right_of_way::stands_in_single_file;
 use super::survey::{Note, Survey};
-use super::walker::{Home, Mode};
+use super::walker::Mode;
 use crate::avoidance::Meets;
 
 /// How many times more readily it gives way than a walker.
 const MEEKNESS: f32 = 40.0;
 /// Seconds of peace before it goes back, or to sleep.
 const CALM_SECONDS: f32 = 0.5;
+/// And so much more for each sortie, so that in the end whoever it made room for gets in first.
+const SORTIE_SECONDS: f32 = 1.0;
+const LONGEST_CALM: f32 = 6.0;
 /// After this many tries with no walker about, its place must be taken, and it stays where it is.
 const MOST_RETURNS: u8 = 6;
+/// There, everybody who goes home puts others out.
+const MOST_RETURNS_IN_SINGLE_FILE: u8 = 16;
 /// Seconds between a blocked agent's looks for another way.
 const RETRY_SECONDS: f32 = 1.0;
 
@@ -26,25 +32,34 @@ impl Survey<'_> {
         if let (Some(home), Some(group)) = (&mut journey.home, self.outlook.groups.get(walker.group)) {
             home.leash = home.leash.max(group.pack_radius());
         }
-        if self.regular && walker.settled && stands_in_single_file(self.planner.floor(), walker) {
+        let narrow = walker.settled && stands_in_single_file(self.planner.floor(), walker);
+        if self.regular && narrow {
             self.notes.push(Note::Petition);
         }
-        let blocked = journey.order.as_ref().is_some_and(|order| order.outcome == Some(Outcome::Blocked));
+        let blocked = journey.outcome() == Some(Outcome::Blocked);
         if blocked && journey.route_age > RETRY_SECONDS {
             journey.route_age = 0.0;
             self.notes.push(Note::TryAgain);
         }
         journey.timer = if at_peace { journey.timer + elapsed } else { 0.0 };
-        if journey.timer < CALM_SECONDS || journey.pending.is_some() || blocked {
+        let calm = CALM_SECONDS + (f32::from(journey.sorties) * SORTIE_SECONDS).min(LONGEST_CALM);
+        if journey.timer < calm || journey.pending.is_some() || blocked {
             return;
         }
         let here = Home { place: walker.position, leash: Home::PLAY * walker.radius, returns: 0 };
-        let home = journey.home.get_or_insert(here);
+        let home = &mut **journey.home.get_or_insert_with(|| Box::new(here));
         let out = home.place.distance(walker.position);
         if out > home.leash {
             // One that touches its own group is only a little way out, and not worth stirring the pack for.
             let in_the_pack = walker.step.meets.contains(Meets::SETTLED) && out < home.leash * 1.1;
-            if home.returns < if in_the_pack { 1 } else { MOST_RETURNS } {
+            let most_returns = if in_the_pack {
+                1
+            } else if narrow {
+                MOST_RETURNS_IN_SINGLE_FILE
+            } else {
+                MOST_RETURNS
+            };
+            if home.returns < most_returns {
                 home.returns += 1;
                 return self.notes.push(Note::GoHome);
             }
@@ -55,7 +70,7 @@ impl Survey<'_> {
             };
         }
         if !walker.chasing {
-            walker.mode = Mode::Asleep;
+            (walker.mode, journey.sorties) = (Mode::Asleep, 0);
         }
     }
 }

@@ -24,12 +24,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::claims::Claims;
 use super::desk::{Backlog, Clock};
 use super::destination::Stop;
 use super::groups::Groups;
 use super::nav_grid::Zones;
 use super::obstacles::{Footprint, Marks};
-use super::right_of_way::Claims;
+use super::order::Special;
 use super::traffic::Traffic;
 use super::*;
 use crate::saved::Saved;
@@ -180,9 +181,11 @@ fn unwrap(bytes: &[u8]) -> Result<&[u8], SnapshotError> {
 
 impl Record<NavGrid, AgentParts> {
     fn insert(mut self, world: &mut World, renamed: &impl Fn(Entity) -> Entity) {
-        let ordered =
-            self.agent.iter_mut().filter_map(|(_, _, journey, ..)| journey.order.as_mut()).map(|order| &mut order.stop);
-        for stop in ordered.chain(self.destination.iter_mut().flat_map(|destination| &mut destination.stops)) {
+        let order = self.agent.as_mut().and_then(|(_, _, journey, ..)| journey.order.as_mut());
+        if let Some(Special::Target(target)) = order.and_then(|order| order.special.as_deref_mut()) {
+            target.0 = renamed(target.0);
+        }
+        for stop in self.destination.iter_mut().flat_map(|destination| &mut destination.stops) {
             if let Stop::Target(target) = stop {
                 target.0 = renamed(target.0);
             }

@@ -35,6 +35,17 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// The diagnostic for [`tick_time`](Self::tick_time), in milliseconds.
+    pub const TICK_MS: DiagnosticPath = DiagnosticPath::const_new("throng/tick_ms");
+    /// The diagnostic for [`overlap`](Self::overlap).
+    pub const OVERLAP: DiagnosticPath = DiagnosticPath::const_new("throng/overlap");
+    /// The diagnostic for [`longest_wait`](Self::longest_wait).
+    pub const ROUTE_WAIT_TICKS: DiagnosticPath = DiagnosticPath::const_new("throng/route_wait_ticks");
+    /// The diagnostic for [`PathScheduler::pending`].
+    pub const PENDING_REQUESTS: DiagnosticPath = DiagnosticPath::const_new("throng/pending_requests");
+    /// The diagnostic for [`PathScheduler::cache_bytes`].
+    pub const CACHE_BYTES: DiagnosticPath = DiagnosticPath::const_new("throng/cache_bytes");
+
     /// The time that the whole tick took.
     pub fn tick_time(&self) -> Duration {
         self.stage_times.iter().sum()
@@ -82,11 +93,11 @@ pub fn state_hash(world: &mut World) -> u64 {
 type Reading = fn(&Stats, &PathScheduler) -> f64;
 
 const DIAGNOSTICS: [(DiagnosticPath, Reading); 5] = [
-    (DiagnosticPath::const_new("throng/tick_ms"), |stats, _| stats.tick_time().as_secs_f64() * 1e3),
-    (DiagnosticPath::const_new("throng/overlap"), |stats, _| stats.overlap.into()),
-    (DiagnosticPath::const_new("throng/route_wait_ticks"), |stats, _| stats.longest_wait as f64),
-    (DiagnosticPath::const_new("throng/pending_requests"), |_, scheduler| scheduler.pending() as f64),
-    (DiagnosticPath::const_new("throng/cache_bytes"), |_, scheduler| scheduler.cache_bytes() as f64),
+    (Stats::TICK_MS, |stats, _| stats.tick_time().as_secs_f64() * 1e3),
+    (Stats::OVERLAP, |stats, _| stats.overlap.into()),
+    (Stats::ROUTE_WAIT_TICKS, |stats, _| stats.longest_wait as f64),
+    (Stats::PENDING_REQUESTS, |_, scheduler| scheduler.pending() as f64),
+    (Stats::CACHE_BYTES, |_, scheduler| scheduler.cache_bytes() as f64),
 ];
 
 pub(super) fn add_diagnostics(app: &mut App) {

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::desk::Clock;
 use super::groups::Groups;
 use super::planning::RUSH_TICKS;
+use super::right_of_way::Standing;
 use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, Walker};
@@ -74,8 +75,9 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn run(&mut self) {
         let clock = self.outlook.clock;
-        let ticks = clock.tick - std::mem::replace(&mut self.journey.surveyed_tick, clock.tick);
-        let elapsed = ticks.min(PERIOD) as f32 * clock.seconds;
+        let now = clock.tick as u32;
+        let ticks = now.wrapping_sub(std::mem::replace(&mut self.journey.surveyed_tick, now));
+        let elapsed = ticks.min(PERIOD as u32) as f32 * clock.seconds;
         self.journey.route_age += elapsed;
         self.journey.leaving = (self.journey.leaving - elapsed).max(0.0);
         if self.meets(Meets::WALKER)
@@ -100,7 +102,7 @@ impl<'a> Survey<'a> {
             _ => self.rest(elapsed),
         }
         // An answer is lost if it comes while its agent is disabled.
-        if let Some(pending) = self.journey.pending
+        if let Some(pending) = &self.journey.pending
             && pending
                 .ticket
                 .map_or(pending.since_tick + RUSH_TICKS < clock.tick, |it| !self.outlook.scheduler.is_open(it))
@@ -134,9 +136,9 @@ impl<'a> Survey<'a> {
     }
 
     fn cross(&mut self, elapsed: f32) {
-        self.journey.timer -= elapsed;
+        self.journey.timer -= if self.walker.frozen { 0.0 } else { elapsed };
         self.walker.due = true;
-        if self.journey.timer <= 0.0 {
+        if self.journey.timer <= 0.0 && !self.walker.frozen {
             self.notes.push(Note::LeaveLink);
         }
     }
@@ -185,13 +187,13 @@ impl<'a> Survey<'a> {
                 break;
             }
             length -= std::mem::replace(&mut self.walker.position, end).distance(end);
-            if end != next || self.journey.ahead().len() == 1 || self.journey.route.link_at(self.journey.next).is_some()
-            {
+            if end != next || self.journey.ahead().len() == 1 || self.journey.is_nearing_link() {
                 break;
             }
             self.journey.pass_waypoint();
         }
         self.walker.step = Step { velocity: (self.walker.position - start) / seconds, ..default() };
-        (self.walker.jumped, self.journey.passage.waiting_at) = (self.walker.position != start, None);
+        self.walker.jumped = self.walker.position != start;
+        self.journey.set_standing(Standing { waiting_at: None, ..self.journey.standing() });
     }
 }

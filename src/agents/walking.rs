@@ -5,9 +5,10 @@ use bevy::prelude::*;
 use super::edits::Tiles;
 use super::groups::Group;
 use super::obstacles::is_held;
+use super::order::Order;
 use super::passages::Lookout;
 use super::survey::{Note, SLIM, Survey};
-use super::walker::{Mode, Order};
+use super::walker::Mode;
 use crate::avoidance::{AvoidanceMode, Meets};
 use crate::search::nearest_on;
 
@@ -42,7 +43,7 @@ impl Survey<'_> {
         let Some(&waypoint) = self.journey.ahead().first() else { return self.notes.push(Note::Finished) };
         let (left, aim) = (self.journey.left(self.walker.position), self.place_in_group(waypoint));
         let journey = &mut *self.journey;
-        if left < journey.least_left - self.walker.radius / 2.0 || journey.passage.waiting_at.is_some() {
+        if left < journey.least_left - self.walker.radius / 2.0 || journey.standing().waiting_at.is_some() {
             (journey.least_left, journey.stalled) = (left, 0.0);
         } else {
             journey.stalled += elapsed;
@@ -66,8 +67,8 @@ impl Survey<'_> {
         if journey.rough && journey.pending.is_none() && journey.route_age > SMOOTHING_SECONDS * self.walker.dice(3) {
             journey.rough = false;
             if journey.route.hops.is_empty() {
-                journey.route.smooth_part(journey.next..journey.route.waypoints.len(), floor, self.walker.radius);
-                journey.head_for(journey.next);
+                journey.route.smooth_part(journey.next()..journey.route.waypoints.len(), floor, self.walker.radius);
+                journey.head_for(journey.next());
                 self.walker.tiles = Tiles::of(&journey.route);
             }
         }
@@ -77,9 +78,9 @@ impl Survey<'_> {
     fn pass_waypoints(&mut self) {
         let (position, radius, floor) = (self.walker.position, self.walker.radius, self.floor());
         while let &[corner, after, ..] = self.journey.ahead()
-            && self.journey.route.link_at(self.journey.next).is_none()
+            && !self.journey.is_nearing_link()
         {
-            let before = self.journey.route.waypoints[self.journey.next.saturating_sub(1)];
+            let before = self.journey.last_passed();
             let (distance, onward) = (position.distance(corner), after - corner);
             // From far off, the next can only be in sight once the line of its leg is crossed.
             let crossed = onward.perp_dot(position - corner) * onward.perp_dot(before - corner) <= 0.0;
@@ -99,7 +100,7 @@ impl Survey<'_> {
 
     /// On the last leg, its own place round the goal, or as much of the way there as is open.
     fn place_in_group(&self, waypoint: Vec2) -> Vec2 {
-        let gathering = |order: &Order| order.range == 0.0 && self.journey.passage.retreating.is_none();
+        let gathering = |order: &Order| order.range == 0.0 && self.journey.standing().retreating.is_none();
         let Some(group) = self.outlook.groups.get(self.walker.group).filter(|_| self.journey.ahead().len() == 1) else {
             return waypoint;
         };
@@ -120,9 +121,9 @@ impl Survey<'_> {
     fn give(&self) -> f32 {
         let journey = &*self.journey;
         let temper = if journey.homing { 0.0 } else { 1.5 + 3.0 * self.walker.dice(0) };
-        let role = match journey.passage.waiting_at {
+        let role = match journey.standing().waiting_at {
             Some(_) => give::WAITING,
-            None if journey.passage.retreating.is_some() => give::RETREATING,
+            None if journey.standing().retreating.is_some() => give::RETREATING,
             None if journey.homing => give::GOING_HOME,
             None if journey.leaving > 0.0 => give::LEAVING_A_PASSAGE,
             None => 1.0,
@@ -133,16 +134,16 @@ impl Survey<'_> {
     /// Whether the walk is over, one way or another.
     fn ending(&self, left: f32, aim: Vec2) -> Option<Note> {
         let (position, radius, journey) = (self.walker.position, self.walker.radius, &*self.journey);
-        if journey.route.link_at(journey.next).is_some() && position.distance(aim) < radius + 0.3 {
+        if journey.is_nearing_link() && position.distance(aim) < radius + 0.3 {
             return Some(Note::EnterLink);
         }
-        if journey.passage.retreating.is_some() || journey.homing {
-            let home = journey.home.filter(|_| journey.passage.retreating.is_none());
+        if journey.standing().retreating.is_some() || journey.homing {
+            let home = journey.home.as_ref().filter(|_| journey.standing().retreating.is_none());
             let near_enough = home.map_or(0.0, |home| home.leash - radius).max(radius / 4.0);
             return (left <= near_enough || journey.stalled > JAM_SECONDS).then_some(Note::Finished);
         }
         let order = journey.live_order()?;
-        if order.goals.points.iter().any(|goal| goal.distance(position) <= order.range) {
+        if order.points().iter().any(|goal| goal.distance(position) <= order.range) {
             return Some(Note::InRange);
         }
         if self.is_there(order, left, aim) && !journey.outdated && journey.pending.is_none() {
@@ -180,16 +181,15 @@ impl Survey<'_> {
     /// Asks for a new route if this one no longer serves.
     fn watch_route(&mut self, waypoint: Vec2, elapsed: f32) {
         let (position, journey) = (self.walker.position, &*self.journey);
-        if journey.pending.is_some() || journey.passage.retreating.is_some() {
+        if journey.pending.is_some() || journey.standing().retreating.is_some() {
             return;
         }
-        let (before, glance) =
-            (journey.route.waypoints[journey.next.saturating_sub(1)], position.move_towards(waypoint, GLANCE));
+        let (before, glance) = (journey.last_passed(), position.move_towards(waypoint, GLANCE));
         let walled_off =
             self.walker.mode != Mode::Far && !self.floor().is_clear(position, glance, self.walker.radius / 2.0);
-        let can_go_back = journey.next > 1 && journey.route.link_at(journey.next - 1).is_none();
+        let can_go_back = journey.next() > 1 && journey.route.link_at(journey.next() - 1).is_none();
         if walled_off && can_go_back && position.distance(before) < GLANCE && self.sees(before) {
-            self.journey.head_for(self.journey.next - 1);
+            self.journey.head_for(self.journey.next() - 1);
             return self.steer_for(before);
         }
         let strayed = position.distance_squared(nearest_on([before, waypoint], position)) > STRAY * STRAY;

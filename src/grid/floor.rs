@@ -86,9 +86,9 @@ impl Floor {
         let area = area.intersection(self.area());
         area.cells().for_each(|cell| {
             let index = self.index(cell);
-            let locked = grid.locks.get(index).is_some_and(|&lock| lock != 0 && lock & self.profile.keys == 0);
+            let locked = grid.locks_at(index).iter().any(|&lock| lock != 0 && lock & self.profile.keys == 0);
             let impassable = table[usize::from(grid.terrain[index].0)].is_infinite();
-            let wall = !flies && (impassable || locked || grid.blocks[index] > 0);
+            let wall = !flies && (impassable || locked || grid.is_blocked_at(index));
             self.rows.set(cell.x, cell.y, wall);
             self.columns.set(cell.y, cell.x, wall);
         });
@@ -102,7 +102,7 @@ impl Floor {
             self.shut.set(spot.x, spot.y, shut);
             let cell_cost = |cell| {
                 let index = self.index(cell);
-                table[usize::from(grid.terrain[index].0)] + f32::from(grid.tolls[index])
+                table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.toll(index))
             };
             let cost = if shut || flies { 1.0 } else { footprint.cells().map(cell_cost).fold(0.0, f32::max) };
             self.set_cost(spot, cost);

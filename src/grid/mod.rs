@@ -9,6 +9,7 @@
 mod area;
 mod bits;
 mod floor;
+mod overlay;
 mod sight;
 mod terrain;
 
@@ -19,6 +20,8 @@ use serde::{Deserialize, Serialize};
 
 pub use area::Area;
 pub use floor::Floor;
+pub(crate) use overlay::Ink;
+use overlay::Overlay;
 pub use terrain::{Ground, Link, LinkId, Profile, Terrain};
 
 /// The longest side of a grid, in cells.
@@ -78,8 +81,7 @@ pub struct Grid {
     blocks: Vec<u16>,
     /// The keys of which one opens each cell; empty until there is a door.
     locks: Vec<u32>,
-    /// What standing agents add to each cell's cost.
-    tolls: Vec<u16>,
+    overlay: Overlay,
     heights: Option<Arc<[f32]>>,
     links: Vec<Option<Link>>,
     changes: Vec<Area>,
@@ -127,7 +129,7 @@ impl Grid {
             table: (0..=u8::MAX).map(|id| Terrain(id).default_ground()).collect(),
             blocks: vec![0; count],
             locks: Vec::new(),
-            tolls: vec![0; count],
+            overlay: Overlay::default(),
             heights: None,
             links: Vec::new(),
             changes: Vec::new(),
@@ -170,14 +172,14 @@ impl Grid {
         self.table[usize::from(terrain.0)]
     }
 
-    /// Whether a run-time block covers a cell.
+    /// Whether a run-time block or an obstacle covers a cell.
     pub fn is_blocked(&self, cell: IVec2) -> bool {
-        self.index(cell).is_some_and(|index| self.blocks[index] > 0)
+        self.index(cell).is_some_and(|index| self.is_blocked_at(index))
     }
 
     /// The keys of which any one opens the door on a cell; 0 where there is no door.
     pub fn lock(&self, cell: IVec2) -> u32 {
-        self.index(cell).and_then(|index| self.locks.get(index)).copied().unwrap_or(0)
+        self.index(cell).and_then(|index| self.locks_at(index).into_iter().find(|&lock| lock != 0)).unwrap_or(0)
     }
 
     /// Whether a walker with the default profile may be in a cell.
@@ -268,13 +270,15 @@ impl Grid {
         std::mem::take(&mut self.changes)
     }
 
-    /// Raises or lowers the cost of an area without closing it.
-    pub(crate) fn add_toll(&mut self, area: Area, toll: i16) {
-        self.edit(area, |grid, index| grid.tolls[index] = grid.tolls[index].saturating_add_signed(toll));
+    #[inline]
+    fn is_blocked_at(&self, index: usize) -> bool {
+        self.blocks[index] > 0 || self.overlay.blocks(index)
     }
 
-    pub(crate) fn toll(&self, cell: IVec2) -> u16 {
-        self.index(cell).map_or(0, |index| self.tolls[index])
+    /// An obstacle's lock and the map's own. A body has to pass both.
+    #[inline]
+    fn locks_at(&self, index: usize) -> [u32; 2] {
+        [self.overlay.lock(index), self.locks.get(index).copied().unwrap_or(0)]
     }
 
     fn edit(&mut self, area: Area, mut change: impl FnMut(&mut Self, usize)) {

@@ -93,8 +93,8 @@ impl Cache {
         *self = Self { limit: self.limit, ..default() };
     }
 
-    pub fn insert(&mut self, Label { key, goal, cost }: Label, route: &Route) {
-        let entry = Entry { route: Arc::new(route.clone()), from: route.waypoints[0], goal, cost };
+    pub fn insert(&mut self, Label { key, goal, cost }: Label, route: Route) {
+        let entry = Entry { from: route.waypoints[0], route: Arc::new(route), goal, cost };
         self.keep(Key { start: None, ..key }, entry.clone());
         self.keep(key, entry);
     }

@@ -89,6 +89,10 @@ impl Job {
         Self { name: rider.ticket, planner, goals, priority, riders: smallvec![rider], scattered: false, paused: None }
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.paused.is_some()
+    }
+
     /// Serves riders until none is left or the budget is spent. A job that has to pause takes the
     /// worker's `search` with it.
     pub fn work(

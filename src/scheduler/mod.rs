@@ -22,7 +22,7 @@ use crate::search::{Goals, Planner, Route};
 use cache::Cache;
 pub use job::SearchRecord;
 use job::{Report, Rider};
-use queue::Queue;
+use queue::{Queue, SPARE_ROOM};
 use workers::Workers;
 
 /// Budgets, the cache and replanning.
@@ -166,7 +166,7 @@ impl PathScheduler {
         if let &[goal] = request.goals.points.as_slice() {
             if settings.sharing && planner.is_in_plain_sight(request.from, goal, request.goals.radius) {
                 self.totals.in_sight += 1;
-                return Reply::Now(Route::straight(request.from, goal));
+                return Reply::Now(Route::through([request.from, goal]));
             }
             if let Some(route) = self.cache.find(request.planner, planner.floor(), request.from, &request.goals) {
                 self.totals.cache_hits += 1;
@@ -188,6 +188,9 @@ impl PathScheduler {
         tick: u64,
     ) {
         self.cache.set_limit(settings.scheduler.cache_bytes);
+        if self.owners.capacity() > 3 * self.owners.len().max(SPARE_ROOM) {
+            self.owners.shrink_to(SPARE_ROOM);
+        }
         let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);
         let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));
         self.workers.start(jobs.collect(), settings);
@@ -207,10 +210,12 @@ impl PathScheduler {
         answers.sort_unstable_by_key(|answer| answer.ticket);
         let wanted = answers.into_iter().filter_map(|answer| {
             let Saved(agent) = self.owners.remove(&answer.ticket)?;
+            // A copy made on this thread reuses the memory that its request has left.
+            let route = answer.route.clone();
             if let Some(label) = answer.label {
-                self.cache.insert(label, &answer.route);
+                self.cache.insert(label, answer.route);
             }
-            Some(Delivery { agent, route: answer.route, rough: answer.rough })
+            Some(Delivery { agent, route, rough: answer.rough })
         });
         wanted.collect()
     }

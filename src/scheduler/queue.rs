@@ -1,97 +1,110 @@
 //! The order in which jobs are served.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Rider};
-use super::{PlannerId, Priority, Request, Ticket};
+use super::{Priority, Request, Ticket};
 use crate::saved::Saved;
+use crate::search::fingerprint;
 
 /// On one tick in this many, age alone decides. So an urgent request waits one tick more at most,
 /// however old the backlog, and the backlog moves however many urgent requests come.
 const AGEING_PERIOD: u64 = 4;
 /// A larger army takes several searches, so that several threads smooth its routes.
 const MOST_RIDERS: usize = 2560;
+/// Room for this many requests is kept when a rush is over.
+pub(super) const SPARE_ROOM: usize = 4096;
 
-/// What requests must have in common to share a search.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Errand {
-    planner: PlannerId,
-    goals_hash: u64,
-    priority: Priority,
-}
-
-/// Jobs are named by the ticket of their first rider, so a lower name is an older job.
+/// The jobs of one priority. Each is named by the ticket of its first rider, so names rise along it.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Queue {
-    by_age: BTreeMap<Ticket, Job>,
-    by_priority: BTreeSet<(std::cmp::Reverse<Priority>, Ticket)>,
-    /// The jobs that have not begun, and so still take riders.
-    boarding: FxHashMap<Errand, Ticket>,
+struct Line {
+    jobs: VecDeque<Job>,
+    /// The jobs that have not begun and so still take riders, by [`errand`].
+    boarding: FxHashMap<u64, Ticket>,
 }
 
-impl Errand {
-    fn of(job: &Job) -> Self {
-        Self { planner: job.planner, goals_hash: job.goals.fingerprint(), priority: job.priority }
+/// A hash of what requests must have in common to share a search.
+fn errand(job: &Job) -> u64 {
+    fingerprint(&job.goals.points) ^ (u64::from(job.planner.zone) << 16 | u64::from(job.planner.class))
+}
+
+impl Line {
+    fn place_of(&self, name: Ticket) -> usize {
+        self.jobs.partition_point(|job| job.name < name)
+    }
+
+    fn push(&mut self, job: Job, sharing: bool) {
+        let errand = errand(&job);
+        if let Some(&name) = self.boarding.get(&errand).filter(|_| sharing) {
+            let place = self.place_of(name);
+            let shared = &mut self.jobs[place];
+            if (shared.planner, &shared.goals) == (job.planner, &job.goals) && shared.riders.len() < MOST_RIDERS {
+                return shared.riders.extend(job.riders);
+            }
+        }
+        self.boarding.insert(errand, job.name);
+        self.jobs.push_back(job);
+    }
+
+    fn pop(&mut self) -> Option<Job> {
+        let job = self.jobs.pop_front()?;
+        let errand = errand(&job);
+        if self.boarding.get(&errand) == Some(&job.name) {
+            self.boarding.remove(&errand);
+        }
+        Some(job)
+    }
+
+    /// Drops the jobs that nobody waits for once they are the most, and gives spare memory back.
+    fn tidy(&mut self, owners: &FxHashMap<Ticket, Saved>) {
+        if self.jobs.len() > 2 * owners.len() + 64 {
+            self.jobs.retain(|job| job.riders.iter().any(|rider| owners.contains_key(&rider.ticket)));
+            self.boarding.retain(|_, name| self.jobs.binary_search_by_key(name, |job| job.name).is_ok());
+        }
+        let needed = self.jobs.len().max(SPARE_ROOM);
+        if self.jobs.capacity() > 3 * needed {
+            self.jobs.shrink_to(needed);
+            self.boarding.shrink_to(needed);
+        }
     }
 }
+
+/// A line for each [`Priority`], the lowest first.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Queue([Line; Priority::Urgent as usize + 1]);
 
 impl Queue {
     pub fn push(&mut self, rider: Rider, request: Request, sharing: bool) {
-        let job = Job::new(rider, request);
-        if sharing {
-            let name = self.boarding.entry(Errand::of(&job)).or_insert(job.name);
-            match self.by_age.get_mut(name) {
-                Some(shared) if shared.goals == job.goals && shared.riders.len() < MOST_RIDERS => {
-                    return shared.riders.push(rider);
-                }
-                _ => *name = job.name,
-            }
-        }
-        self.put_back([job]);
+        self.0[request.priority as usize].push(Job::new(rider, request), sharing);
     }
 
-    pub fn put_back(&mut self, jobs: impl IntoIterator<Item = Job>) {
+    pub fn put_back(&mut self, jobs: Vec<Job>) {
         for job in jobs {
-            self.by_priority.insert((std::cmp::Reverse(job.priority), job.name));
-            self.by_age.insert(job.name, job);
+            let line = &mut self.0[job.priority as usize];
+            if !job.has_begun() {
+                line.boarding.entry(errand(&job)).or_insert(job.name);
+            }
+            line.jobs.insert(line.place_of(job.name), job);
         }
     }
 
     /// Takes out the next jobs that somebody is still waiting for.
     pub fn take(&mut self, most: u32, tick: u64, owners: &FxHashMap<Ticket, Saved>) -> Vec<Job> {
-        if self.by_age.len() > 2 * owners.len() + 64 {
-            let abandoned =
-                self.by_age.values().filter(|job| job.riders.iter().all(|rider| !owners.contains_key(&rider.ticket)));
-            for name in abandoned.map(|job| job.name).collect::<Vec<_>>() {
-                self.remove(name);
-            }
-        }
-        let mut jobs = Vec::new();
-        while jobs.len() < most as usize {
-            let next = match tick % AGEING_PERIOD {
-                0 => self.by_age.keys().next().copied(),
-                _ => self.by_priority.first().map(|&(_, name)| name),
-            };
-            let Some(mut job) = next.and_then(|name| self.remove(name)) else { break };
+        self.0.iter_mut().for_each(|line| line.tidy(owners));
+        let next = || {
+            let mut lines = self.0.iter_mut().filter(|line| !line.jobs.is_empty());
+            let by_age = tick.is_multiple_of(AGEING_PERIOD);
+            let mut job = if by_age { lines.min_by_key(|line| line.jobs[0].name) } else { lines.next_back() }?.pop()?;
             job.riders.retain(|rider| owners.contains_key(&rider.ticket));
-            jobs.extend((!job.riders.is_empty()).then_some(job));
-        }
-        jobs
+            Some(job)
+        };
+        std::iter::from_fn(next).filter(|job| !job.riders.is_empty()).take(most as usize).collect()
     }
 
     pub fn close_all(&mut self) {
-        self.boarding.clear();
-    }
-
-    fn remove(&mut self, name: Ticket) -> Option<Job> {
-        let job = self.by_age.remove(&name)?;
-        self.by_priority.remove(&(std::cmp::Reverse(job.priority), name));
-        if self.boarding.get(&Errand::of(&job)) == Some(&name) {
-            self.boarding.remove(&Errand::of(&job));
-        }
-        Some(job)
+        self.0.iter_mut().for_each(|line| line.boarding.clear());
     }
 }

@@ -36,6 +36,7 @@ pub(crate) use astar::STEPS;
 pub use planner::{Planner, Region};
 pub(crate) use route::nearest_on;
 pub use route::{Hop, Route, RouteStatus};
+pub(crate) use run::fingerprint;
 pub use run::{Goals, Search};
 pub use settings::{Algorithm, Heuristic, SearchSettings, TieBreak};
 

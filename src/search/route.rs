@@ -48,13 +48,13 @@ pub struct Route {
     /// Both ends and every turn; empty if there is no route.
     pub waypoints: Vec<Vec2>,
     /// The legs that take links, in order.
-    pub hops: Vec<Hop>,
+    pub hops: Box<[Hop]>,
 }
 
 impl Route {
-    /// A route of one leg.
-    pub(crate) fn straight(from: Vec2, to: Vec2) -> Self {
-        Self { status: RouteStatus::Found, waypoints: vec![from, to], hops: Vec::new() }
+    /// A route that gets there, and takes no link.
+    pub(crate) fn through(waypoints: impl Into<Vec<Vec2>>) -> Self {
+        Self { status: RouteStatus::Found, waypoints: waypoints.into(), hops: Box::default() }
     }
 
     /// The same route, pulled taut round corners at `radius` wherever that costs no more.
@@ -82,7 +82,7 @@ impl Route {
         self.legs_from(0).map(|[a, b]| a.as_dvec2().distance(b.as_dvec2())).fold(0.0, |sum, leg| sum + leg)
     }
 
-    /// Its cost over a floor, links included.
+    /// Its cost over a floor, links included. A cell's length of plain ground costs 1.
     pub fn cost(&self, floor: &Floor) -> f32 {
         let links = self.hops.iter().filter_map(|hop| floor.link(hop.link)).map(|link| link.cost);
         self.legs_from(0).map(|[a, b]| floor.line_cost(a, b)).chain(links).sum()

@@ -33,12 +33,12 @@ impl Goals {
     pub fn point(point: Vec2, radius: f32) -> Self {
         Self { points: smallvec![point], radius, accept_partial: true }
     }
+}
 
-    /// A hash of the points, the same on every machine.
-    pub(crate) fn fingerprint(&self) -> u64 {
-        let bits = self.points.iter().map(|point| u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
-        bits.fold(0, |hash, point| xxhash_rust::xxh3::xxh3_64_with_seed(&point.to_le_bytes(), hash))
-    }
+/// A hash of some goals' points, the same on every machine.
+pub(crate) fn fingerprint(points: &[Vec2]) -> u64 {
+    let bits = points.iter().map(|point| u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
+    bits.fold(0, |hash, point| xxhash_rust::xxh3::xxh3_64_with_seed(&point.to_le_bytes(), hash))
 }
 
 /// Where routes from one region end, and the search that is growing from there.

@@ -119,7 +119,8 @@ fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
     let (mut simulation, hero) = zone(100.0);
     play(&mut simulation, 8);
     assert!(all::<Hero>(&mut simulation)[0].health < 95.0);
-    let priorities: Vec<_> = all::<Journey>(&mut simulation).iter().map(|it| it.request().map(|it| it.1)).collect();
+    let agents = all::<Journey>(&mut simulation).into_iter().zip(all::<throng::Walker>(&mut simulation));
+    let priorities: Vec<_> = agents.map(|(journey, walker)| journey.request(&walker).map(|it| it.1)).collect();
     assert_eq!([priorities[1], priorities[3]], [Some(Priority::High), Some(Priority::Background)]);
 
     simulation.world().entity_mut(hero).insert(Destination::point(Vec2::new(88.0, 10.0)));

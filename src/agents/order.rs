@@ -1,0 +1,133 @@
+//! The stop that an agent is making for, in cells.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::destination::{Stop, Terms};
+use super::{Agent, AgentError, NavGrid, Obstacle, Outcome};
+use crate::grid::require;
+use crate::saved::Saved;
+use crate::scheduler::Priority;
+use crate::search::{Goals, fingerprint};
+
+/// What can be chased.
+pub(super) type Targets<'w, 's> =
+    Query<'w, 's, (&'static Transform, Option<&'static Agent>, Option<&'static Obstacle>)>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Order {
+    /// Its point, the first of several, or where its target was last seen.
+    pub goal: Vec2,
+    pub special: Option<Box<Special>>,
+    pub range: f32,
+    pub top_speed: f32,
+    pub priority: Priority,
+    pub exact: bool,
+    /// Whether more stops follow.
+    pub passing: bool,
+    /// Whether it has to be read again from the destination: after a stop, or a time off its grid.
+    pub suspended: bool,
+    /// How it ended, if it has.
+    pub outcome: Option<Outcome>,
+}
+
+/// A stop that is more than one point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Special {
+    Nearest(Vec<Vec2>),
+    Target(Saved),
+}
+
+impl Order {
+    /// For a body of `radius`. `None` if the target is gone.
+    pub fn new(
+        stop: &Stop,
+        terms: Terms,
+        radius: f32,
+        grid: &NavGrid,
+        targets: &Targets,
+    ) -> Result<Option<Self>, AgentError> {
+        require(terms.range >= 0.0, "the range", terms.range, "0 or more")?;
+        require(terms.top_speed > 0.0, "the order's speed", terms.top_speed, "above 0")?;
+        let mut range = terms.range / grid.cell_size();
+        let (goal, special) = match stop {
+            Stop::Point(point) => (on_map(*point, grid)?, None),
+            Stop::Nearest(points) => {
+                let points = points.iter().map(|&point| on_map(point, grid)).collect::<Result<Vec<_>, _>>()?;
+                (*points.first().ok_or(AgentError::NoGoal)?, Some(Special::Nearest(points)))
+            }
+            Stop::Target(target) => {
+                let Ok((transform, agent, obstacle)) = targets.get(target.0) else { return Ok(None) };
+                let building = obstacle.map(|it| (it.size / 2.0).length() + grid.cell_size() / 2.0);
+                let extent = agent.map(|agent| agent.radius).or(building);
+                range = range.max(radius + extent.map_or(0.0, |extent| extent / grid.cell_size() + radius / 2.0));
+                (on_map(grid.point_of(transform.translation), grid)?, Some(Special::Target(*target)))
+            }
+        };
+        Ok(Some(Self {
+            goal,
+            special: special.map(Box::new),
+            range,
+            top_speed: terms.top_speed / grid.cell_size(),
+            priority: terms.priority,
+            exact: terms.exact,
+            passing: false,
+            suspended: false,
+            outcome: None,
+        }))
+    }
+
+    /// The route leads to whichever of these is cheapest to reach.
+    #[inline]
+    pub fn points(&self) -> &[Vec2] {
+        match self.special.as_deref() {
+            Some(Special::Nearest(points)) => points,
+            _ => std::slice::from_ref(&self.goal),
+        }
+    }
+
+    pub fn target(&self) -> Option<Entity> {
+        if let Some(Special::Target(target)) = self.special.as_deref() { Some(target.0) } else { None }
+    }
+
+    /// Where its target is now, if that is still on the grid.
+    pub fn sighting(&self, grid: &NavGrid, targets: &Targets) -> Option<Vec2> {
+        let (transform, ..) = targets.get(self.target()?).ok()?;
+        on_map(grid.point_of(transform.translation), grid).ok()
+    }
+
+    pub fn goals(&self, radius: f32) -> Goals {
+        Goals { points: self.points().into(), radius, accept_partial: !self.exact || self.range > 0.0 }
+    }
+
+    /// The same for all orders to one goal, and never 0.
+    pub fn group(&self) -> u32 {
+        fingerprint(self.points()) as u32 | 1
+    }
+
+    pub fn leads_to(&self, stop: &Stop, grid: &NavGrid) -> bool {
+        let is_same = |points: &[Vec2]| points.iter().map(|&it| grid.to_cells(it)).eq(self.points().iter().copied());
+        match stop {
+            Stop::Target(target) => self.target() == Some(target.0),
+            _ if self.target().is_some() => false,
+            Stop::Point(point) => is_same(&[*point]),
+            Stop::Nearest(points) => is_same(points),
+        }
+    }
+
+    pub fn has_terms_of(&self, other: &Self) -> bool {
+        let terms = |order: &Self| (order.range, order.top_speed, order.priority, order.exact);
+        terms(self) == terms(other)
+    }
+
+    /// Whether it ended because no route leads to its goal.
+    pub fn is_cut_off(&self) -> bool {
+        matches!(self.outcome, Some(Outcome::Partial | Outcome::Unreachable))
+    }
+}
+
+/// A world point, in cells.
+fn on_map(point: Vec2, grid: &NavGrid) -> Result<Vec2, AgentError> {
+    let cells = grid.to_cells(point);
+    grid.check_point(cells).map(|()| cells).map_err(|_| AgentError::Goal(point))
+}
