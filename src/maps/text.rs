@@ -22,8 +22,9 @@ const DRAWN_WITH_SPACES: &Legend = &[(" ", Terrain::GROUND), ("#", Terrain::WALL
 /// A line's number and its text.
 type Line<'a> = (usize, &'a str);
 
+/// Lines end with LF, CRLF or CR.
 fn numbered_lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
-    (1..).zip(text.trim_start_matches('\u{feff}').lines())
+    (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')))
 }
 
 /// The lines that say something, trimmed.

@@ -11,6 +11,7 @@ fn moving_ai_is_read_however_it_was_saved() {
     for text in [
         MOVING_AI.to_owned(),
         MOVING_AI.trim().replace('\n', "\r\n"),
+        MOVING_AI.replace('\n', "\r"),
         format!("\u{feff}\n{}", MOVING_AI.replace('\n', " \t\n\n")),
         MOVING_AI.to_uppercase().replace(' ', "\t "),
         MOVING_AI.replace("height 2\nwidth 4", "width 4\nheight 2"),
@@ -25,6 +26,17 @@ fn plain_text_may_be_indented_or_use_digits_or_spaces() {
     assert_eq!(show(from_text("010\n001")), ".#. ..#");
     assert_eq!(show(from_text("####\r\n  # \r\n# ##")), "#### ..#. #.##");
     assert_eq!(show(from_text("\n  ###  \n\n  # # \n     \n  ###\n       ")), "### #.# ... ###");
+}
+
+#[test]
+fn any_line_end_gives_the_same_rows_and_line_numbers() {
+    for end in ["\n", "\r\n", "\r"] {
+        assert_eq!(show(from_text(&[".#", "=~", ""].join(end))), ".# =~");
+        assert_eq!(show(from_text(&["###", "# #", "###"].join(end))), "### #.# ###");
+        assert_says(&show(from_text(&["...", "", ".."].join(end))), "line 3: this row has 2 cells");
+        let benchmark: Benchmark = ["version 1", "", "0 a.map 9 8 1 2 3 4 5"].join(end).parse().unwrap();
+        assert_eq!(benchmark.queries[0].line, 3);
+    }
 }
 
 #[test]

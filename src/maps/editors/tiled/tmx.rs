@@ -12,9 +12,9 @@ const MAX_DEPTH: usize = 48;
 pub(super) fn from_xml<T: DeserializeOwned>(text: &str, root: &str) -> Result<T, MapError> {
     // Early versions of Tiled wrote a DOCTYPE.
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let text_start = text.len() - text.trim_start().len();
-    let lines = Lines(text.match_indices('\n').map(|(offset, _)| offset).collect(), text_start);
-    let document = Document::parse_with_options(&text[text_start..], options).map_err(|error| match error {
+    let xml_start = text.len() - text.trim_start().len();
+    let lines = Lines { ends: text.match_indices('\n').map(|(offset, _)| offset).collect(), xml_start };
+    let document = Document::parse_with_options(&text[xml_start..], options).map_err(|error| match error {
         Error::NoRootNode => MapError::new("the file has no XML in it"),
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
             MapError::at(lines.at(text.len()), "the XML is cut off")
@@ -29,13 +29,15 @@ pub(super) fn from_xml<T: DeserializeOwned>(text: &str, root: &str) -> Result<T,
     serde_json::from_value(to_json(element, &lines)?.into()).map_err(|error| MapError::at(line, error))
 }
 
-/// The offsets at which lines end, and that at which the XML begins. The parser's own look-up
-/// counts from the start each time.
-struct Lines(Vec<usize>, usize);
+/// Finds the line of an offset in the XML. The parser's own look-up counts from the start each time.
+struct Lines {
+    ends: Vec<usize>,
+    xml_start: usize,
+}
 
 impl Lines {
     fn at(&self, offset: usize) -> usize {
-        1 + self.0.partition_point(|&end| end < self.1 + offset)
+        1 + self.ends.partition_point(|&end| end < self.xml_start + offset)
     }
 
     fn of(&self, element: Node) -> usize {
