@@ -15,7 +15,7 @@ impl Scenario {
     pub fn capture(world: &mut World) -> Result<Self, ScenarioError> {
         let grid = world.query::<&NavGrid>().single(world).ok().map(|grid| Grid::clone(grid));
         let (Some(mut grid), Some(script)) = (grid, world.get_resource::<Script>().cloned()) else {
-            return Err(ScenarioError::new("no scenario has been spawned"));
+            return Err(ScenarioError::nothing_spawned());
         };
         let now = script.seconds_passed();
         let obstacles = lift_obstacles(world, &mut grid, now);

@@ -75,15 +75,14 @@ pub fn remove_newest(world: &mut World, count: usize) {
     }
 }
 
-pub(super) fn check_room(agents: usize) -> Checked {
+pub(super) fn check_population(agents: usize) -> Checked {
     ensure(agents <= MAX_AGENTS, "count", format_args!("that makes {agents} agents, but the most is {MAX_AGENTS}"))
 }
 
 fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity>> {
-    check_room(population(world).saturating_add(group.size()))?;
-    let unstaged = || ScenarioError::new("no scenario has been spawned");
-    let mut dice = world.get_resource::<Script>().ok_or_else(unstaged)?.dice.clone();
-    let mut grid = world.query::<&mut NavGrid>().single_mut(world).map_err(|_| unstaged())?;
+    check_population(population(world).saturating_add(group.size()))?;
+    let mut dice = world.get_resource::<Script>().ok_or_else(ScenarioError::nothing_spawned)?.dice.clone();
+    let mut grid = world.query::<&mut NavGrid>().single_mut(world).map_err(|_| ScenarioError::nothing_spawned())?;
     group.check(&grid)?;
     let starts = scatter::starts(group, grid.bypass_change_detection(), &mut taken, &mut dice)?;
     world.resource_mut::<Script>().dice = dice;
@@ -92,13 +91,13 @@ fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity
 
 /// Agents are spawned this many at a time. Each passes through several of Bevy's tables as it gains
 /// components, and a table keeps the memory of the most that it ever held.
-const INTAKE: usize = 1024;
+const BATCH: usize = 1024;
 
 /// Spawns a group that has been checked, and sets it going.
 pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<Entity> {
     let (agent, &Group { team, priority, .. }) = (group.agent(), group);
     let mut members = Vec::with_capacity(starts.len());
-    for starts in starts.chunks(INTAKE) {
+    for starts in starts.chunks(BATCH) {
         let (done, first) = (members.len(), world.resource::<Script>().members_numbered);
         world.resource_mut::<Script>().members_numbered = first.wrapping_add(starts.len() as u32);
         members.extend(world.spawn_batch(starts.iter().zip(0..).map(|(start, index)| {

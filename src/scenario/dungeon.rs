@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::behaviour::{Errand, Stop};
-use super::error::{Blame, Checked, ensure};
+use super::error::{Blame, Checked, ensure, in_range};
 use super::scenery::ONE_MAP;
 use super::{Behaviour, Dice, Door, Group, Scenario};
 use crate::grid::{Floor, cell_of, centre_of};
@@ -137,8 +137,8 @@ impl Scenario {
     pub(super) fn unfolded(&self) -> Checked<Cow<'_, Self>> {
         let Some(Dungeon { levels, guards }) = self.dungeon else { return Ok(Cow::Borrowed(self)) };
         ensure(self.rows.is_none(), "rows", ONE_MAP)?;
-        ensure((1..=8).contains(&levels), "dungeon.levels", format_args!("it is {levels}, but must be 1 to 8"))?;
-        ensure((0.0..=0.5).contains(&guards), "dungeon.guards", format_args!("it is {guards}, but must be 0 to 0.5"))?;
+        in_range("dungeon.levels", levels, 1..=8)?;
+        in_range("dungeon.guards", guards, 0.0..=0.5)?;
         let mut dice = Dice::seed_from_u64(self.seed);
         let levels: Checked<Vec<_>> = (0..levels).map(|number| Level::new(number, guards, &mut dice)).collect();
         self.with_levels(&levels.map_err(|error| error.under("dungeon"))?).map(Cow::Owned)

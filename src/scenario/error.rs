@@ -1,6 +1,7 @@
 //! Why a scenario was refused, and where in its file.
 
 use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use toml::de::{DeTable, DeValue};
@@ -39,6 +40,10 @@ impl ScenarioError {
         Self { cause: cause.to_string(), ..Self::default() }
     }
 
+    pub(super) fn nothing_spawned() -> Self {
+        Self::new("no scenario has been spawned")
+    }
+
     /// As seen from the table that has it under `key`.
     pub(super) fn under(self, key: impl Display) -> Self {
         let dot = if self.key.is_empty() { "" } else { "." };
@@ -69,7 +74,7 @@ fn offset_of(key: &str, text: &str) -> Option<usize> {
     offsets.last()
 }
 
-/// Lays another module's error at the door of a key.
+/// Turns another module's error into one that names a key.
 pub(super) trait Blame<T> {
     fn blame(self, key: impl Display) -> Checked<T>;
 }
@@ -89,9 +94,15 @@ pub(super) fn positive(key: &str, value: f32, most: f32) -> Checked {
     ensure(value > 0.0 && value <= most, key, format_args!("it is {value}, but must be above 0 and at most {most}"))
 }
 
+/// Refuses a number that is outside a range.
+pub(super) fn in_range<T: PartialOrd + Display>(key: &str, value: T, range: RangeInclusive<T>) -> Checked {
+    let (least, most) = (range.start(), range.end());
+    ensure(range.contains(&value), key, format_args!("it is {value}, but must be {least} to {most}"))
+}
+
 /// Refuses a time or a distance that is negative or not finite.
 pub(super) fn amount(key: &str, value: f32) -> Checked {
-    ensure((0.0..=1e6).contains(&value), key, format_args!("it is {value}, but must be 0 to 1000000"))
+    in_range(key, value, 0.0..=1e6)
 }
 
 /// Goes through the list under `key`, up to the first item that is refused.

@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::error::{Blame, Checked, each, ensure, positive};
+use super::error::{Blame, Checked, each, ensure, in_range, positive};
 use super::file::is_default;
 use super::scenery::check_point;
 use super::{Behaviour, Cells, Material};
-use crate::grid::{Grid, MAX_RADIUS, Profile};
+use crate::grid::{Floor, Grid, MAX_RADIUS, Profile};
 use crate::{Agent, Formation, Priority};
+
+/// The most planners that a scenario's groups may need.
+const MAX_PLANNERS: usize = 1024;
+/// The most cells of those planners together, which take 10 to 20 bytes each.
+const MAX_PLANNED_CELLS: usize = 1 << 29;
 
 /// Agents of one kind. They need either `starts` or a `count`, and have at most one of `goal`,
 /// `goals` and `behaviour`.
@@ -143,12 +148,7 @@ impl Group {
     pub(super) fn check(&self, grid: &Grid) -> Checked {
         positive("radius", self.radius, MAX_RADIUS)?;
         positive("speed", self.speed, 1e6)?;
-        let weight = self.weight;
-        ensure(
-            (1e-6..=1e6).contains(&weight),
-            "weight",
-            format_args!("it is {weight}, but must be 0.000001 to 1000000"),
-        )?;
+        in_range("weight", self.weight, 1e-6..=1e6)?;
         self.agent().profile.check().blame("profile.costs")?;
 
         ensure(self.starts.is_empty() == self.count.is_some(), "count", "a group needs either `starts` or a `count`")?;
@@ -170,4 +170,19 @@ impl Group {
         }
         self.behaviour.iter().try_for_each(|it| it.check(grid)).map_err(|error| error.under("behaviour"))
     }
+}
+
+/// Refuses the first group that needs one planner too many: each size and profile has its own.
+pub(super) fn check_planners(groups: &[Group], grid: &Grid) -> Checked {
+    let most = MAX_PLANNERS.min(MAX_PLANNED_CELLS / grid.area().count());
+    let cause = format!("a map of this size has room for at most {most} different sizes and profiles of agent");
+    let mut planners = Vec::new();
+    let count = |group: &Group| {
+        let planner = (Floor::span_of(group.radius), group.profile.clone());
+        if !planners.contains(&planner) {
+            planners.push(planner);
+        }
+        ensure(planners.len() <= most, "", &cause)
+    };
+    each("group", groups, count).map(drop)
 }

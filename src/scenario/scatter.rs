@@ -1,13 +1,16 @@
 //! Finds starts for a group, apart from each other wherever there is room.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::error::{Checked, ensure};
 use super::{Dice, Group};
-use crate::grid::{Area, Floor};
+use crate::grid::{Area, Floor, MAX_SIDE};
 use crate::{Agent, NavGrid};
 
 /// Random places tried in a row without luck before an area is taken to be crowded.
@@ -18,31 +21,46 @@ const LEAST_PITCH: f32 = 0.25;
 /// What is in the way of a start, other than the map.
 #[derive(Default)]
 pub(super) struct Taken {
-    /// Centres and radii, under each cell that they touch.
-    bodies: FxHashMap<IVec2, SmallVec<[(Vec2, f32); 1]>>,
+    /// Bodies by the side of the tiles that they are filed under: the least power of two that is as
+    /// wide as they are, so that a giant takes no more entries than a dwarf.
+    bodies: BTreeMap<u32, Tiles>,
     pub obstacles: Vec<Area>,
+}
+
+/// Centres and radii, under each tile that they touch.
+type Tiles = FxHashMap<IVec2, SmallVec<[(Vec2, f32); 1]>>;
+
+fn tile_side(radius: f32) -> u32 {
+    ((2.0 * radius).ceil() as u32).next_power_of_two()
+}
+
+fn tiles_touched(centre: Vec2, radius: f32, side: u32) -> impl Iterator<Item = IVec2> {
+    Area::spanning((centre - radius) / side as f32, (centre + radius) / side as f32).cells()
 }
 
 impl Taken {
     pub fn add(&mut self, centre: Vec2, radius: f32) {
-        for cell in Area::spanning(centre - radius, centre + radius).cells() {
-            self.bodies.entry(cell).or_default().push((centre, radius));
+        let side = tile_side(radius);
+        let tiles = self.bodies.entry(side).or_default();
+        for tile in tiles_touched(centre, radius, side) {
+            tiles.entry(tile).or_default().push((centre, radius));
         }
     }
 
     /// Adds a body, unless it would touch another.
     fn claim(&mut self, centre: Vec2, radius: f32) -> bool {
-        let cells = Area::spanning(centre - radius, centre + radius).cells();
-        let is_free = cells
-            .filter_map(|cell| self.bodies.get(&cell))
-            .flatten()
-            .all(|&(other, its_radius)| centre.distance(other) >= radius + its_radius);
+        let is_free = self.bodies.iter().all(|(&side, tiles)| {
+            let mut near = tiles_touched(centre, radius, side).filter_map(|tile| tiles.get(&tile)).flatten();
+            near.all(|&(other, its_radius)| centre.distance(other) >= radius + its_radius)
+        });
         is_free.then(|| self.add(centre, radius)).is_some()
     }
 
     fn release(&mut self, centre: Vec2, radius: f32) {
-        for cell in Area::spanning(centre - radius, centre + radius).cells() {
-            self.bodies.entry(cell).or_default().retain(|body| *body != (centre, radius));
+        let side = tile_side(radius);
+        let tiles = self.bodies.entry(side).or_default();
+        for tile in tiles_touched(centre, radius, side) {
+            tiles.entry(tile).or_default().retain(|body| *body != (centre, radius));
         }
     }
 }
@@ -89,7 +107,9 @@ impl Site<'_> {
     /// Fills a tight lattice, and then puts the rest on top of it. `known` places do if it has none.
     fn pack(&mut self, count: usize, known: Vec<Vec2>, dice: &mut Dice) -> Checked<Vec<Vec2>> {
         let radius = self.agent.radius;
-        let pitch = (radius * 2.02).max(LEAST_PITCH);
+        // No lattice has more nodes than the largest map has cells.
+        let affordable = (self.area.count() as f32).sqrt() / MAX_SIDE as f32;
+        let pitch = (radius * 2.02).max(LEAST_PITCH).max(affordable);
         let lattice = Area { min: IVec2::ZERO, max: (self.area.size().as_vec2() / pitch).as_ivec2() };
         let first = self.area.min.as_vec2() + pitch / 2.0;
         let mut places: Vec<Vec2> =
@@ -98,7 +118,7 @@ impl Site<'_> {
             places = known;
         }
         ensure(!places.is_empty(), "area", format_args!("a body of radius {radius} fits nowhere in it"))?;
-        (1..places.len() as u32).for_each(|last| places.swap(last as usize, dice.random_range(0..=last) as usize));
+        places.shuffle(dice);
 
         let mut starts: Vec<Vec2> =
             places.iter().copied().filter(|&place| self.taken.claim(place, radius)).take(count).collect();

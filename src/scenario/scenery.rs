@@ -8,6 +8,9 @@ use super::{Scenario, ScenarioError};
 use crate::grid::{Area, Grid, Ground, Link, Terrain};
 use crate::maps::{self, Selection};
 
+/// How far from the origin an area may reach. An obstacle's edges are `f32`s, which are exact up to here.
+const MAX_REACH: i32 = 1_000_000;
+
 /// A rectangle of cells as a file gives it: x, y, width and height.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cells(pub i32, pub i32, pub i32, pub i32);
@@ -29,6 +32,8 @@ impl Cells {
         let (area, size) = (self.area().intersection(grid.area()), grid.size());
         ensure(!self.area().is_empty(), key, "its width and height must be at least 1")?;
         ensure(!area.is_empty(), key, format_args!("it is outside the map of {}×{} cells", size.x, size.y))?;
+        let is_near = self.area().min.min_element() >= -MAX_REACH && self.area().max.max_element() <= MAX_REACH;
+        ensure(is_near, key, format_args!("its edges must be within ±{MAX_REACH}"))?;
         Ok(area)
     }
 }

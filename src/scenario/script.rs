@@ -4,8 +4,9 @@ use bevy::prelude::*;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use super::cast::{check_room, count_arrival, enlist};
+use super::cast::{check_population, count_arrival, enlist};
 use super::error::{Blame, Checked, amount, each};
+use super::group::check_planners;
 use super::scatter::{self, Taken};
 use super::{Barrier, Dice, Event, MonsterReactions, Scenario, ScenarioError, behaviour, timetable};
 use crate::prelude::*;
@@ -108,7 +109,7 @@ impl Scenario {
         let mut agents = 0_usize;
         each("group", &self.groups, |group| {
             agents = agents.saturating_add(group.size());
-            check_room(agents)
+            check_population(agents)
         })?;
         self.seconds.map_or(Ok(()), |seconds| amount("seconds", seconds))?;
         if let Err(SettingsError::Range(key, allowed)) = self.settings.check() {
@@ -118,6 +119,7 @@ impl Scenario {
         each("obstacle", &self.obstacles, |barrier| barrier.check(&grid))?;
         each("event", &self.events, |event| event.check(&grid))?;
         each("group", &self.groups, |group| group.check(&grid))?;
+        check_planners(&self.groups, &grid)?;
         Ok(grid)
     }
 

@@ -15,8 +15,9 @@ mod board;
 use std::ops::ControlFlow;
 
 use glam::IVec2;
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
+use rand::seq::SliceRandom;
 
 use crate::grid::{Area, Grid};
 use board::{Board, DIRECTIONS, ray};
@@ -143,9 +144,8 @@ impl GuardPosts {
             return Err(GuardError::MapTooLarge(grid.area().count()));
         }
         self.check(grid)?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut cells: Vec<_> = grid.area().cells().filter(|&cell| grid.is_free(cell)).collect();
-        (1..cells.len() as u32).for_each(|last| cells.swap(last as usize, rng.random_range(0..=last) as usize));
+        cells.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(self.seed));
         let mut board = Board::new(grid, &cells);
         let posted: rustc_hash::FxHashSet<_> = self.posted.iter().collect();
         for (name, cell) in cells.iter().enumerate() {

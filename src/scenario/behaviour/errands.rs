@@ -16,6 +16,8 @@ use crate::search::RouteStatus;
 
 /// How near a stop counts as there, in cells.
 const REACH: f32 = 1.0;
+/// Once this many routes between stops have been measured in a tick, further errands wait for the next.
+const ROUTES_PER_TICK: usize = 2048;
 
 /// A place to visit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,11 +103,6 @@ impl Errands {
         self.finished
     }
 
-    /// The stops of the present errand that it has yet to visit, in order.
-    pub fn stops(&self) -> &[Stop] {
-        &self.stops
-    }
-
     fn present(&self) -> Option<usize> {
         (self.errands.len() > 1 || self.finished < self.errands.len()).then(|| self.finished % self.errands.len())
     }
@@ -144,8 +141,14 @@ pub fn run_errands(mut runners: Query<Runner>, mut grid: Single<&mut NavGrid>, m
     let mut due: Vec<_> = runners.iter_mut().filter(|(_, errands, .., state, _)| is_due(errands, **state)).collect();
     // New keys make new planners, which every machine should number alike.
     due.sort_unstable_by_key(|(_, _, _, walker, ..)| walker.id());
+    let mut routes = 0;
     for (entity, mut errands, mut agent, _, transform, _, member) in due {
+        let is_between_errands = errands.stops.len() <= 1;
+        if is_between_errands && routes >= ROUTES_PER_TICK {
+            continue;
+        }
         if let Some(stop) = errands.next(grid.bypass_change_detection(), &mut agent, transform.translation.xy()) {
+            routes += if is_between_errands { (errands.stops.len() + 1).pow(2) } else { 0 };
             let priority = member.map_or(Priority::Normal, |member| member.priority);
             commands.entity(entity).insert(Destination::point(stop).within(REACH).with_priority(priority));
         }

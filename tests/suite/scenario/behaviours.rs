@@ -44,6 +44,17 @@ fn a_patrol_goes_round_and_waits_while_it_is_cut_off() {
 }
 
 #[test]
+fn long_errands_are_planned_over_several_ticks() {
+    let stops: String = (0..30).map(|x| format!("{{ at = [{x}.5, 20.5] }},")).collect();
+    let mut simulation =
+        start(&format!("size = [40, 40]\ngroup = [{{ count = 10, behaviour.errands = [{{ stops = [{stops}] }}] }}]"));
+    for under_way in [3, 6, 9, 10] {
+        simulation.tick();
+        assert_eq!(all::<Destination>(&mut simulation).len(), under_way);
+    }
+}
+
+#[test]
 fn an_errand_fetches_the_key_first_and_takes_the_shortest_order() {
     let mut simulation =
         start("size = [40, 5]\ndoor = [{ area = [24, 0, 1, 5], keys = 2 }]\ngroup = [{ starts = [[20, 2]] }]");

@@ -23,6 +23,8 @@ fn faults_are_named_with_their_line() {
         ("[[event]]\nat = 1", "line 2: event[0]: an event needs either"),
         ("[[event]]\nat = 1\nblock = [1, 1, 2, 2, 2]", "line 4: block: expected 4 numbers, not 5"),
         ("[[obstacle]]\narea = [1, 1, 1, 1]\ngate = { closed = 0, open = 1 }", "line 4: obstacle[0].gate.closed"),
+        ("[[obstacle]]\narea = [-2000000000, 0, 2000000005, 1]", "line 3: obstacle[0].area: its edges must be within"),
+        ("[[group]]\ncount = 1\nweight = 0", "line 4: group[0].weight: it is 0, but must be 0.000001 to 1000000"),
         ("[[band]]\nup_to = 5\nfrequency = 0\nreaction = 'flee'", "line 2: at least one band"),
         ("[[group]]\ncount = 1\nraduis = 1", "line 4: unknown field `raduis`"),
         ("[[group]]\ncount = 1\n[[group]]\ncount = 1\nradius = 0", "line 6: group[1].radius: it is 0"),
@@ -46,6 +48,30 @@ fn faults_are_named_with_their_line() {
     assert!(refusal("size = [9000, 9000]").starts_with("line 1: size: a map of 9000×9000"));
     assert!(refusal("[dungeon]\nlevels = 0").starts_with("line 2: dungeon.levels"));
     assert!(refusal("").contains("exactly one of"));
+}
+
+#[test]
+fn too_many_planners_are_refused_before_any_is_made() {
+    for (side, most) in [(4096, 32), (20, 1024)] {
+        let group = |keys| format!("[[group]]\ncount = 1\nprofile.keys = {keys}\n");
+        // The first two share a planner.
+        let groups: String = [0].into_iter().chain(0..=most).map(group).collect();
+        let said = refusal(&format!("size = [{side}, {side}]\n{groups}"));
+        assert!(
+            said.contains(&format!("group[{}]: a map of this size has room for at most {most}", most + 1)),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_giant_takes_no_more_memory_to_place_than_a_dwarf() {
+    let [dwarves, giants] = [0.4, 16.0].map(|radius| {
+        let mut simulation = start(&format!("size = [600, 600]\ngroup = [{{ count = 1, radius = {radius} }}]"));
+        let group = throng::scenario::Group { count: Some(100), radius, ..default() };
+        allocation_counter::measure(|| _ = throng::scenario::spawn_group(simulation.world(), &group).unwrap()).bytes_max
+    });
+    assert!(giants < 2 * dwarves, "{giants} against {dwarves} bytes");
 }
 
 #[test]
