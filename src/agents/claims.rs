@@ -10,6 +10,10 @@ use super::survey::PERIOD;
 
 /// Claims lapse unless they are renewed at the next survey.
 const CLAIM_TICKS: u64 = PERIOD + 1;
+/// Those who wait and stay this crowded are in a room that is full. Its turns to empty are this many
+/// times longer, and its turns to fill this many times shorter.
+const PACKED: f32 = 6.5;
+const FAVOUR: u64 = 3;
 
 /// A cell, and the index in [`STEPS`](crate::search::STEPS) of the direction that it is crossed in.
 pub(super) type Crossing = (IVec2, usize);
@@ -25,6 +29,7 @@ struct Claim {
     held_since: u64,
     wanted_since: u64,
     wanted_until: u64,
+    packed_until: u64,
     rank: Rank,
     holder: u32,
 }
@@ -101,6 +106,11 @@ impl Register<'_> {
     pub fn is_their_turn(&self, (cell, direction): Crossing, since: u64, turn: u64) -> bool {
         let Some(cell) = self.cell(cell) else { return false };
         let (ours, theirs) = (cell.claims[direction], cell.claims[direction ^ 2]);
+        let turn = match [ours, theirs].map(|claim| claim.packed_until > self.now) {
+            [true, false] => turn * FAVOUR,
+            [false, true] => turn / FAVOUR,
+            _ => turn,
+        };
         let overdue = self.now > ours.held_since.max(theirs.wanted_since) + turn;
         theirs.wanted_until > self.now && if ours.until > self.now { overdue } else { theirs.wanted_since < since }
     }
@@ -118,10 +128,14 @@ impl Register<'_> {
     }
 
     /// Notes a wait. Only the longest waiter keeps that up, so it lapses once that one is let in.
-    pub fn want(&mut self, way: &[Crossing], since: u64) {
+    pub fn want(&mut self, way: &[Crossing], since: u64, turn: u64) {
         let now = self.now;
+        let packed = self.walker.step.crowding > PACKED && now > since + turn / 4;
         for &(cell, direction) in way {
             let claim = &mut self.cell_mut(cell).claims[direction];
+            if packed {
+                claim.packed_until = now + FAVOUR * turn;
+            }
             if claim.wanted_until <= now || since <= claim.wanted_since {
                 (claim.wanted_since, claim.wanted_until) = (since, now + CLAIM_TICKS);
             }

@@ -2,7 +2,7 @@
 //! front walk on to make room, and nobody has to squeeze towards a single point.
 
 use bevy::prelude::*;
-use glam::I64Vec2;
+use glam::{DMat2, I64Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,8 @@ const PARTS: f32 = 64.0;
 /// In bulks: the radius of the disc that a group aims for, and of the one that counts as there.
 const AIMED_AT: f32 = 1.25;
 const ACCEPTED: f32 = 1.35;
+/// Added to the variance of a group, in bulks squared. It limits how far a thin stream is widened.
+const BLUR: f64 = 0.015;
 /// The horizon is this many bulks and cells from the goal.
 const SOON_BULKS: f32 = 7.0;
 const SOON_CELLS: f32 = 4.0;
@@ -21,12 +23,15 @@ const SOON_CELLS: f32 = 4.0;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Group {
     centre: Vec2,
-    /// The radius of an even disc that is as spread out.
-    spread: f32,
+    /// Takes their spread about that centre to the spread of an even disc of radius 1.
+    rounding: Mat2,
     /// The radius of a disc with the area of all their bodies.
     bulk: f32,
     /// The same for every member, near or far.
     whole_bulk: f32,
+    /// The last tick at which one of them was seen on its way.
+    last_coming: Option<u64>,
+    coming: bool,
 }
 
 impl Group {
@@ -35,27 +40,33 @@ impl Group {
         self.bulk * ACCEPTED
     }
 
+    /// The tick since which all have been there, if they have only now come together.
+    pub fn gathered_since(self) -> Option<u64> {
+        self.last_coming.filter(|_| !self.coming)
+    }
+
     /// How near the goal a member has to be to need room there.
     pub fn horizon(self) -> f32 {
         SOON_BULKS * self.whole_bulk + SOON_CELLS
     }
 
-    /// A member's place relative to the goal: where it stands in the group, shrunk to fit.
+    /// A member's place relative to the goal: where it stands in the group, reshaped to fit.
     pub fn offset(self, position: Vec2) -> Vec2 {
-        let radius = self.bulk * AIMED_AT;
-        ((position - self.centre) * (radius / self.spread).min(1.0)).clamp_length_max(radius)
+        (self.rounding * (position - self.centre)).clamp_length_max(1.0) * (self.bulk * AIMED_AT)
     }
 }
 
 #[derive(Default)]
 struct Sums {
-    soon: f32,
+    before: Group,
     members: u32,
     awake: bool,
     whole_areas: i64,
     near: i64,
+    coming: bool,
     places: I64Vec2,
-    squares: i128,
+    /// Of x², xy and y².
+    products: [i128; 3],
     areas: i64,
 }
 
@@ -66,21 +77,38 @@ impl Sums {
         self.members += 1;
         self.awake |= !walker.is_asleep();
         self.whole_areas += area;
-        if walker.settled || !journey.ahead().is_empty() && journey.left(walker.position) <= self.soon {
+        if walker.settled || !journey.ahead().is_empty() && journey.left(walker.position) <= self.before.horizon() {
             self.near += 1;
+            self.coming |= !walker.settled;
             self.places += place;
-            self.squares += i128::from(place.length_squared());
+            for (sum, product) in
+                self.products.iter_mut().zip([place.x * place.x, place.x * place.y, place.y * place.y])
+            {
+                *sum += i128::from(product);
+            }
             self.areas += area;
         }
     }
 
-    fn group(&self) -> Group {
+    fn group(&self, now: u64) -> Group {
         let count = self.near.max(1) as f64;
         let centre = self.places.as_dvec2() / count;
-        let variance = (self.squares as f64 / count - centre.length_squared()).max(1.0);
-        let [spread, bulk, whole_bulk] =
-            [2.0 * variance, self.areas as f64, self.whole_areas as f64].map(|it| it.sqrt() as f32 / PARTS);
-        Group { centre: centre.as_vec2() / PARTS, spread, bulk, whole_bulk }
+        let [bulk, whole_bulk] = [self.areas, self.whole_areas].map(|areas| (areas as f64).sqrt());
+        let [xx, xy, yy] = self.products.map(|sum| sum as f64 / count);
+        let blur = 1.0 + bulk * bulk * BLUR;
+        let (xx, xy, yy) = (xx - centre.x * centre.x + blur, xy - centre.x * centre.y, yy - centre.y * centre.y + blur);
+        // The inverse square root of that covariance. A disc's deviation is half of its radius.
+        let root = (xx * yy - xy * xy).max(1.0).sqrt();
+        let rounding =
+            DMat2::from_cols_array(&[yy + root, -xy, -xy, xx + root]) / (2.0 * root * (xx + yy + 2.0 * root).sqrt());
+        Group {
+            last_coming: self.coming.then_some(now).or(self.before.last_coming),
+            coming: self.coming,
+            centre: centre.as_vec2() / PARTS,
+            rounding: rounding.as_mat2() * PARTS,
+            bulk: bulk as f32 / PARTS,
+            whole_bulk: whole_bulk as f32 / PARTS,
+        }
     }
 }
 
@@ -96,15 +124,15 @@ impl Groups {
 
     /// Has a group measured from now on.
     pub fn watch(&mut self, group: u32) {
-        self.0.entry(group).or_insert(Group { spread: 1.0, ..default() });
+        self.0.entry(group).or_default();
     }
 
     /// Measures the groups afresh, and forgets those that have come to rest.
-    pub fn measure<'a>(&mut self, agents: impl Iterator<Item = (&'a Walker, &'a Journey)>) {
+    pub fn measure<'a>(&mut self, now: u64, agents: impl Iterator<Item = (&'a Walker, &'a Journey)>) {
         if self.0.is_empty() {
             return;
         }
-        let sums = |group: Group| Sums { soon: group.horizon(), ..default() };
+        let sums = |group: Group| Sums { before: group, ..default() };
         let mut all: FxHashMap<u32, Sums> = self.0.drain().map(|(name, group)| (name, sums(group))).collect();
         for (walker, journey) in agents {
             if let Some(sums) = all.get_mut(&walker.group) {
@@ -112,7 +140,7 @@ impl Groups {
             }
         }
         self.0.extend(
-            all.iter().filter(|(_, sums)| sums.awake && sums.members > 1).map(|(&name, sums)| (name, sums.group())),
+            all.iter().filter(|(_, sums)| sums.awake && sums.members > 1).map(|(&name, sums)| (name, sums.group(now))),
         );
     }
 }

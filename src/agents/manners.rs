@@ -26,7 +26,7 @@ const WIDENING: f32 = 0.6;
 /// The crowding above which a walker that is held up bears right.
 const KNOT: f32 = 2.5;
 /// A crowd before a corner this near, in cells, is a queue rather than a knot.
-const QUEUE_LENGTH: f32 = 20.0;
+const QUEUE_LENGTH: f32 = 60.0;
 
 impl Survey<'_> {
     pub fn mind_the_crowd(&mut self) {

@@ -25,6 +25,7 @@ mod rank;
 mod refuge;
 mod resting;
 mod right_of_way;
+mod single_file;
 pub mod snapshot;
 mod stats;
 mod survey;

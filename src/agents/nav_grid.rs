@@ -12,6 +12,9 @@ use crate::saved::Saved;
 use crate::scheduler::PlannerId;
 use crate::search::{Planner, Route};
 
+/// Each holds a copy of the map, so more than this is surely a mistake.
+const MOST_PLANNERS: usize = 1024;
+
 /// Which two axes of the world a grid lies along. A *point* is a `Vec2` of those two coordinates.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Plane {
@@ -237,6 +240,13 @@ impl NavGrid {
         let known = self.planners().position(|it| it.floor().span() == span && it.floor().profile() == profile);
         if known.is_none() {
             profile.check()?;
+            let kinds = self.planners.len() + 1;
+            require(
+                kinds <= MOST_PLANNERS,
+                "the number of sizes and profiles on a grid",
+                kinds as f32,
+                "at most 1,024",
+            )?;
             if self.planners.is_empty() {
                 self.grid.take_changes();
             }

@@ -50,7 +50,7 @@ pub(super) fn act_on_notes(
     if desk.clock.tick.is_multiple_of(PERIOD) {
         commons.traffic.end_round();
         commons.claims.sweep(desk.clock.tick);
-        desk.groups.measure(agents.iter().map(|agent| (agent.walker, agent.journey)));
+        desk.groups.measure(desk.clock.tick, agents.iter().map(|agent| (agent.walker, agent.journey)));
     }
     notes.sort_by_key(|&(id, ..)| id);
 
@@ -149,9 +149,6 @@ impl TravellerItem<'_, '_> {
             None if self.journey.stalled < OPEN_JAM_SECONDS => return,
             None => Area::cell(cell_of(place)).grown(1),
         };
-        if self.journey.standing().admitted {
-            self.journey.rank = Rank::promoted(desk.clock.tick, self.walker.id);
-        }
         let toll = (self.journey.stalled * self.walker.speed).min(100.0) as i16;
         if marks.mark_jam(self.walker.planner.zone, area, toll, desk.clock.tick) {
             self.ask(Purpose::Detour(area), desk);

@@ -61,7 +61,7 @@ impl<'a> Refuge<'a> {
     /// Never goes against a senior. Those already waiting in the refuge must have room to move up.
     fn meekly(&self, may_step: impl Fn(IVec2, Crossing) -> bool) -> Option<Vec<Vec2>> {
         let cells = self.search(
-            |from, crossing| may_step(from, crossing) && !self.register.is_opposed(crossing, self.rank),
+            |from, crossing| may_step(from, crossing) && !self.is_against_senior(from, crossing),
             |visit| self.is_spare(visit.cell) && !self.register.is_occupied(visit.cell),
         )?;
         Some(self.places(&cells[..=cells.iter().position(|&cell| self.is_spare(cell))?]))
@@ -104,6 +104,12 @@ impl<'a> Refuge<'a> {
 
     fn is_spare(&self, cell: IVec2) -> bool {
         self.register.senior_on(cell, self.rank).is_none()
+    }
+
+    /// A senior outside a door has claimed only the door, so the cell that is left counts too.
+    fn is_against_senior(&self, from: IVec2, step @ (_, direction): Crossing) -> bool {
+        self.register.is_opposed(step, self.rank)
+            || self.register.is_opposed((from, direction), self.rank) && !self.is_fork(from)
     }
 
     fn leaves_a_way_back(&self, from: IVec2, (to, _): Crossing) -> bool {

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::Outcome;
 use super::journey::Home;
-use super::right_of_way::stands_in_single_file;
+use super::single_file::stands_in_single_file;
 use super::survey::{Note, Survey};
 use super::walker::Mode;
 use crate::avoidance::Meets;
@@ -21,10 +21,31 @@ const LONGEST_CALM: f32 = 6.0;
 const MOST_RETURNS: u8 = 6;
 /// There, everybody who goes home puts others out.
 const MOST_RETURNS_IN_SINGLE_FILE: u8 = 16;
+/// The share of their pace at which a group closes ranks, and the longest that it does so.
+const CLOSING_PACE: f32 = 0.4;
+const CLOSING_SECONDS: f32 = 6.0;
 /// Seconds between a blocked agent's looks for another way.
 const RETRY_SECONDS: f32 = 1.0;
 
 impl Survey<'_> {
+    /// Once all of a group are there, they edge towards the goal for a moment, which closes the
+    /// hollows in the pack. Says whether it is doing so.
+    fn close_ranks(&mut self) -> bool {
+        let (walker, clock) = (&mut *self.walker, self.outlook.clock);
+        let (Some(home), Some(group)) = (&self.journey.home, self.outlook.groups.get(walker.group)) else {
+            return false;
+        };
+        let pace = walker.pace * CLOSING_PACE;
+        let seconds = (group.pack_radius() / pace / 2.0).min(CLOSING_SECONDS);
+        let closing = group.gathered_since().is_some_and(|since| clock.tick < since + clock.ticks(seconds))
+            && self.journey.order.as_ref().is_some_and(|order| order.range == 0.0);
+        if closing {
+            (walker.aim, walker.braking) = (home.place, false);
+            walker.pace = pace.min(home.place.distance(walker.position)).max(pace / 100.0);
+        }
+        closing
+    }
+
     pub fn rest(&mut self, elapsed: f32) {
         let at_peace = self.walker.step.velocity == Vec2::ZERO && !self.meets(Meets::WALKER);
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
@@ -32,6 +53,10 @@ impl Survey<'_> {
         if let (Some(home), Some(group)) = (&mut journey.home, self.outlook.groups.get(walker.group)) {
             home.leash = home.leash.max(group.pack_radius());
         }
+        if self.close_ranks() {
+            return;
+        }
+        let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         let narrow = walker.settled && stands_in_single_file(self.planner.floor(), walker);
         if self.regular && narrow {
             self.notes.push(Note::Petition);

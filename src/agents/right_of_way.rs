@@ -11,24 +11,25 @@ use serde::{Deserialize, Serialize};
 
 use super::claims::{Claims, Crossing, Register, reversed};
 use super::desk::{Clock, Desk, TravellerItem};
-use super::passages::{Lookout, Section, single_file_width};
+use super::passages::Section;
 use super::rank::Rank;
 use super::refuge::Refuge;
+use super::single_file::{Way, is_hemmed_in};
 use super::{AgentState, Journey, Walker};
-use crate::grid::{Floor, cell_of, centre_of};
-use crate::search::{Planner, Route, STEPS};
+use crate::grid::{Floor, cell_of};
+use crate::search::{Planner, Route};
 
 /// A walker claims a passage from this many cells away. From further off it only learns whether to
 /// wait, so that it does not press those in front into the mouth.
 const CLAIMING_DISTANCE: usize = 4;
 /// One that has been let in and is this near goes on when its side's turn ends.
 const COMMITTED_DISTANCE: usize = 2;
-/// How much of a passage is claimed at a time.
-const LONGEST_CLAIM: usize = 40;
-/// Junctions and bends up to this long do not end a passage.
-const WIDE_SPELL: usize = 3;
+/// Inside a passage, one that will meet a senior within this many cells stops where it is.
+const STOPPING_DISTANCE: usize = 3;
 /// Seconds for which one direction keeps a passage while others wait, besides the time to walk it.
 const TURN_SECONDS: f32 = 6.0;
+/// Seconds without progress after which a walker no longer holds a passage against those who wait.
+const STUCK_SECONDS: f32 = 1.0;
 /// How far from the line of those who come out a walker waits, in radii.
 const CLEARANCE: f32 = 4.0;
 
@@ -52,24 +53,10 @@ enum Verdict {
     Retreat(Vec<Vec2>, Rank),
     /// Along these points, and that walker has to let it out.
     Sortie(Vec<Vec2>, Rank),
+    /// It cannot get out at the far end, and those who wait there have to come through first.
+    GiveIn,
     /// It should back away, but has nowhere to go.
     Cornered,
-}
-
-/// Whether a point is at a bend or junction of narrow ways, with no room to step aside.
-fn is_hemmed_in(floor: &Floor, point: Vec2) -> bool {
-    STEPS[4..].iter().all(|&step| floor.is_wall(cell_of(point) + step * floor.span()))
-}
-
-/// Whether nobody could get past an agent where it stands.
-pub(super) fn stands_in_single_file(floor: &Floor, walker: &Walker) -> bool {
-    let narrow = |axis| floor.gap(cell_of(walker.position), axis, single_file_width(walker.radius)).is_some();
-    narrow(0) || narrow(1) || is_hemmed_in(floor, walker.position)
-}
-
-fn crossing(point: Vec2, heading: Vec2) -> Crossing {
-    let axis = usize::from(heading.x.abs() < heading.y.abs());
-    (cell_of(point), axis + 2 * usize::from(heading[axis] < 0.0))
 }
 
 impl TravellerItem<'_, '_> {
@@ -80,6 +67,11 @@ impl TravellerItem<'_, '_> {
         let waiting_at = match hearing.decide(&desk.clock) {
             Verdict::Go => None,
             Verdict::WaitAt(place) => Some(place),
+            Verdict::GiveIn => {
+                self.journey.rank = self.journey.rank.min(Rank::ordered(now, self.walker.id));
+                // It stays stuck, and so goes on yielding for as long as they wait.
+                return;
+            }
             // A walk home is not worth holding up those with orders for.
             Verdict::Cornered if self.journey.live_order().is_none() => return self.give_up_walk(desk),
             Verdict::Cornered => {
@@ -113,57 +105,6 @@ impl TravellerItem<'_, '_> {
     }
 }
 
-/// The cells that a walker will cross, as far as the end of the first single-file passage.
-#[derive(Default)]
-struct Way {
-    crossings: Vec<Crossing>,
-    /// Where among them that passage begins, and ends.
-    mouth: Option<(usize, Section)>,
-    narrow_until: usize,
-}
-
-impl Way {
-    fn ahead_of(walker: &Walker, journey: &Journey, floor: &Floor) -> Self {
-        let mut way = Self { crossings: Vec::with_capacity(2 * LONGEST_CLAIM), ..default() };
-        let mut wide_spell = 0;
-        for sample in Lookout::new(floor, walker.position, journey) {
-            let section = sample.section.filter(|section| section.is_single_file(walker.radius));
-            let is_narrow = section.is_some() || is_hemmed_in(floor, sample.point);
-            wide_spell = if is_narrow || way.mouth.is_none() { 0 } else { wide_spell + 1 };
-            if wide_spell > WIDE_SPELL || way.crossings.len() >= LONGEST_CLAIM {
-                return way;
-            }
-            way.push(
-                section.map_or(crossing(sample.point, sample.heading), |it| crossing(it.middle(), it.heading())),
-                floor,
-            );
-            if let Some(section) = section {
-                way.mouth.get_or_insert((way.crossings.len() - 1, section));
-                way.narrow_until = way.crossings.len();
-            }
-        }
-        // Samples are a cell apart, so the last may fall short of the cell that the route ends in.
-        if let (Some(&(last, _)), Some(&end)) = (way.crossings.last(), journey.ahead().last())
-            && (cell_of(end) - last).abs().max_element() == 1
-        {
-            way.push(crossing(end, (cell_of(end) - last).as_vec2()), floor);
-        }
-        way
-    }
-
-    /// Fills in the cell at a bend, which the samples may have cut across.
-    fn push(&mut self, next @ (cell, _): Crossing, floor: &Floor) {
-        if let Some(&(last, _)) = self.crossings.last().filter(|(last, _)| (cell - last).abs() == IVec2::ONE) {
-            let [one, other] = [last.with_x(cell.x), last.with_y(cell.y)];
-            if floor.is_wall(one) != floor.is_wall(other) {
-                let bend = if floor.is_wall(one) { other } else { one };
-                self.crossings.push(crossing(centre_of(bend), (bend - last).as_vec2()));
-            }
-        }
-        self.crossings.push(next);
-    }
-}
-
 /// One walker's case.
 struct Hearing<'a> {
     register: Register<'a>,
@@ -177,22 +118,27 @@ impl Hearing<'_> {
         let (walker, standing) = (self.walker, self.journey.standing());
         let Way { crossings: way, mouth, narrow_until } = Way::ahead_of(walker, self.journey, self.floor);
         let rank = standing.retreating.unwrap_or(self.journey.rank);
+        let since = standing.refused_at.unwrap_or(clock.tick);
+        let length = mouth.map_or(0, |(entry, _)| narrow_until - entry);
+        let turn = clock.ticks(TURN_SECONDS + length as f32 / walker.speed);
+        let is_stuck = self.journey.stalled > STUCK_SECONDS;
         let is_outside = standing.retreating.is_none() && !is_hemmed_in(self.floor, walker.position);
         let Some((entry, section)) = mouth.filter(|&(entry, _)| entry > 0 && is_outside) else {
-            return self.inside(&way, rank);
+            let is_wanted = || way.first().is_some_and(|&first| self.register.is_their_turn(first, since, turn));
+            return if is_stuck && standing.retreating.is_none() && is_wanted() {
+                Verdict::GiveIn
+            } else {
+                self.inside(&way, rank)
+            };
         };
         let passage = &way[entry..narrow_until];
-        let (since, turn) = (
-            standing.refused_at.unwrap_or(clock.tick),
-            clock.ticks(TURN_SECONDS + passage.len() as f32 / walker.speed),
-        );
-        let committed = standing.admitted && entry <= COMMITTED_DISTANCE;
+        let committed = standing.admitted && entry <= COMMITTED_DISTANCE && !is_stuck;
         let refuses = |&crossing: &Crossing| {
             self.register.holder(reversed(crossing)).is_some()
                 || !committed && self.register.is_their_turn(crossing, since, turn)
         };
         if passage.iter().any(refuses) {
-            self.register.want(passage, since);
+            self.register.want(passage, since, turn);
             return Verdict::WaitAt(self.beside_mouth(section));
         }
         if entry <= CLAIMING_DISTANCE {
@@ -226,7 +172,7 @@ impl Hearing<'_> {
         let conflict = way.iter().position(|&crossing| self.register.is_opposed(crossing, rank));
         match (self.register.senior_on(here, rank), conflict) {
             (Some(senior), _) if conflict.is_some() || way.is_empty() => self.make_way(rank, senior),
-            (_, Some(index)) if index <= WIDE_SPELL => {
+            (_, Some(index)) if index <= STOPPING_DISTANCE => {
                 self.register.occupy(here);
                 Verdict::WaitAt(self.floor.centre(self.floor.spot_at(self.walker.position)))
             }

@@ -105,12 +105,17 @@ impl Survey<'_> {
             return waypoint;
         };
         if !self.journey.live_order().is_some_and(gathering)
+            || self.journey.stalled > 2.0 * SETTLING_SECONDS && self.walker.step.crowding < 1.0
             || self.walker.position.distance(waypoint) > group.horizon()
         {
             return waypoint;
         }
         // On the near side it walks on until it meets the others, so that no hollow is left.
-        let (offset, heading) = (group.offset(self.walker.position), self.walker.step.velocity.normalize_or_zero());
+        let leg = (waypoint - self.journey.last_passed()).normalize_or_zero();
+        let (offset, heading) = (
+            group.offset(self.walker.position),
+            (leg + self.walker.step.velocity / self.walker.pace).normalize_or(leg),
+        );
         let offset = offset - heading * offset.dot(heading).min(0.0);
         let open =
             |&place: &Vec2| self.floor().is_clear(waypoint, place, self.walker.radius * SLIM) && self.sees(place);

@@ -103,8 +103,3 @@ pub fn release(world: &mut World, agent: Entity) {
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     (patrol::go_round, errands::run_errands, hero::suffer_and_heal, monster::think).chain_ignore_deferred()
 }
-
-/// Whether an agent is still carrying out an order.
-fn is_busy(state: AgentState) -> bool {
-    matches!(state, AgentState::Planning | AgentState::Walking | AgentState::Waiting | AgentState::Crossing)
-}

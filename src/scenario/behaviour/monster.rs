@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Hero, is_busy};
+use super::Hero;
 use crate::lab::reactions::Reactions;
 use crate::prelude::*;
 use crate::scenario::error::{Checked, amount};
@@ -193,7 +193,7 @@ pub fn think(
             continue;
         }
         let place = transform.translation.xy();
-        let now = Situation { agent, place, mood: *mood, busy: is_busy(state), quarry, callers: &callers };
+        let now = Situation { agent, place, mood: *mood, busy: state.is_busy(), quarry, callers: &callers };
         mood.set_if_neq(monster.mood(&now, grid));
         if let Some(order) = monster.order(*mood, &now, grid) {
             // What the player can see gets its routes first.

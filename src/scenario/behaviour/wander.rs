@@ -1,26 +1,30 @@
 //! Wandering: a new random goal whenever an order ends. An observer costs nothing in between.
 
 use bevy::prelude::*;
+use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use crate::Walker;
 use crate::prelude::*;
 use crate::scenario::{Dice, Group, Member};
 
+/// The seed of its next goal, which is a quarter of the size of the dice.
 #[derive(Component, Clone, Serialize, Deserialize)]
-pub struct Wander(Dice);
+pub struct Wander(u64);
 
 impl Wander {
     fn order(&mut self, grid: &mut NavGrid, agent: &Agent, from: Vec2, priority: Priority) -> Destination {
-        Destination::point(grid.random_reachable(agent, from, &mut self.0).unwrap_or(from)).with_priority(priority)
+        let dice = &mut Dice::seed_from_u64(self.0);
+        self.0 = dice.random();
+        Destination::point(grid.random_reachable(agent, from, dice).unwrap_or(from)).with_priority(priority)
     }
 }
 
 pub fn begin(world: &mut World, group: &Group, cast: impl Iterator<Item = (Entity, Vec2, Dice)>) {
     let Ok(mut grid) = world.query::<&mut NavGrid>().single_mut(world) else { return };
     let agent = group.agent();
-    let set_out = |(member, start, dice)| {
-        let mut wander = Wander(dice);
+    let set_out = |(member, start, mut dice): (Entity, Vec2, Dice)| {
+        let mut wander = Wander(dice.random());
         (member, (wander.order(grid.bypass_change_detection(), &agent, start, group.priority), wander))
     };
     let bundles: Vec<_> = cast.map(set_out).collect();

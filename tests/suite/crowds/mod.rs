@@ -78,3 +78,18 @@ fn nobody_gets_stuck_in_rooms() {
         soak(Generator { seed, corridor: Some(corridor), ..Generator::new(Kind::Rooms, 64, 64) }, count);
     }
 }
+
+#[test]
+fn a_room_that_four_streams_fill_empties_again() {
+    let walls = [[20, 0, 1, 49], [28, 0, 1, 49], [0, 20, 49, 1], [0, 28, 49, 1]];
+    let mut grid = crate::game::walled(49, 49, &walls);
+    [(20, 23), (28, 25), (25, 20), (23, 28)].into_iter().for_each(|door| grid.clear(Area::cell(door.into())));
+    let mut game = Game::new(grid);
+    let arms = [Area::new(11, 21, 7, 7), Area::new(21, 11, 7, 7)];
+    let starts = arms.into_iter().flat_map(Area::cells).map(centre_of).flat_map(|start| [start, 49.0 - start]);
+    let beyond = |start: Vec2| {
+        24.5 + (24.5 - start) * if (start.x - 24.5).abs() > 4.0 { vec2(1.7, 1.0) } else { vec2(1.0, 1.7) }
+    };
+    let agents: Vec<_> = starts.map(|start| game.walker(start, beyond(start))).collect();
+    println!("{}", game.until_arrived(300.0, &agents));
+}

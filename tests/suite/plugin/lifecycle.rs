@@ -35,8 +35,10 @@ fn teleporting_pausing_resizing_and_disabling_all_keep_the_order() {
         |game, agent| {
             let place = game.at(agent);
             game.give(agent, Paused);
-            game.watch(3.0, |game| assert_eq!(game.at(agent), place));
+            game.watch(3.0, |game| assert_eq!((game.at(agent), game.state(agent)), (place, AgentState::Paused)));
             game.entity_mut(agent).remove::<Paused>();
+            game.tick();
+            assert_eq!(game.state(agent), AgentState::Walking);
         },
         |game, agent| {
             game.give(agent, Disabled);
@@ -201,4 +203,25 @@ fn a_grid_can_go_in_the_middle_of_a_tick() {
             .add_systems(FixedUpdate, replace.run_if(run_once).after(stages[0]).before(stages[1]));
         game.until_arrived(3.0, &[agent]);
     }
+}
+
+#[test]
+fn an_obstacle_or_point_of_interest_that_can_have_no_effect_is_named() {
+    #[derive(Resource, Default)]
+    struct Errors(Vec<(Entity, String)>);
+    let mut game = Game::new(divided());
+    game.init_resource::<Errors>();
+    game.add_observer(|it: On<Rejected>, mut all: ResMut<Errors>| all.0.push((it.entity, it.error.to_string())));
+    let (on, other) = (OnGrid(game.map), NavGrid::new(divided()));
+    game.spawn(other);
+    game.spawn((Obstacle::new(Vec2::ONE), on));
+    let faults = [
+        (game.spawn(Obstacle::new(Vec2::ONE)).id(), "OnGrid"),
+        (game.spawn((Obstacle::new(Vec2::NAN), on)).id(), "side is NaN"),
+        (game.spawn((PointOfInterest { radius: f32::NAN }, on)).id(), "interest is NaN"),
+    ];
+    game.run(1.0);
+    let errors = &game.resource::<Errors>().0;
+    assert_eq!(errors.len(), faults.len(), "{errors:?}");
+    assert!(faults.iter().all(|&(entity, cause)| errors.iter().any(|it| it.0 == entity && it.1.contains(cause))));
 }

@@ -190,3 +190,32 @@ fn a_door_stays_when_one_that_overlaps_it_goes() {
     game.tick();
     assert_eq!(game.grid().lock(ivec2(30, 9)), 2);
 }
+
+#[test]
+fn obstacles_and_the_games_own_edits_do_not_undo_each_other() {
+    let (mut game, cell) = (Game::new(walled(20, 20, &[])), ivec2(5, 5));
+    let place = Transform::from_xyz(5.5, 5.5, 0.0);
+    game.grid().set_door(Area::cell(cell), 2);
+    let obstacles = [Obstacle::door(Vec2::ONE, 1), Obstacle::new(Vec2::ONE)].map(|it| game.spawn((it, place)).id());
+    game.tick();
+    game.grid().clear(Area::cell(cell));
+    let copy = Grid::clone(&game.grid());
+    **game.grid() = copy;
+    game.tick();
+    assert!(game.grid().is_blocked(cell));
+    obstacles.into_iter().for_each(|obstacle| _ = game.despawn(obstacle));
+    game.tick();
+    assert_eq!((game.grid().is_blocked(cell), game.grid().lock(cell)), (false, 2));
+}
+
+#[test]
+fn a_paused_agent_stays_on_its_link() {
+    let mut game = Game::new(walled(20, 10, &[[10, 0, 1, 10]]));
+    game.grid().add_link(Link { seconds: 1.0, ..Link::one_way(ivec2(8, 5), ivec2(12, 5)) }).unwrap();
+    let agent = game.walker((5.5, 5.5), (15.5, 5.5));
+    game.until(3.0, |game| game.state(agent) == AgentState::Crossing);
+    game.give(agent, Paused);
+    game.watch(3.0, |game| assert!(game.at(agent).x < 10.0));
+    game.entity_mut(agent).remove::<Paused>();
+    game.until_arrived(3.0, &[agent]);
+}

@@ -278,3 +278,44 @@ fn overlap_is_bounded_in_a_press_that_spans_several_threads() {
     Area::new(5, 5, 64, 70).cells().for_each(|cell| _ = game.walker(centre_of(cell), (125.0, 41.0)));
     game.watch(20.0, |game| assert!(game.resource::<throng::Stats>().overlap < 0.1));
 }
+
+#[test]
+fn a_walker_gets_to_the_end_of_a_full_dead_end_and_the_others_go_back() {
+    for idlers in 1..=4 {
+        // A corridor one cell wide, with a dead end off its middle.
+        let mut grid = walled(21, 12, &[[0, 0, 21, 12]]);
+        [Area::new(1, 1, 19, 1), Area::new(10, 1, 1, 9)].into_iter().for_each(|area| grid.clear(area));
+        let mut game = Game::new(grid);
+        let places: Vec<_> = (0..idlers).map(|index| vec2(10.5, 8.5 - index as f32)).collect();
+        let idlers: Vec<_> = places.iter().map(|&place| game.idler(place)).collect();
+        game.run(2.0);
+        let walker = game.walker((1.5, 1.5), (10.5, 9.5));
+        game.until_arrived(40.0, &[walker]);
+        game.run(60.0);
+        for (agent, place) in idlers.into_iter().zip(places).chain([(walker, vec2(10.5, 9.5))]) {
+            assert!(game.at(agent).distance(place) < 0.5, "{} is not at {place}", game.at(agent));
+        }
+    }
+}
+
+#[test]
+fn an_idler_in_a_door_leaves_it_by_the_far_side() {
+    let mut game = Game::new(walled(40, 21, &[[20, 0, 1, 10], [20, 11, 1, 10]]));
+    let idler = game.idler((20.5, 10.5));
+    let queue: Vec<_> = Area::new(14, 8, 5, 5).cells().map(|cell| game.walker(centre_of(cell), (34.0, 10.0))).collect();
+    game.until(25.0, |game| {
+        assert!(game.at(idler).x > 20.0);
+        game.all_are(AgentState::Arrived, &queue)
+    });
+}
+
+#[test]
+fn a_stream_packs_into_a_disc_with_no_hollows() {
+    let (mut game, goal) = (Game::new(walled(80, 50, &[[30, 0, 1, 23], [30, 26, 1, 24]])), vec2(60.0, 25.0));
+    let agents: Vec<_> = Area::new(8, 15, 15, 20).cells().map(|cell| game.walker(centre_of(cell), goal)).collect();
+    game.until_arrived(70.0, &agents);
+    game.run(15.0);
+    let mean = agents.iter().map(|&agent| game.at(agent).distance(goal)).sum::<f32>() / agents.len() as f32;
+    // In a round pack the mean is two thirds of the radius, and bodies should cover as much of it.
+    assert!(mean < 0.4 * (agents.len() as f32 * 1.5).sqrt() * 2.0 / 3.0, "{mean}");
+}
