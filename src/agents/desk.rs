@@ -7,7 +7,6 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::edits::Tiles;
 use super::groups::{Group, Groups};
 use super::journey::{Home, Pending, Purpose};
 use super::order::Order;
@@ -16,6 +15,7 @@ use super::walker::Mode;
 use super::{AgentError, AgentState, Journey, OrderEnded, Outcome, Rejected, Walker};
 use crate::saved::Saved;
 use crate::scheduler::PathScheduler;
+use crate::search::Tiles;
 use crate::{Settings, Stats};
 
 /// The number of the running tick, its length, and the settings that it runs under.

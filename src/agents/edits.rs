@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::desk::{Desk, Traveller, TravellerItem};
 use super::journey::Purpose;
@@ -13,7 +12,7 @@ use super::order::Order;
 use super::walker::Mode;
 use crate::grid::{Area, Floor};
 use crate::scheduler::PlannerId;
-use crate::search::{Planner, Route, RouteStatus, nearest_on};
+use crate::search::{Planner, RouteStatus, Tiles, nearest_on};
 
 /// The edits of one grid in one tick.
 struct Edits {
@@ -68,34 +67,6 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut ma
     }
 }
 
-/// A rough outline of where something lies, to rule most routes out without reading them: one bit
-/// for each tile of a pattern of 8 by 8 that repeats over the map.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Tiles(u64);
-
-impl Tiles {
-    const SIDE: u32 = 64;
-
-    /// For an agent that any edit might help.
-    pub const ALL: Self = Self(u64::MAX);
-
-    pub fn of(route: &Route) -> Self {
-        let legs = route.waypoints.windows(2).map(|leg| Self::under([leg[0], leg[1]]));
-        if route.status == RouteStatus::Found { legs.fold(Self::default(), Self::with) } else { Self::ALL }
-    }
-
-    /// Those under the box between two points.
-    fn under([a, b]: [Vec2; 2]) -> Self {
-        let (first, last) = (a.min(b).as_uvec2() / Self::SIDE, a.max(b).as_uvec2() / Self::SIDE);
-        let row = (first.x..=last.x).take(8).fold(0, |row, x| row | 1 << (x % 8));
-        Self((first.y..=last.y).take(8).fold(0, |tiles, y| tiles | row << (y % 8 * 8)))
-    }
-
-    fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
 impl Edits {
     #[inline]
     fn may_touch(&self, a: Vec2, b: Vec2) -> bool {
@@ -131,7 +102,7 @@ impl TravellerItem<'_, '_> {
         if edits.may_touch(position, position) && edits.near([position; 2], floor.span()).next().is_some() {
             self.walker.wake();
         }
-        if self.walker.tiles.0 & edits.tiles.0 == 0 {
+        if !self.walker.tiles.meets(edits.tiles) {
             return;
         }
         let cut_off = self.journey.order.as_ref().is_some_and(Order::is_cut_off)

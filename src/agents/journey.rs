@@ -160,6 +160,10 @@ impl Journey {
         self.ahead().first().map_or(0.0, |next| next.distance(position) + self.beyond)
     }
 
+    pub(super) fn start_on(&mut self, route: Route, length: f32) {
+        (self.route, self.next, self.beyond, self.berth) = (route, 0, length, 0.0);
+    }
+
     pub(super) fn head_for(&mut self, waypoint: usize) {
         self.next = waypoint as u32;
         self.beyond = self.route.legs_from(waypoint).map(|[a, b]| a.distance(b)).sum();

@@ -3,12 +3,11 @@
 use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
-use super::edits::Tiles;
 use super::nav_grid::Grids;
 use super::order::{Order, Targets};
 use super::walker::Mode;
 use super::{AgentError, Destination, NavGrid, OrderEnded, Outcome};
-use crate::search::{Planner, Route, RouteStatus};
+use crate::search::{Planner, Route, RouteStatus, Tiles};
 
 /// A new goal within this many cells of the last is the same goal moved, and its route is mended.
 const NUDGE: f32 = 3.0;

@@ -3,15 +3,14 @@
 use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
-use super::edits::Tiles;
 use super::journey::Purpose;
 use super::nav_grid::Grids;
 use super::walker::Mode;
 use super::{AgentState, Outcome};
 use crate::grid::{Area, cell_of};
 use crate::saved::Saved;
-use crate::scheduler::{Delivery, Priority, Reply, Request};
-use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
+use crate::scheduler::{Delivery, PathScheduler, Priority, Reply, Request};
+use crate::search::{Goals, Hop, Outline, Planner, Route, RouteStatus, Tiles, nearest_on};
 
 /// More requests than this in one tick are handed in over several, so that no tick is long.
 const RUSH: usize = 2560;
@@ -23,11 +22,11 @@ const DETOUR_SHARE: f32 = 0.1;
 
 pub(super) fn collect_routes(mut agents: Query<Traveller>, grids: Grids, mut desk: Desk) {
     let tick = desk.clock.tick;
-    for Delivery { agent, route, rough } in desk.scheduler.collect(tick) {
+    for Delivery { agent, route, outline, rough } in desk.scheduler.collect(tick) {
         if let Ok(mut agent) = agents.get_mut(agent)
             && let Some(planner) = grids.planner(agent.walker.planner)
         {
-            agent.receive(route, planner, &mut desk);
+            agent.receive(route, outline, planner, &mut desk);
             agent.journey.rough |= rough;
         }
     }
@@ -49,10 +48,18 @@ pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut 
         match (desk.scheduler.submit(request, planner, &settings.scheduler), &mut agent.journey.pending) {
             (Reply::Later(ticket), Some(pending)) => pending.ticket = Some(ticket),
             (Reply::Later(_), None) => {}
-            (Reply::Now(route), _) => agent.receive(route, planner, &mut desk),
+            (Reply::Now(route), _) => {
+                let outline = Outline::of(&route);
+                agent.receive(route, outline, planner, &mut desk);
+            }
         }
     }
     desk.scheduler.dispatch(|id| grids.planner(id), &settings, tick);
+}
+
+/// Searches are left until the tick is over, or they would compete with steering for the cores.
+pub(super) fn release_searches(mut scheduler: ResMut<PathScheduler>) {
+    scheduler.release();
 }
 
 fn crosses(leg: [Vec2; 2], area: Area) -> bool {
@@ -79,7 +86,7 @@ impl TravellerItem<'_, '_> {
         Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })
     }
 
-    fn receive(&mut self, mut route: Route, planner: &Planner, desk: &mut Desk) {
+    fn receive(&mut self, mut route: Route, outline: Outline, planner: &Planner, desk: &mut Desk) {
         let Some(pending) = self.journey.pending.take() else { return };
         desk.stats.note_wait(desk.clock.tick - pending.since_tick);
         if let (Some(order), Some(end), RouteStatus::Partial) =
@@ -100,7 +107,7 @@ impl TravellerItem<'_, '_> {
             },
             (_, RouteStatus::Unreachable) if self.journey.homing => self.give_up_walk(desk),
             (_, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
-            _ => self.install(route, planner),
+            _ => self.take_up(route, outline, planner),
         }
     }
 
@@ -122,8 +129,13 @@ impl TravellerItem<'_, '_> {
         clear.then_some(route)
     }
 
-    /// Starts following a route from wherever the agent has got to while it waited.
     pub fn install(&mut self, route: Route, planner: &Planner) {
+        let outline = Outline::of(&route);
+        self.take_up(route, outline, planner);
+    }
+
+    /// Starts following a route from wherever the agent has got to while it waited.
+    fn take_up(&mut self, route: Route, outline: Outline, planner: &Planner) {
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         let position = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
         let (mut next, mut walked, mut nearest) = (1, 0.0, f32::INFINITY);
@@ -140,9 +152,9 @@ impl TravellerItem<'_, '_> {
             }
         }
         // On its way home, it must still hear of a way opening to its goal.
-        walker.tiles = if journey.homing { Tiles::ALL } else { Tiles::of(&route) };
-        journey.route = route;
-        journey.head_for(next.min(before_links));
+        walker.tiles = if journey.homing { Tiles::ALL } else { outline.tiles };
+        journey.start_on(route, outline.length);
+        (0..next.min(before_links)).for_each(|_| journey.pass_waypoint());
         // Much the same route again must not pass for progress.
         let left = journey.left(position);
         let same = journey.stalled > 0.0 && (left - journey.least_left).abs() < DETOUR_CELLS;

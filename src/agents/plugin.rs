@@ -17,7 +17,7 @@ pub enum ThrongSystems {
     Request,
     /// Takes the routes that were searched for since the last tick, then applies map edits.
     Collect,
-    /// Answers the requests that need no search, and starts searches for the rest.
+    /// Answers the requests that need no search, and chooses the searches that run after the tick.
     Dispatch,
     /// Works out the velocity that each agent wants, and reports arrivals.
     Follow,
@@ -99,7 +99,7 @@ impl Plugin for ThrongPlugin {
             (planning::dispatch_requests, time_stage(Dispatch)).chain_ignore_deferred().in_set(Dispatch),
             (follow::follow_routes, notes::act_on_notes, time_stage(Follow)).chain_ignore_deferred().in_set(Follow),
             (movement::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
-            (movement::move_agents, time_stage(Move)).chain_ignore_deferred().in_set(Move),
+            (movement::move_agents, time_stage(Move), planning::release_searches).chain_ignore_deferred().in_set(Move),
         );
         // Events are delivered after the tick, so that observers see and change a settled world.
         let time_passes = |time: Res<Time>| !time.delta().is_zero();

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::edits::Tiles;
 use crate::avoidance::Step;
 use crate::scheduler::PlannerId;
+use crate::search::Tiles;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Mode {

@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::edits::Tiles;
 use super::groups::Group;
 use super::obstacles::is_held;
 use super::order::Order;
@@ -10,7 +9,7 @@ use super::passages::Lookout;
 use super::survey::{Note, SLIM, Survey};
 use super::walker::Mode;
 use crate::avoidance::{AvoidanceMode, Meets};
-use crate::search::nearest_on;
+use crate::search::{Tiles, nearest_on};
 
 /// The least time between one agent's searches, unless it is given a new order.
 const SEARCH_SECONDS: f32 = 0.5;

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::cache::Label;
 use super::{PlannerId, Priority, Request, Ticket};
-use crate::search::{Goals, Planner, Progress, Route, Search, SearchSettings};
+use crate::search::{Goals, Outline, Planner, Progress, Route, Search, SearchSettings};
 
 /// With riders in more blocks of the map than this, one field is cheaper than aiming at each.
 const SCATTERED: usize = 48;
@@ -41,6 +41,7 @@ pub(super) struct Job {
 pub(super) struct Answer {
     pub ticket: Ticket,
     pub route: Route,
+    pub outline: Outline,
     /// Whether only its beginning has been smoothed.
     pub rough: bool,
     /// What to cache it under, if it is fit for that.
@@ -118,7 +119,13 @@ impl Job {
         while let Some(&rider) = self.riders.last().filter(|_| *budget > 0) {
             let joined = lead.map(|lead| &report.answers[lead]).and_then(|lead| {
                 let route = lead.route.joined(planner.floor(), rider.from, self.goals.radius)?;
-                Some(Answer { ticket: rider.ticket, route, rough: lead.rough, label: None })
+                Some(Answer {
+                    ticket: rider.ticket,
+                    outline: Outline::of(&route),
+                    route,
+                    rough: lead.rough,
+                    label: None,
+                })
             });
             let searched = joined.is_none();
             let Some(answer) = joined.or_else(|| self.serve(rider, planner, settings, search, budget, report)) else {
@@ -163,7 +170,7 @@ impl Job {
         }
         let label =
             (!rough && search.is_current(planner)).then(|| Label::new(self.planner, floor, &self.goals, &route));
-        Some(Answer { ticket, route, rough, label: label.flatten() })
+        Some(Answer { ticket, outline: Outline::of(&route), route, rough, label: label.flatten() })
     }
 
     /// Puts neighbours next to each other, so that each can build on the work done for the last.

@@ -18,10 +18,10 @@ use serde::{Deserialize, Serialize};
 use crate::Settings;
 use crate::grid::Area;
 use crate::saved::Saved;
-use crate::search::{Goals, Planner, Route};
+use crate::search::{Goals, Outline, Planner, Route};
 use cache::Cache;
 pub use job::SearchRecord;
-use job::{Report, Rider};
+use job::{Answer, Report, Rider};
 use queue::{Queue, SPARE_ROOM};
 use workers::Workers;
 
@@ -93,6 +93,7 @@ pub(crate) struct Request {
 pub(crate) struct Delivery {
     pub agent: Entity,
     pub route: Route,
+    pub outline: Outline,
     /// Whether only its beginning has been smoothed.
     pub rough: bool,
 }
@@ -180,7 +181,7 @@ impl PathScheduler {
         Reply::Later(ticket)
     }
 
-    /// Starts this tick's share of the queue.
+    /// Takes out this tick's share of the queue.
     pub(crate) fn dispatch<'a>(
         &mut self,
         planner: impl Fn(PlannerId) -> Option<&'a Arc<Planner>>,
@@ -193,7 +194,12 @@ impl PathScheduler {
         }
         let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);
         let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));
-        self.workers.start(jobs.collect(), settings);
+        self.workers.deal(jobs.collect(), settings);
+    }
+
+    /// Sets the workers to what was dispatched.
+    pub(crate) fn release(&mut self) {
+        self.workers.release();
     }
 
     /// Waits for the last tick's work, and returns its routes in the order of their tickets.
@@ -208,14 +214,14 @@ impl PathScheduler {
         self.slowest.truncate(8);
 
         answers.sort_unstable_by_key(|answer| answer.ticket);
-        let wanted = answers.into_iter().filter_map(|answer| {
-            let Saved(agent) = self.owners.remove(&answer.ticket)?;
-            // A copy made on this thread reuses the memory that its request has left.
-            let route = answer.route.clone();
-            if let Some(label) = answer.label {
-                self.cache.insert(label, answer.route);
+        let wanted = answers.into_iter().filter_map(|Answer { ticket, mut route, outline, rough, label }| {
+            let Saved(agent) = self.owners.remove(&ticket)?;
+            if let Some(label) = label {
+                // The agent gets the copy, which reuses the memory that its request has left on this thread.
+                let copy = route.clone();
+                self.cache.insert(label, std::mem::replace(&mut route, copy));
             }
-            Some(Delivery { agent, route, rough: answer.rough })
+            Some(Delivery { agent, route, outline, rough })
         });
         wanted.collect()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
-use crossbeam_channel::{Receiver, unbounded};
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Report};
@@ -37,6 +37,8 @@ impl Batch {
 
 struct InFlight {
     unclaimed: Receiver<Batch>,
+    /// Gone once the workers have been set going.
+    deliver: Option<Sender<(usize, Report, Search)>>,
     results: Receiver<(usize, Report, Search)>,
     count: usize,
 }
@@ -51,7 +53,7 @@ pub(super) struct Workers {
 }
 
 impl Workers {
-    pub fn start(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &Settings) {
+    pub fn deal(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &Settings) {
         if jobs.is_empty() {
             return;
         }
@@ -73,23 +75,25 @@ impl Workers {
         for batch in batches {
             offer.send(batch).expect("the receiver is in scope");
         }
-        if settings.scheduler.background {
-            let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
-            for _ in 0..count.min(pool.thread_num()) {
-                let (unclaimed, deliver): (Receiver<Batch>, _) = (unclaimed.clone(), deliver.clone());
-                pool.spawn(async move { unclaimed.try_iter().try_for_each(|batch| deliver.send(batch.run()).ok()) })
-                    .detach();
-            }
-        }
-        self.in_flight = Some(InFlight { unclaimed, results, count });
+        self.in_flight = Some(InFlight { unclaimed, deliver: Some(deliver), results, count });
         if !settings.scheduler.background {
             self.wait();
         }
     }
 
+    pub fn release(&mut self) {
+        let Some(InFlight { unclaimed, deliver, count, .. }) = &mut self.in_flight else { return };
+        let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
+        for deliver in deliver.take().into_iter().cycle().take(pool.thread_num().min(*count)) {
+            let unclaimed = unclaimed.clone();
+            pool.spawn(async move { unclaimed.try_iter().try_for_each(|batch| deliver.send(batch.run()).ok()) })
+                .detach();
+        }
+    }
+
     /// Runs the batches that no worker has got to, and waits for the rest.
     pub fn wait(&mut self) {
-        let Some(InFlight { unclaimed, results, count }) = self.in_flight.take() else { return };
+        let Some(InFlight { unclaimed, results, count, .. }) = self.in_flight.take() else { return };
         let mut done: Vec<_> = unclaimed.try_iter().map(Batch::run).collect();
         done.extend(results.iter().take(count - done.len()));
         done.sort_by_key(|&(number, ..)| number);

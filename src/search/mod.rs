@@ -22,6 +22,7 @@ mod chunk;
 mod flood;
 pub(crate) mod frontier;
 mod landmarks;
+mod outline;
 mod planner;
 mod portal_search;
 mod portals;
@@ -33,6 +34,7 @@ mod smooth;
 mod way;
 
 pub(crate) use astar::STEPS;
+pub(crate) use outline::{Outline, Tiles};
 pub use planner::{Planner, Region};
 pub(crate) use route::nearest_on;
 pub use route::{Hop, Route, RouteStatus};
