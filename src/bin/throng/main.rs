@@ -1,12 +1,12 @@
 //! The `throng` program: a window on a crowd, and the same simulation without one.
 
+mod input;
 mod maps;
 mod output;
 mod pathfinder;
 mod route;
 mod run;
 mod scen;
-mod trace;
 #[cfg(feature = "sim")]
 mod window;
 
@@ -45,7 +45,7 @@ enum Command {
 
 #[derive(Args, Default)]
 struct View {
-    /// A scenario (.toml) or a map
+    /// A scenario (.toml), a map, or a name from `throng gallery`
     file: Option<PathBuf>,
     #[cfg(feature = "sim")]
     #[command(flatten)]

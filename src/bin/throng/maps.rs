@@ -1,31 +1,16 @@
 //! The commands that print files: `throng map`, `throng maze` and `throng gallery`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use throng::grid::Grid;
+use throng::maps;
 use throng::maps::generate::{Generator, Kind};
-use throng::maps::{self, Selection};
 use throng::scenario::{Exhibit, gallery};
 
-/// Which part of an editor's file is the map.
-#[derive(Args)]
-pub struct Part {
-    /// The layer of a Tiled or LDtk map that holds the walls
-    #[arg(long, value_name = "NAME")]
-    pub layer: Option<String>,
-    /// The level of an LDtk project
-    #[arg(long, value_name = "NAME")]
-    pub level: Option<String>,
-}
-
-impl Part {
-    pub fn load(&self, path: &Path) -> Result<Grid> {
-        Ok(maps::load_with(path, &Selection { layer: self.layer.clone(), level: self.level.clone() })?)
-    }
-}
+use crate::input::{MapPart, pair};
 
 #[derive(Args)]
 struct Style {
@@ -45,14 +30,14 @@ pub struct Convert {
     /// A Moving AI, plain text, Tiled, LDtk or PNG map
     file: PathBuf,
     #[command(flatten)]
-    part: Part,
+    part: MapPart,
     #[command(flatten)]
     style: Style,
 }
 
 impl Convert {
     pub fn execute(self) -> Result<String> {
-        Ok(self.style.print(&self.part.load(&self.file)?))
+        Ok(self.style.print(&self.part.load_map(&self.file)?))
     }
 }
 
@@ -78,7 +63,7 @@ pub struct Generate {
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    crate::route::pair(text, &['x', 'X', '×']).ok_or("expected a width and a height, such as 32x16")
+    pair(text, &['x', 'X', '×']).ok_or("expected a width and a height, such as 32x16")
 }
 
 impl Generate {

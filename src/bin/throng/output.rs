@@ -15,6 +15,12 @@ pub fn render(report: &(impl Serialize + Display), json: bool) -> Result<String>
     Ok(if json { serde_json::to_string(report)? + "\n" } else { report.to_string() })
 }
 
+/// By nearest rank; zero if there are no values.
+pub fn percentile<T: Copy + Default>(sorted: &[T], percent: u8) -> T {
+    let rank = (sorted.len() * usize::from(percent)).div_ceil(100);
+    sorted.get(rank.saturating_sub(1)).copied().unwrap_or_default()
+}
+
 /// A bar on standard error, if that is a terminal. It leaves nothing behind.
 pub fn progress(steps: u64, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:40} {human_pos}/{human_len} {msg}, {eta} left");

@@ -16,10 +16,10 @@ use throng::search::{self, Goals, Heuristic, Planner, Progress, Route, RouteStat
 
 /// The default planner, or a textbook search.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Algorithm(pub Option<Classic>);
+pub struct Algorithm(Option<Classic>);
 
 impl Algorithm {
-    pub const AUTO: Self = Self(None);
+    const AUTO: Self = Self(None);
 
     pub fn all() -> impl Iterator<Item = Self> {
         Classic::ALL.map(Some).into_iter().chain([None]).map(Self)
@@ -88,7 +88,7 @@ impl SearchOptions {
         let mut pathfinder = self.textbook(planner, algorithm)?;
         if is_astar {
             pathfinder.settings.algorithm = search::Algorithm::Astar;
-            pathfinder.engine = Engine::Pipeline(Box::default());
+            pathfinder.searcher = Searcher::Pipeline(Box::default());
         }
         Ok(pathfinder)
     }
@@ -102,15 +102,15 @@ impl SearchOptions {
             diagonals: self.neighbours.as_deref() != Some("4"),
             ..SearchSettings::default()
         };
-        let engine = match algorithm.0 {
-            Some(classic) => Engine::Lab(Box::new(lab::Search::new(classic).with_weight(settings.weight)?)),
-            None => Engine::Pipeline(Box::default()),
+        let searcher = match algorithm.0 {
+            Some(classic) => Searcher::Lab(Box::new(lab::Search::new(classic).with_weight(settings.weight)?)),
+            None => Searcher::Pipeline(Box::default()),
         };
-        Ok(Pathfinder { algorithm, planner, radius: self.radius, settings, engine })
+        Ok(Pathfinder { algorithm, planner, radius: self.radius, settings, searcher })
     }
 }
 
-enum Engine {
+enum Searcher {
     Pipeline(Box<Search>),
     Lab(Box<lab::Search>),
 }
@@ -120,7 +120,7 @@ pub struct Pathfinder<'a> {
     planner: &'a Planner,
     radius: f32,
     settings: SearchSettings,
-    engine: Engine,
+    searcher: Searcher,
 }
 
 /// A route, and what finding it took.
@@ -165,11 +165,11 @@ impl Pathfinder<'_> {
 
     /// The places that the last search reached, and whether it expanded each.
     pub fn reached(&self) -> Vec<(Vec2, bool)> {
-        match &self.engine {
-            Engine::Pipeline(search) => {
+        match &self.searcher {
+            Searcher::Pipeline(search) => {
                 search.reached(self.planner).map(|(place, _, closed)| (place, closed)).collect()
             }
-            Engine::Lab(search) => {
+            Searcher::Lab(search) => {
                 let floor = self.planner.floor();
                 let marks = floor.area().cells().zip(0..).map(|(spot, node)| (spot, search.mark(node)));
                 let seen = marks.filter(|&(_, mark)| mark != Mark::Unseen);
@@ -181,8 +181,8 @@ impl Pathfinder<'_> {
     /// The unsmoothed route, the expansions, and the peak frontier if that is counted.
     fn search(&mut self, from: Vec2, to: Vec2) -> (Route, usize, Option<usize>) {
         let (planner, radius, SearchSettings { diagonals, heuristic, .. }) = (self.planner, self.radius, self.settings);
-        match &mut self.engine {
-            Engine::Pipeline(search) => {
+        match &mut self.searcher {
+            Searcher::Pipeline(search) => {
                 let mut budget = u32::MAX;
                 search.aim(Goals::point(to, radius), self.settings);
                 let route = match search.advance(planner, from, &mut budget) {
@@ -191,7 +191,7 @@ impl Pathfinder<'_> {
                 };
                 (route, (u32::MAX - budget) as usize, None)
             }
-            Engine::Lab(search) => {
+            Searcher::Lab(search) => {
                 let graph = GridGraph { floor: planner.floor(), diagonals, heuristic };
                 let route = ends(planner, from, to, radius).and_then(|(status, places)| {
                     let [start, goal] = places.map(|place| graph.node(graph.floor.spot_at(place)));

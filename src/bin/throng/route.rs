@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use bevy::math::Vec2;
@@ -11,7 +10,7 @@ use serde::Serialize;
 use throng::grid::{Grid, cell_of};
 use throng::maps::to_text;
 
-use crate::maps::Part;
+use crate::input::{MapPart, pair};
 use crate::output::render;
 use crate::pathfinder::{Algorithm, Answer, SearchOptions};
 
@@ -33,16 +32,10 @@ pub struct Query {
     #[arg(long, conflicts_with_all = ["algorithm", "tie_break"])]
     compare: bool,
     #[command(flatten)]
-    part: Part,
+    part: MapPart,
     /// Print one JSON object; without this, --algorithm also draws the search
     #[arg(long)]
     json: bool,
-}
-
-/// Two numbers with one of `separators` between them.
-pub fn pair<T: FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]> {
-    let (first, second) = text.split_once(separators)?;
-    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }
 
 fn point(text: &str) -> Result<Vec2, &'static str> {
@@ -51,7 +44,7 @@ fn point(text: &str) -> Result<Vec2, &'static str> {
 
 impl Query {
     pub fn execute(self) -> Result<String> {
-        let grid = self.part.load(&self.map)?;
+        let grid = self.part.load_map(&self.map)?;
         for (option, point) in [("--from", self.from), ("--to", self.to)] {
             let (map, size) = (self.map.display(), grid.size());
             grid.check_point(point).with_context(|| format!("{map} ({}×{} cells): {option}", size.x, size.y))?;

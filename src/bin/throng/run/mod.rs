@@ -1,6 +1,7 @@
 //! `throng run`: a scenario without a window.
 
 mod report;
+mod trace;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -12,9 +13,10 @@ use clap::{Args, ValueEnum, value_parser};
 use throng::Settings;
 use throng::scenario::{Scenario, Script, Simulation, TICKS_PER_SECOND};
 
+use crate::input::{MapPart, read_settings};
 use crate::output::{OutputFile, progress, render};
-use crate::trace::Trace;
 use report::{Report, Timings};
+use trace::Trace;
 
 /// How long a scenario runs that does not say.
 const SECONDS: f32 = 30.0;
@@ -37,7 +39,7 @@ pub struct Run {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     #[command(flatten)]
-    part: crate::maps::Part,
+    part: MapPart,
     /// Pace the ticks to the clock
     #[arg(long)]
     realtime: bool,
@@ -83,7 +85,7 @@ impl Run {
 
         let mut simulation = match &scenario {
             Some(scenario) => Simulation::new(scenario)?,
-            None => read(&self.resume.clone().unwrap_or_default(), std::fs::read, |it| Ok(Simulation::resume(&it)?))?,
+            None => resume(&self.resume.clone().unwrap_or_default())?,
         };
         self.configure(&mut simulation.world().resource_mut())?;
         let timings = self.play(&mut simulation, &mut trace)?;
@@ -97,17 +99,15 @@ impl Run {
     }
 
     fn scenario(&self, file: &Path) -> Result<Scenario> {
-        let mut scenario = Scenario::find(file)?;
+        let mut scenario = self.part.find_scenario(file)?;
         scenario.seed = self.seed.unwrap_or(scenario.seed);
-        scenario.layer = self.part.layer.clone().or(scenario.layer);
-        scenario.level = self.part.level.clone().or(scenario.level);
         Ok(if let Some(count) = self.agents { scenario.with_wanderers(count) } else { scenario })
     }
 
     /// Applies the options to the settings, and starts the thread pools.
     fn configure(&self, settings: &mut Settings) -> Result<()> {
         if let Some(path) = &self.settings {
-            *settings = read(path, std::fs::read_to_string, |text| Ok(Settings::from_toml(&text)?))?;
+            *settings = read_settings(path)?;
         }
         settings.threads = self.threads.map_or(settings.threads, usize::from);
         settings.simd = self.simd.map_or(settings.simd, |simd| simd == Simd::Auto);
@@ -141,11 +141,7 @@ impl Run {
     }
 }
 
-/// Reads and parses a file, and names it if either fails.
-fn read<'a, C, T>(
-    path: &'a Path,
-    contents: impl Fn(&'a Path) -> std::io::Result<C>,
-    parse: impl Fn(C) -> Result<T>,
-) -> Result<T> {
-    contents(path).map_err(Into::into).and_then(parse).with_context(|| path.display().to_string())
+fn resume(snapshot: &Path) -> Result<Simulation> {
+    let resume = || anyhow::Ok(Simulation::resume(&std::fs::read(snapshot)?)?);
+    resume().with_context(|| snapshot.display().to_string())
 }

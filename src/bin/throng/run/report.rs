@@ -8,6 +8,8 @@ use serde::{Serialize, Serializer};
 use throng::scenario::{Member, Script, Simulation};
 use throng::{AgentState, PathScheduler, Stats, ThrongSystems, state_hash};
 
+use crate::output::percentile;
+
 #[derive(Default)]
 pub struct Timings {
     ticks: Vec<Duration>,
@@ -73,9 +75,8 @@ impl Report {
         ticks.sort_unstable();
         let ms = |time: Duration| time.as_secs_f64() * 1e3;
         let mean = |total: Duration| ms(total) / ticks.len().max(1) as f64;
-        let rank = |share: f64| ((ticks.len() as f64 * share).ceil() as usize).saturating_sub(1);
-        let shares = [("p50", 0.5), ("p99", 0.99), ("max", 1.0)];
-        let spread = shares.map(|(name, share)| (name, ticks.get(rank(share)).copied().map_or(0.0, ms)));
+        let percents = [("p50", 50), ("p99", 99), ("max", 100)];
+        let spread = percents.map(|(name, percent)| (name, ms(percentile(&ticks, percent))));
 
         let agents: Vec<(u32, AgentState)> =
             world.query::<(&Member, &AgentState)>().iter(world).map(|(it, &state)| (it.arrivals, state)).collect();
@@ -83,6 +84,7 @@ impl Report {
             AgentState::ALL.map(|state| (format!("{state:?}"), agents.iter().filter(|it| it.1 == state).count()));
         let state_hash = format!("{:016x}", state_hash(world));
         let (script, stats) = (world.resource::<Script>(), world.resource::<Stats>());
+        let waits = percents.map(|(name, percent)| (name, stats.wait_percentile(f64::from(percent) / 100.0)));
         let totals = world.resource::<PathScheduler>().totals();
         Self {
             title: script.title.clone(),
@@ -95,7 +97,7 @@ impl Report {
             state_hash,
             tick_ms: Named::new([("mean", mean(ticks.iter().sum()))].into_iter().chain(spread)),
             stage_ms: Named::new(ThrongSystems::ALL.map(|stage| (format!("{stage:?}"), mean(stages[stage as usize])))),
-            route_wait_ticks: Named::new(shares.map(|(name, share)| (name, stats.wait_percentile(share)))),
+            route_wait_ticks: Named::new(waits),
             requests: totals.requests,
             searches: totals.searches,
             cache_hits: totals.cache_hits,

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use bevy_egui::egui::{Align2, Context, Ui};
 use egui_file_dialog::{DialogState, FileDialog};
-use throng::Settings;
 
 use crate::output::OutputFile;
 
@@ -69,11 +68,6 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = OutputFile::create(path, [])?;
     file.write(bytes)?;
     file.finish()
-}
-
-pub fn read_settings(path: &Path) -> Result<Settings> {
-    let read = || anyhow::Ok(Settings::from_toml(&std::fs::read_to_string(path)?)?);
-    read().with_context(|| path.display().to_string())
 }
 
 /// `path`, with `.toml` added unless it has that: any other file is read as a bare map.

@@ -23,14 +23,15 @@ mod viewport;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throng::maps::Selection;
 use throng::scenario::gallery;
 
+use crate::input::MapPart;
 use engine::Pace;
 use scene::{Loading, Opening};
 use source::Source;
 
 #[derive(clap::Args, Default)]
+#[command(mut_group("MapPart", |part| part.requires("file")))]
 pub struct Options {
     /// Starts with this many agents in all
     #[arg(long, value_name = "COUNT")]
@@ -38,22 +39,18 @@ pub struct Options {
     /// Starts paused
     #[arg(long)]
     paused: bool,
-    /// The layer of a Tiled or LDtk map that holds the walls
-    #[arg(long, requires = "file")]
-    layer: Option<String>,
-    /// The level of an LDtk project
-    #[arg(long, requires = "file")]
-    level: Option<String>,
+    #[command(flatten)]
+    part: MapPart,
     /// The size of the window [default: 1280 720]
     #[arg(long, num_args = 2, value_names = ["WIDTH", "HEIGHT"], value_parser = clap::value_parser!(u32).range(480..=8192))]
     size: Vec<u32>,
 }
 
 /// Shows a scenario or a map, or else the first of the gallery, until the window is closed.
-pub fn open(file: Option<PathBuf>, Options { agents, paused, layer, level, size }: Options) -> Result<()> {
+pub fn open(file: Option<PathBuf>, Options { agents, paused, part, size }: Options) -> Result<()> {
     app::start_threads();
     let source = match file {
-        Some(path) => Source::File(path, Selection { layer, level }),
+        Some(path) => Source::File(path, part),
         None => Source::Given(Box::new(gallery()[0].scenario())),
     };
     let loading = Loading::start(Opening { count: agents, ..source.into() });

@@ -19,6 +19,7 @@ use super::panel::{Tab, profile};
 use super::scene::{Loading, Opening, Scene};
 use super::source::{LARGE, Source};
 use super::tools::Tools;
+use crate::input::read_settings;
 
 /// How often the scene's files are looked at.
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
@@ -170,7 +171,7 @@ impl Shell {
                 }));
             }
             Purpose::LoadSettings => {
-                self.scene.controls.settings = files::read_settings(&path)?;
+                self.scene.controls.settings = read_settings(&path)?;
                 self.announce("Loaded", &path);
             }
             Purpose::SaveSettings => {

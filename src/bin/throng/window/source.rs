@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use throng::grid::Grid;
 use throng::maps::generate::Generator;
 use throng::maps::{self, Selection};
-use throng::scenario::{Scenario, ScenarioError};
+use throng::scenario::Scenario;
+
+use crate::input::MapPart;
 
 /// The width and height of a level with room for the largest crowd.
 pub const LARGE: [u32; 2] = [1280, 880];
@@ -13,13 +16,13 @@ pub const LARGE: [u32; 2] = [1280, 880];
 #[derive(Clone)]
 pub enum Source {
     /// A scenario, a map, or the name of a built-in scenario.
-    File(PathBuf, Selection),
+    File(PathBuf, MapPart),
     Given(Box<Scenario>),
 }
 
 impl Source {
     pub fn file(path: PathBuf) -> Self {
-        Self::File(path, Selection::default())
+        Self::File(path, MapPart::default())
     }
 
     pub fn level(grid: &Grid) -> Self {
@@ -34,16 +37,15 @@ impl Source {
         Self::Given(Box::new(scenario.with_wanderers(20_000)))
     }
 
-    pub fn read(&self) -> Result<Scenario, ScenarioError> {
+    pub fn read(&self) -> Result<Scenario> {
         match self {
-            Self::File(path, Selection { layer, level }) => Scenario::find(path).map(|it| Scenario {
-                layer: layer.clone().or(it.layer),
-                level: level.clone().or(it.level),
-                title: Some(it.title)
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(path.file_name().unwrap_or_default().display().to_string()),
-                ..it
-            }),
+            Self::File(path, part) => {
+                let mut scenario = part.find_scenario(path)?;
+                if scenario.title.is_empty() {
+                    scenario.title = path.file_name().unwrap_or_default().display().to_string();
+                }
+                Ok(scenario)
+            }
             Self::Given(scenario) => Ok(Scenario::clone(scenario)),
         }
     }

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use throng::{AgentState, ThrongSystems};
 
+use crate::output::percentile;
+
 /// Five minutes of ticks.
 pub const KEPT: usize = 9000;
 
@@ -12,7 +14,6 @@ pub const KEPT: usize = 9000;
 pub struct Sample {
     pub tick: u64,
     pub agents: usize,
-
     /// The whole tick, with the scenario's behaviours.
     pub tick_ms: f32,
     pub stage_ms: [f32; ThrongSystems::ALL.len()],
@@ -65,12 +66,10 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// By nearest rank; zero if there are no values.
     pub fn of(values: impl Iterator<Item = f32>) -> Self {
         let mut values: Vec<f32> = values.collect();
         values.sort_unstable_by(f32::total_cmp);
-        let rank = |percent: usize| (values.len() * percent).div_ceil(100).checked_sub(1).map_or(0.0, |at| values[at]);
-        Self { p50: rank(50), p99: rank(99) }
+        Self { p50: percentile(&values, 50), p99: percentile(&values, 99) }
     }
 }
 
