@@ -18,13 +18,13 @@ pub enum Purpose {
 }
 
 #[derive(Default)]
-pub struct Files {
+pub struct FilePicker {
     dialog: Option<(Purpose, FileDialog)>,
     /// The folder of the last file that was picked.
     folder: Option<PathBuf>,
 }
 
-impl Files {
+impl FilePicker {
     pub fn button(&mut self, ui: &mut Ui, name: &str, purpose: Purpose, tip: &str) {
         if ui.button(name).on_hover_text(tip).clicked() {
             self.ask(purpose);

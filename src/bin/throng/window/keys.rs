@@ -3,7 +3,6 @@
 use bevy::math::Vec2;
 use bevy_egui::egui::{self, Context, Key, Modifiers, Ui};
 
-use super::engine::Stage;
 use super::files::Purpose;
 use super::panel::{Tab, toolbar};
 use super::shell::{Leaving, Shell};
@@ -42,7 +41,7 @@ pub fn list(ui: &mut Ui) {
 }
 
 pub fn obey(context: &Context, shell: &mut Shell) {
-    if shell.is_busy() || shell.problem.is_some() || context.text_edit_focused() {
+    if !shell.takes_input() || context.text_edit_focused() {
         return;
     }
     let take = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
@@ -50,11 +49,11 @@ pub fn obey(context: &Context, shell: &mut Shell) {
     if let Some((_, (tool, ..))) = tool_keys.into_iter().zip(Tool::ALL).find(|&(key, _)| take(Modifiers::NONE, key)) {
         shell.tools.tool = tool;
     }
-    type Deed = fn(&mut Shell);
-    let deeds: [(Modifiers, Key, Deed); 11] = [
-        (Modifiers::COMMAND, Key::Z, |shell| shell.scene.edit(Stage::undo_stroke)),
-        (Modifiers::COMMAND, Key::O, |shell| shell.files.ask(Purpose::Open)),
-        (Modifiers::COMMAND, Key::S, |shell| shell.files.ask(Purpose::SaveScenario)),
+    type Action = fn(&mut Shell);
+    let actions: [(Modifiers, Key, Action); 11] = [
+        (Modifiers::COMMAND, Key::Z, toolbar::undo),
+        (Modifiers::COMMAND, Key::O, |shell| shell.picker.ask(Purpose::Open)),
+        (Modifiers::COMMAND, Key::S, |shell| shell.picker.ask(Purpose::SaveScenario)),
         (Modifiers::COMMAND, Key::Q, |shell| shell.leave(Leaving::Quit)),
         (Modifiers::NONE, Key::Space, toolbar::toggle_pause),
         (Modifiers::NONE, Key::Period, toolbar::step),
@@ -62,9 +61,9 @@ pub fn obey(context: &Context, shell: &mut Shell) {
         (Modifiers::NONE, Key::H, |shell| shell.shows_keys ^= true),
         (Modifiers::NONE, Key::F, |shell| shell.scene.follow ^= true),
         (Modifiers::NONE, Key::Home, |shell| (shell.scene.camera, shell.scene.follow) = (None, false)),
-        (Modifiers::NONE, Key::Escape, |shell| shell.scene.engine.send(|stage| stage.select(Vec::new(), false))),
+        (Modifiers::NONE, Key::Escape, |shell| shell.scene.engine.send(|sandbox| sandbox.select(Vec::new(), false))),
     ];
-    deeds.into_iter().filter(|&(modifiers, key, _)| take(modifiers, key)).for_each(|(.., deed)| deed(shell));
+    actions.into_iter().filter(|&(modifiers, key, _)| take(modifiers, key)).for_each(|(.., action)| action(shell));
     if shell.tab != Tab::Lab {
         travel(context, shell);
     }
@@ -83,7 +82,7 @@ fn travel(context: &Context, shell: &mut Shell) {
     if scene.status.hero.is_none() {
         pan += heading;
     } else if heading != Vec2::ZERO || context.input(|input| letters.iter().any(|&key| input.key_released(key))) {
-        scene.engine.send(move |stage| stage.steer(heading));
+        scene.engine.send(move |sandbox| sandbox.steer(heading));
     }
     if pan != Vec2::ZERO && !context.egui_wants_keyboard_input() {
         let mut camera = scene.view();

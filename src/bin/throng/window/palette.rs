@@ -33,6 +33,13 @@ pub const SWAMP: Color32 = hex(0x26452f);
 pub const WATER: Color32 = hex(0x16446e);
 pub const BLOCK: Color32 = hex(0xa5694f);
 
+/// A search's nodes, and what it finds.
+pub const OPEN: Color32 = LIME;
+pub const CLOSED: Color32 = VIOLET;
+pub const KEPT: Color32 = SKY;
+pub const ROUTE: Color32 = AMBER;
+pub const GOAL: Color32 = CORAL;
+
 /// For teams, regions and whatever else is merely different.
 pub const SERIES: [Color32; 8] = [TEAL, CORAL, AMBER, SKY, VIOLET, LIME, PINK, ORANGE];
 

@@ -12,11 +12,11 @@ use throng::scenario::{self, Reaction, Simulation};
 
 use super::camera::Camera;
 use super::draw::{CrowdLayer, Gpu, MapLayer, SketchLayer, WashLayer};
-use super::engine::{Engine, Lens, Overlays, Pace, Picture, Stage, Status, TICK};
+use super::engine::{Engine, Lens, Overlays, Pace, Picture, Sandbox, Status, TICK};
 use super::logic::count;
 use super::logic::history::{History, Sample};
 use super::logic::limit::{LimitSearch, Verdict};
-use super::logic::watch::Watch;
+use super::logic::watch::FileWatch;
 use super::source::Source;
 
 /// What to open, and what to carry over into it.
@@ -38,9 +38,10 @@ impl From<Source> for Opening {
 /// What is known of a scenario once it has been read.
 pub struct About {
     pub title: String,
-    pub watch: String,
+    /// A line on what to watch.
+    pub caption: String,
     pub reactions: Option<Reactions<Reaction>>,
-    pub files: Watch,
+    pub files: FileWatch,
     /// As the file gives them.
     pub settings: Settings,
     /// How many agents stand loosely on its free ground.
@@ -59,15 +60,15 @@ impl Loading {
         let Opening { source, settings, count, .. } = opening.clone();
         let (engine, outcome) = Engine::start(move || {
             let scenario = source.read()?;
-            let (files, mut simulation) = (Watch::new(source.files(&scenario)), Simulation::new(&scenario)?);
+            let (files, mut simulation) = (FileWatch::new(source.files(&scenario)), Simulation::new(&scenario)?);
             simulation.world().insert_resource(settings.unwrap_or(scenario.settings));
-            let (population, mut stage) = (scenario::population(simulation.world()), Stage::new(simulation));
-            let room = stage.room();
+            let (population, mut sandbox) = (scenario::population(simulation.world()), Sandbox::new(simulation));
+            let room = sandbox.room();
             // The usual crowd for a bare map would bury a small one.
             let fitting = source.is_bare_map(&scenario).then_some(population.min(room.div_ceil(5)));
-            count.or(fitting).map(|count| scenario::set_population(stage.simulation.world(), count)).transpose()?;
+            count.or(fitting).map(|count| scenario::set_population(sandbox.simulation.world(), count)).transpose()?;
             let scenario::Scenario { title, watch, reactions, settings, .. } = scenario;
-            Ok((stage, About { title, watch, reactions, files, settings, room }))
+            Ok((sandbox, About { title, caption: watch, reactions, files, settings, room }))
         });
         Self { opening, engine, outcome }
     }
@@ -205,10 +206,10 @@ impl Scene {
         let now = (controls, lens.clone());
         if self.sent.as_ref() != Some(&now) {
             self.sent = Some(now);
-            self.engine.send(move |stage| {
-                stage.pace = controls.pace;
-                stage.simulation.world().insert_resource(controls.settings);
-                stage.look_through(lens);
+            self.engine.send(move |sandbox| {
+                sandbox.pace = controls.pace;
+                sandbox.simulation.world().insert_resource(controls.settings);
+                sandbox.look_through(lens);
             });
         }
     }
@@ -232,7 +233,7 @@ impl Scene {
 
     pub fn set_count(&mut self, count: usize) {
         (self.chosen_count, self.awaited_count) = (Some(count), Some(count));
-        self.engine.send(move |stage| stage.wanted = Some(count));
+        self.engine.send(move |sandbox| sandbox.wanted = Some(count));
     }
 
     pub fn room(&self) -> usize {
@@ -246,11 +247,11 @@ impl Scene {
     }
 
     /// Sends a change that belongs in the scenario's file.
-    pub fn edit(&mut self, edit: impl FnOnce(&mut Stage) + Send + 'static) {
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Sandbox) + Send + 'static) {
         self.edits_sent += 1;
-        self.engine.send(move |stage| {
-            edit(stage);
-            stage.note_edit();
+        self.engine.send(move |sandbox| {
+            edit(sandbox);
+            sandbox.note_edit();
         });
     }
 
@@ -260,13 +261,13 @@ impl Scene {
     }
 
     /// The same scene from its start, with the settings, crowd and view that the user has chosen.
-    pub fn again(&self) -> Opening {
+    pub fn reopening(&self) -> Opening {
         let settings = Some(self.controls.settings).filter(|&settings| settings != self.about.settings);
         Opening { settings, count: self.chosen_count, camera: self.camera, ..self.source.clone().into() }
     }
 
     /// Moves the view so that it holds two corners, with room round them.
-    pub fn frame(&mut self, [min, max]: [Vec2; 2]) {
+    pub fn zoom_to(&mut self, [min, max]: [Vec2; 2]) {
         let camera = Camera::fitting((1.3 * (max - min) + 24.0).as_ivec2(), self.viewport);
         (self.camera, self.follow) = (Some(Camera { centre: min.midpoint(max), ..camera }), false);
     }

@@ -1,6 +1,6 @@
 //! All that the window holds, and the flow of opening, saving and quitting.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,11 +10,11 @@ use throng::maps::generate::{Generator, Kind};
 use throng::scenario::Scenario;
 
 use super::draw::Gpu;
-use super::files::{self, Files, Purpose};
+use super::files::{self, FilePicker, Purpose};
 use super::lab::{Lab, LabView};
 use super::logic::count;
 use super::logic::guard::Guard;
-use super::logic::watch::Watch;
+use super::logic::watch::FileWatch;
 use super::panel::{Tab, profile};
 use super::scene::{Loading, Opening, Scene};
 use super::source::{LARGE, Source};
@@ -47,7 +47,7 @@ pub struct Shell {
     pub tab: Tab,
     pub profile_page: profile::Page,
     pub tools: Tools,
-    pub files: Files,
+    pub picker: FilePicker,
     pub guard: Guard<Leaving>,
     pub problem: Option<Problem>,
     /// A line of good news, and when it came.
@@ -68,7 +68,7 @@ impl Shell {
             tab: Tab::default(),
             profile_page: profile::Page::default(),
             tools: Tools::default(),
-            files: Files::default(),
+            picker: FilePicker::default(),
             guard: Guard::default(),
             problem: None,
             notice: None,
@@ -88,10 +88,7 @@ impl Shell {
         // Whoever brings a map of their own wants the limit on that map.
         let (room, is_built_in) = (self.scene.room(), matches!(self.scene.source, Source::Given(_)));
         if self.scene.limit.take_if(|limit| is_built_in && *limit == room && room < count::MOST).is_some() {
-            self.notice = Some((
-                "That map was full with time to spare, so the search goes on in a large one.".into(),
-                Instant::now(),
-            ));
+            self.announce("That map was full with time to spare, so the search goes on in a large one.".into());
             self.move_to_large_map(true);
         }
         if !self.is_busy() && self.watched_at.elapsed() > WATCH_INTERVAL {
@@ -102,9 +99,13 @@ impl Shell {
         }
     }
 
-    /// Whether a dialog or a file is in the way of the map and the keys.
-    pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.saving.is_some() || self.files.is_open() || self.guard.question().is_some()
+    /// Whether the map and the keys answer, with no dialog or file in the way.
+    pub fn takes_input(&self) -> bool {
+        !self.is_busy() && self.problem.is_none()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.saving.is_some() || self.picker.is_open() || self.guard.question().is_some()
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -125,14 +126,14 @@ impl Shell {
     /// Asks first, if there are unsaved edits.
     pub fn leave(&mut self, leaving: Leaving) {
         let leaving = self.guard.request(leaving, self.scene.is_unsaved());
-        self.go(leaving);
+        self.carry_out(leaving);
     }
 
     /// Does what the guard has let through.
-    pub fn go(&mut self, leaving: Option<Leaving>) {
+    pub fn carry_out(&mut self, leaving: Option<Leaving>) {
         match leaving {
             Some(Leaving::Open(opening)) => self.loading = Some(Loading::start(opening)),
-            Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.again())),
+            Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.reopening())),
             Some(Leaving::Quit) => self.quits = true,
             None => {}
         }
@@ -163,24 +164,24 @@ impl Shell {
         match purpose {
             Purpose::Open => self.open(Source::file(path)),
             Purpose::SaveScenario => {
-                self.saving = Some(self.scene.engine.ask(move |stage| {
+                self.saving = Some(self.scene.engine.ask(move |sandbox| {
                     let path = files::as_scenario(path)?;
-                    files::write(&path, Scenario::capture(stage.simulation.world())?.to_toml().as_bytes())?;
-                    stage.mark_saved();
+                    files::write(&path, Scenario::capture(sandbox.simulation.world())?.to_toml().as_bytes())?;
+                    sandbox.mark_saved();
                     Ok(path)
                 }));
             }
             Purpose::LoadSettings => {
                 self.scene.controls.settings = read_settings(&path)?;
-                self.announce("Loaded", &path);
+                self.announce_file("Loaded", &path);
             }
             Purpose::SaveSettings => {
                 files::write(&path, self.scene.controls.settings.to_toml().as_bytes())?;
-                self.announce("Saved", &path);
+                self.announce_file("Saved", &path);
             }
             Purpose::ExportProfile => {
                 files::write(&path, &self.scene.history.to_csv()?)?;
-                self.announce("Exported", &path);
+                self.announce_file("Exported", &path);
             }
         }
         Ok(())
@@ -191,17 +192,21 @@ impl Shell {
         let saved = self.report(outcome);
         let leaving = self.guard.save_ended(saved.is_some());
         self.saving = None;
-        self.go(leaving);
+        self.carry_out(leaving);
         if let Some(path) = saved {
-            self.announce("Saved", &path);
+            self.announce_file("Saved", &path);
             let scene = &mut self.scene;
-            (scene.about.files, scene.about.settings) = (Watch::new(vec![path.clone()]), scene.controls.settings);
+            (scene.about.files, scene.about.settings) = (FileWatch::new(vec![path.clone()]), scene.controls.settings);
             (scene.source, scene.chosen_count) = (Source::file(path), None);
         }
     }
 
-    fn announce(&mut self, deed: &str, path: &std::path::Path) {
-        self.notice = Some((format!("{deed} {}", path.display()), Instant::now()));
+    fn announce(&mut self, news: String) {
+        self.notice = Some((news, Instant::now()));
+    }
+
+    fn announce_file(&mut self, verb: &str, path: &Path) {
+        self.announce(format!("{verb} {}", path.display()));
     }
 }
 

@@ -107,11 +107,11 @@ impl Tools {
             }
             (PointerButton::Primary, Tool::Paint(brush)) => {
                 let dabs: Vec<Area> = dabs.collect();
-                scene.edit(move |stage| dabs.into_iter().for_each(|dab| stage.paint(dab, brush)));
+                scene.edit(move |sandbox| dabs.into_iter().for_each(|dab| sandbox.paint(dab, brush)));
             }
             (PointerButton::Primary, Tool::Spawn) => {
                 let dabs: Vec<Area> = dabs.step_by(self.size as usize).chain([self.dab(cell_of(to))]).collect();
-                scene.edit(move |stage| dabs.into_iter().for_each(|dab| stage.recruit(dab, recruit)));
+                scene.edit(move |sandbox| dabs.into_iter().for_each(|dab| sandbox.recruit(dab, recruit)));
             }
             _ => {}
         }
@@ -119,13 +119,13 @@ impl Tools {
 
     fn release(&self, scene: &Scene, Press { button, began, last }: Press, zoom: f32, shift: bool) {
         let (is_click, tool) = (began.distance(last) * zoom < CLICK, self.tool);
-        scene.engine.send(move |stage| match (button, tool) {
-            (PointerButton::Primary, Tool::Select) if is_click => stage.select_at(began, 2.0 * CLICK / zoom, shift),
-            (PointerButton::Primary, Tool::Select) => stage.select_within([began, last], shift),
+        scene.engine.send(move |sandbox| match (button, tool) {
+            (PointerButton::Primary, Tool::Select) if is_click => sandbox.select_at(began, 2.0 * CLICK / zoom, shift),
+            (PointerButton::Primary, Tool::Select) => sandbox.select_within([began, last], shift),
             (PointerButton::Secondary, _) => {
-                stage.march(March { front: [began, if is_click { began } else { last }], queued: shift });
+                sandbox.march(March { front: [began, if is_click { began } else { last }], queued: shift });
             }
-            _ => stage.undo.end_stroke(),
+            _ => sandbox.undo.end_stroke(),
         });
     }
 

@@ -15,7 +15,7 @@ const NOTICE: f32 = 5.0;
 
 pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
     let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-    let (is_free, scene) = (!shell.is_busy() && shell.problem.is_none(), &mut shell.scene);
+    let (takes_input, scene) = (shell.takes_input(), &mut shell.scene);
     scene.viewport = response.rect;
 
     let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 400.0).exp());
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
     if let Some(leader) = scene.status.inspection.as_ref().or(scene.status.hero.as_ref()).filter(|_| scene.follow) {
         scene.camera = Some(Camera { centre: leader.place(lag), ..scene.view() });
     }
-    if is_free {
+    if takes_input {
         shell.tools.use_on(scene, &response, &scene.view());
     }
 
@@ -43,7 +43,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
         inspector::marks(&painter, &camera, it, lag);
         inspector::card(ui, it, &mut scene.follow);
     }
-    toolbar::options(ui, &mut shell.tools);
+    toolbar::tool_card(ui, &mut shell.tools);
 }
 
 /// The one thing that most needs saying, and the list of keys.

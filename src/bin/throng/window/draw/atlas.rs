@@ -13,7 +13,7 @@ const SIZES: [u32; 5] = [8, 16, 32, 64, 128];
 /// Half the side of a sprite, in radii; `crowd.wgsl` has the same.
 const REACH: f32 = 1.3;
 pub const SPRITES: usize = Shape::ALL.len() * SIZES.len();
-pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {

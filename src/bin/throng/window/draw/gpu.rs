@@ -120,14 +120,14 @@ impl Gpu {
         }
     }
 
-    pub(super) fn texture(&self, size: IVec2, format: TextureFormat) -> Texture {
+    pub(super) fn map_texture(&self, size: IVec2) -> Texture {
         self.device.create_texture(&TextureDescriptor {
             label: Some("map"),
             size: extent(size),
             mip_level_count: 1,
             sample_count: 1,
             dimension: TextureDimension::D2,
-            format,
+            format: TextureFormat::Rgba8UnormSrgb,
             usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
             view_formats: &[],
         })

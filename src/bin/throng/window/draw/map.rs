@@ -1,7 +1,7 @@
 //! The map as a texture with one texel a cell: its colour, and in alpha whether it stands up.
 
 use bevy::math::IVec2;
-use bevy::render::render_resource::{Texture, TextureFormat, TextureView};
+use bevy::render::render_resource::{Texture, TextureView};
 use bevy_egui::egui::{Color32, Painter};
 use throng::grid::{Area, Grid, Terrain};
 
@@ -64,7 +64,7 @@ pub struct MapLayer {
 impl MapLayer {
     /// Blank until it is patched.
     pub fn new(gpu: &Gpu, size: IVec2) -> Self {
-        let texture = gpu.texture(size, TextureFormat::Rgba8UnormSrgb);
+        let texture = gpu.map_texture(size);
         Self { view: texture.create_view(&Default::default()), texture, size }
     }
 

@@ -5,9 +5,9 @@ use throng::grid::{Area, Grid, Terrain, centre_of};
 use throng::prelude::*;
 use throng::scenario::{Group, spawn_group};
 
-use super::Stage;
+use super::Sandbox;
 use super::picture::Stale;
-use super::stage::grid_of;
+use super::sandbox::grid_of;
 
 /// What opens the doors that are placed in the window.
 const KEY: u32 = 1;
@@ -53,7 +53,7 @@ pub enum Reversal {
     Despawn(Entity),
 }
 
-impl Stage {
+impl Sandbox {
     pub fn paint(&mut self, area: Area, brush: Brush) {
         let (_, mut grid) = grid_of(self.simulation.world());
         let coat = match brush {

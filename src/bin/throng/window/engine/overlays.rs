@@ -7,7 +7,7 @@ use throng::{Agent, AgentState, Destination, Journey, NavGrid, Settings, Walker}
 
 use super::Shading;
 use super::replays::{Fields, RawRoutes, Replay};
-use super::stage::with_grid;
+use super::sandbox::with_grid;
 use crate::window::draw::Sketch;
 use crate::window::palette;
 

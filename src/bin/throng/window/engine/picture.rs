@@ -8,9 +8,9 @@ use throng::grid::{Area, centre_of};
 use throng::scenario::{Errands, Hero, Member, Mood};
 use throng::{Agent, AgentState, PathScheduler, SearchRecord, Walker};
 
+use super::sandbox::{grid_of, with_grid};
 use super::selection::hero;
-use super::stage::{grid_of, with_grid};
-use super::{Inspection, Lens, Stage, TICK};
+use super::{Inspection, Lens, Sandbox, TICK};
 use crate::window::draw::{Figure, Patch, Shape, Sketch, Wash};
 use crate::window::logic::history::Sample;
 use crate::window::palette;
@@ -63,7 +63,7 @@ impl Status {
     }
 }
 
-impl Stage {
+impl Sandbox {
     pub fn look_through(&mut self, lens: Lens) {
         self.stale.figures |= lens.overlays.by_state != self.lens.overlays.by_state;
         (self.lens, self.stale.sketch, self.stale.wash) = (lens, true, true);

@@ -44,13 +44,13 @@ impl Replay {
         }
         let dot = if self.reached.len() > 1500 { 2.0 } else { 5.0 };
         for &(place, parent, closed) in &self.reached {
-            let colour = if closed { palette::VIOLET } else { palette::LIME };
+            let colour = if closed { palette::CLOSED } else { palette::OPEN };
             sketch.line([place, parent.unwrap_or(place)], 1.2, colour.gamma_multiply(0.35));
             sketch.dot(place, dot, colour);
         }
-        sketch.path(&self.route.waypoints, 2.5, palette::AMBER);
-        sketch.dot(from, 11.0, palette::AMBER);
-        goals.points.iter().for_each(|&goal| sketch.dot(goal, 11.0, palette::CORAL));
+        sketch.path(&self.route.waypoints, 2.5, palette::ROUTE);
+        sketch.dot(from, 11.0, palette::ROUTE);
+        goals.points.iter().for_each(|&goal| sketch.dot(goal, 11.0, palette::GOAL));
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) struct RawRoutes(BTreeMap<u32, (Route, SearchSettings, Route)>);
 impl RawRoutes {
     pub fn draw(&mut self, grid: &NavGrid, agents: &[Traveller], settings: SearchSettings, sketch: &mut Sketch) {
         let (mut known, began) = (std::mem::take(&mut self.0), Instant::now());
-        let colour = palette::AMBER.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
+        let colour = palette::ROUTE.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
         for &(agent, walker, journey) in agents {
             let plan = || {
                 let (goals, _) = journey.request().filter(|_| began.elapsed() < Duration::from_millis(15))?;

@@ -7,8 +7,8 @@ use throng::scenario::{Hero, Member, release};
 use throng::{Avoidance, Journey, Walker};
 
 use super::picture::Stale;
-use super::stage::grid_of;
-use super::{Stage, TICK};
+use super::sandbox::grid_of;
+use super::{Sandbox, TICK};
 
 /// A copy of all that is known of one agent.
 pub struct Inspection {
@@ -50,7 +50,7 @@ pub struct March {
     pub queued: bool,
 }
 
-impl Stage {
+impl Sandbox {
     pub fn select_within(&mut self, corners: [Vec2; 2], add: bool) {
         let (world, rect) = (self.simulation.world(), Rect::from_corners(corners[0], corners[1]));
         let mut agents = world.query_filtered::<(Entity, &Transform), With<Agent>>();
@@ -80,7 +80,7 @@ impl Stage {
         let world = self.simulation.world();
         let members = if self.selected.is_empty() { hero(world).into_iter().collect() } else { self.selected.clone() };
         members.iter().for_each(|&member| release(world, member));
-        let goal = left.midpoint(right).clamp(Vec2::splat(0.5), grid_of(world).1.size().as_vec2() - 0.5);
+        let goal = onto_map(world, left.midpoint(right));
         let mut order = GroupOrder::new(members.clone(), goal).with_priority(Priority::Urgent);
         if left != right {
             let places = members.iter().filter_map(|&agent| world.get::<Walker>(agent));
@@ -95,17 +95,19 @@ impl Stage {
     /// Sends the hero a few cells in a direction, or stops it if that is zero.
     pub fn steer(&mut self, direction: Vec2) {
         let world = self.simulation.world();
-        let (Some(hero), last) = (hero(world), grid_of(world).1.size().as_vec2() - 0.5) else { return };
+        let Some(hero) = hero(world) else { return };
         release(world, hero);
-        let mut hero = world.entity_mut(hero);
-        match hero.get::<Walker>().zip(direction.try_normalize()) {
-            Some((walker, direction)) => {
-                let goal = (walker.position() + 3.0 * direction).clamp(Vec2::splat(0.5), last);
-                hero.insert(Destination::point(goal).with_priority(Priority::Urgent))
-            }
-            None => hero.remove::<Destination>(),
-        };
+        let heading = world.get::<Walker>(hero).zip(direction.try_normalize());
+        let ahead = heading.map(|(walker, direction)| walker.position() + 3.0 * direction);
+        match ahead.map(|ahead| onto_map(world, ahead)) {
+            Some(goal) => _ = world.entity_mut(hero).insert(Destination::point(goal).with_priority(Priority::Urgent)),
+            None => _ = world.entity_mut(hero).remove::<Destination>(),
+        }
     }
+}
+
+fn onto_map(world: &mut World, point: Vec2) -> Vec2 {
+    point.clamp(Vec2::splat(0.5), grid_of(world).1.size().as_vec2() - 0.5)
 }
 
 pub(super) fn hero(world: &mut World) -> Option<Entity> {

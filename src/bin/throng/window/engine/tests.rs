@@ -1,4 +1,4 @@
-//! The stage, driven as the window drives it.
+//! The sandbox, driven as the window drives it.
 
 use anyhow::Result;
 use bevy::prelude::*;
@@ -6,51 +6,51 @@ use throng::grid::{Area, Terrain};
 use throng::scenario::{Scenario, Simulation, population};
 use throng::{AgentState, Walker, maps};
 
-use super::stage::grid_of;
-use super::{Brush, March, Recruit, Stage};
+use super::sandbox::grid_of;
+use super::{Brush, March, Recruit, Sandbox};
 
 const RECRUIT: Recruit = Recruit { team: 1, radius: 0.4, has_key: true };
 
-fn stage(text: &str) -> Result<Stage> {
-    Ok(Stage::new(Simulation::new(&Scenario::from_toml(text)?)?))
+fn sandbox(text: &str) -> Result<Sandbox> {
+    Ok(Sandbox::new(Simulation::new(&Scenario::from_toml(text)?)?))
 }
 
-fn saved(stage: &mut Stage) -> Result<String> {
-    Ok(Scenario::capture(stage.simulation.world())?.to_toml())
+fn saved(sandbox: &mut Sandbox) -> Result<String> {
+    Ok(Scenario::capture(sandbox.simulation.world())?.to_toml())
 }
 
 /// A wall across the map with a door in it, and nine agents on its left. None is added on top of
 /// another, or in the wall.
-fn edit(stage: &mut Stage, recruit: Recruit) {
-    stage.paint(Area::new(15, -5, 2, 40), Brush::Terrain(Terrain::WALL));
-    stage.paint(Area::new(15, 8, 2, 4), Brush::Door);
-    stage.undo.end_stroke();
+fn edit(sandbox: &mut Sandbox, recruit: Recruit) {
+    sandbox.paint(Area::new(15, -5, 2, 40), Brush::Terrain(Terrain::WALL));
+    sandbox.paint(Area::new(15, 8, 2, 4), Brush::Door);
+    sandbox.undo.end_stroke();
     for area in [Area::new(3, 3, 3, 3), Area::new(4, 4, 2, 2), Area::new(15, -2, 2, 6)] {
-        stage.recruit(area, recruit);
+        sandbox.recruit(area, recruit);
     }
 }
 
 #[test]
 fn undo_brings_back_the_scenario_as_it_was() -> Result<()> {
-    let mut stage = stage("size = [30, 20]\n[[paint]]\narea = [10, 5, 10, 5]\nterrain = 'swamp'")?;
-    let before = saved(&mut stage)?;
-    edit(&mut stage, RECRUIT);
-    assert_eq!(population(stage.simulation.world()), 9);
-    (0..2).for_each(|_| stage.undo_stroke());
-    assert_eq!(saved(&mut stage)?, before);
-    assert!(!stage.undo.is_unsaved());
+    let mut sandbox = sandbox("size = [30, 20]\n[[paint]]\narea = [10, 5, 10, 5]\nterrain = 'swamp'")?;
+    let before = saved(&mut sandbox)?;
+    edit(&mut sandbox, RECRUIT);
+    assert_eq!(population(sandbox.simulation.world()), 9);
+    (0..2).for_each(|_| sandbox.undo_stroke());
+    assert_eq!(saved(&mut sandbox)?, before);
+    assert!(!sandbox.undo.is_unsaved());
     Ok(())
 }
 
 #[test]
 fn in_a_saved_scene_only_key_holders_pass_the_door() -> Result<()> {
     for has_key in [true, false] {
-        let mut edited = stage("size = [30, 20]")?;
+        let mut edited = sandbox("size = [30, 20]")?;
         edit(&mut edited, Recruit { has_key, ..RECRUIT });
         edited.select_within([Vec2::ZERO, Vec2::splat(10.0)], false);
         edited.march(March { front: [Vec2::new(25.0, 6.0), Vec2::new(25.0, 12.0)], queued: false });
 
-        let mut reopened = stage(&saved(&mut edited)?)?;
+        let mut reopened = sandbox(&saved(&mut edited)?)?;
         let [drawn, read] = [&mut edited, &mut reopened].map(|it| maps::to_text(&grid_of(it.simulation.world()).1));
         assert_eq!(drawn, read);
         (0..900).for_each(|_| reopened.tick());
@@ -63,11 +63,11 @@ fn in_a_saved_scene_only_key_holders_pass_the_door() -> Result<()> {
 
 #[test]
 fn the_crowd_comes_to_the_wanted_count_while_it_runs() -> Result<()> {
-    let mut stage = stage("size = [100, 100]")?;
+    let mut sandbox = sandbox("size = [100, 100]")?;
     for count in [700, 30, 0] {
-        stage.wanted = Some(count);
-        (0..15).for_each(|_| stage.tick());
-        let picture = stage.picture().expect("there have been ticks");
+        sandbox.wanted = Some(count);
+        (0..15).for_each(|_| sandbox.tick());
+        let picture = sandbox.picture().expect("there have been ticks");
         assert_eq!((picture.figures.map(|it| it.len()), picture.status.agents), (Some(count), count));
         assert!(picture.samples[14].states[AgentState::Walking as usize] as usize >= count / 2);
     }
@@ -76,12 +76,13 @@ fn the_crowd_comes_to_the_wanted_count_while_it_runs() -> Result<()> {
 
 #[test]
 fn a_picture_holds_only_what_has_changed() -> Result<()> {
-    let mut stage = stage("size = [100, 80]")?;
-    let patched = |stage: &mut Stage| stage.picture().map(|it| it.patches.iter().map(|patch| patch.area).collect());
-    assert_eq!(patched(&mut stage), Some(vec![Area::new(0, 0, 100, 80)]));
-    assert_eq!(patched(&mut stage), None);
-    stage.paint(Area::new(98, 5, 3, 3), Brush::Door);
-    stage.note_edit();
-    assert_eq!(patched(&mut stage), Some(vec![Area::new(98, 5, 2, 3)]));
+    let mut sandbox = sandbox("size = [100, 80]")?;
+    let patched =
+        |sandbox: &mut Sandbox| sandbox.picture().map(|it| it.patches.iter().map(|patch| patch.area).collect());
+    assert_eq!(patched(&mut sandbox), Some(vec![Area::new(0, 0, 100, 80)]));
+    assert_eq!(patched(&mut sandbox), None);
+    sandbox.paint(Area::new(98, 5, 3, 3), Brush::Door);
+    sandbox.note_edit();
+    assert_eq!(patched(&mut sandbox), Some(vec![Area::new(98, 5, 2, 3)]));
     Ok(())
 }

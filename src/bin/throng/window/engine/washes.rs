@@ -11,7 +11,7 @@ use throng::{Agent, Walker};
 
 use super::Lens;
 use super::overlays::chosen_planner;
-use super::stage::{grid_of, with_grid};
+use super::sandbox::{grid_of, with_grid};
 use crate::window::draw::Wash;
 use crate::window::palette;
 

@@ -1,12 +1,11 @@
 //! The Lab tab.
 
-use bevy_egui::egui::{DragValue, Grid, Ui};
+use bevy_egui::egui::{DragValue, Grid, Label, Ui};
 use throng::lab::search::Classic;
 use throng::maps::generate::Kind;
-use throng::search::Heuristic;
 
 use super::racer::{ALGORITHMS, Racer};
-use super::{Lab, Recipe};
+use super::{Lab, RIVALS, Recipe, STEPS_PER_SECOND};
 use crate::window::logic::count::grouped;
 use crate::window::panel::tune::{HEURISTIC, HEURISTICS, WEIGHT};
 use crate::window::source::{LARGE, Source};
@@ -22,7 +21,9 @@ pub fn show(ui: &mut Ui, lab: &mut Lab) -> anyhow::Result<Option<Source>> {
     ui.horizontal(|ui| {
         carve |= ui.button("Carve again").on_hover_text("Watch the generator at work.").clicked();
         if ui.button("Add a crowd").on_hover_text("Opens this level, with your walls, as the scene.").clicked() {
-            lab.carver.is_some().then(|| lab.step(usize::MAX));
+            if lab.carver.is_some() {
+                lab.step(usize::MAX);
+            }
             source = Some(Source::level(&lab.grid));
         }
         let tip = format!("Opens a level of this kind, {}×{} cells, as the scene.", LARGE[0], LARGE[1]);
@@ -35,16 +36,15 @@ pub fn show(ui: &mut Ui, lab: &mut Lab) -> anyhow::Result<Option<Source>> {
     }
 
     let mut changed = false;
-    for (racer, side) in lab.racers.iter_mut().zip(["Left", "Right"]) {
+    for ((racer, default), side) in lab.racers.iter_mut().zip(RIVALS).zip(["Left", "Right"]) {
         section(ui, side);
         let it = &mut racer.entry;
         let text = ("Algorithm", "Which search runs on this side.");
-        let default = Some(if side == "Left" { Classic::Astar } else { Classic::DstarLite });
-        changed |= setting(ui, text, &mut it.algorithm, default, |ui, it| choice(ui, it, &ALGORITHMS));
+        changed |= setting(ui, text, &mut it.algorithm, default.algorithm, |ui, it| choice(ui, it, &ALGORITHMS));
         if it.algorithm == Some(Classic::Astar) {
             changed |=
-                setting(ui, HEURISTIC, &mut it.heuristic, Heuristic::Octile, |ui, it| choice(ui, it, &HEURISTICS));
-            changed |= setting(ui, WEIGHT, &mut it.weight, 1.0, |ui, it| ui.add(slider(it, 0.0..=5.0)));
+                setting(ui, HEURISTIC, &mut it.heuristic, default.heuristic, |ui, it| choice(ui, it, &HEURISTICS));
+            changed |= setting(ui, WEIGHT, &mut it.weight, default.weight, |ui, it| ui.add(slider(it, 0.0..=5.0)));
         }
     }
     if changed {
@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, lab: &mut Lab) -> anyhow::Result<Option<Source>> {
 
     section(ui, "Race");
     let text = ("Steps a second", "How many nodes each search expands in a second.");
-    setting(ui, text, &mut lab.steps_per_second, 400.0, |ui, it| {
+    setting(ui, text, &mut lab.steps_per_second, STEPS_PER_SECOND, |ui, it| {
         ui.add(slider(it, 1.0..=50_000.0).logarithmic(true).max_decimals(0))
     });
     if lab.carver.is_none() {
@@ -99,7 +99,7 @@ fn table(ui: &mut Ui, racers: &[Racer; 2]) {
     Grid::new("race").min_col_width(width).max_col_width(width).show(ui, |ui| {
         for (name, cell) in rows {
             ui.weak(name);
-            racers.iter().for_each(|racer| _ = ui.add(bevy_egui::egui::Label::new(cell(racer)).truncate()));
+            racers.iter().for_each(|racer| _ = ui.add(Label::new(cell(racer)).truncate()));
             ui.end_row();
         }
     });

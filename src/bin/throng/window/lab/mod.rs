@@ -16,6 +16,9 @@ pub use view::LabView;
 
 /// How long a level takes to carve, whatever its size.
 const CARVING_SECONDS: f32 = 4.0;
+const STEPS_PER_SECOND: f32 = 400.0;
+/// The searches that race at first, left and right.
+const RIVALS: [Entry; 2] = [Entry::of(Classic::Astar), Entry::of(Classic::DstarLite)];
 
 /// The choices from which a level is generated.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,14 +69,14 @@ impl Lab {
         let (planner, ends) = (Planner::new(&grid, RADIUS, &Profile::default()), [IVec2::ZERO; 2]);
         let mut lab = Self {
             recipe: Recipe::DEFAULT,
-            racers: [Classic::Astar, Classic::DstarLite].map(|it| Racer::new(Entry::of(it), &planner, ends)),
+            racers: RIVALS.map(|entry| Racer::new(entry, &planner, ends)),
             grid,
             undrawn: None,
             carver: None,
             planner,
             ends,
             running: true,
-            steps_per_second: 400.0,
+            steps_per_second: STEPS_PER_SECOND,
             owed: 0.0,
         };
         lab.carve().map(|()| lab)

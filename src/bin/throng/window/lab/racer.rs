@@ -10,12 +10,9 @@ use throng::lab::search::{self as classic, Classic, Mark, Stats};
 use throng::search::{Goals, Heuristic, Planner, Progress, RouteStatus, Search, SearchSettings};
 
 use crate::window::draw::Wash;
-use crate::window::palette;
+use crate::window::palette::{CLOSED, KEPT, OPEN};
 
 pub const RADIUS: f32 = 0.4;
-pub const OPEN: Color32 = palette::LIME;
-pub const CLOSED: Color32 = palette::VIOLET;
-pub const KEPT: Color32 = palette::SKY;
 
 /// `None` is the planner that crowds use.
 pub const ALGORITHMS: [(Option<Classic>, &str); 7] = [
@@ -36,7 +33,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn of(algorithm: Classic) -> Self {
+    pub const fn of(algorithm: Classic) -> Self {
         Self { algorithm: Some(algorithm), heuristic: Heuristic::Octile, weight: 1.0 }
     }
 

@@ -5,10 +5,9 @@ use bevy_egui::egui::{self, Align2, FontId, Painter, PointerButton, Response, Se
 use throng::grid::{Terrain, cell_of, centre_of};
 
 use super::Lab;
-use super::racer::{CLOSED, KEPT, OPEN};
 use crate::window::camera::Camera;
 use crate::window::draw::{Gpu, MapLayer, Patch, WashLayer};
-use crate::window::palette;
+use crate::window::palette::{self, CLOSED, KEPT, OPEN, ROUTE};
 use crate::window::tools::cells_along;
 
 /// What the pointer is doing while its button is down.
@@ -27,7 +26,7 @@ pub struct LabView {
 
 impl LabView {
     pub const LEGEND: [(egui::Color32, &str); 4] =
-        [(OPEN, "frontier"), (CLOSED, "expanded"), (KEPT, "kept from the last plan"), (palette::AMBER, "route")];
+        [(OPEN, "frontier"), (CLOSED, "expanded"), (KEPT, "kept from the last plan"), (ROUTE, "route")];
 
     pub fn show(&mut self, ui: &mut Ui, lab: &mut Lab, gpu: &Gpu) {
         let halves: [egui::Rect; 2] = ui.max_rect().split_left_right_at_fraction(0.5).into();
@@ -58,7 +57,7 @@ impl LabView {
                 painter.circle_filled(camera.on_screen(place), 4.0, colour);
             }
             let route = racer.route.iter().flatten().map(|&point| camera.on_screen(point));
-            painter.line(route.collect(), Stroke::new(2.5, palette::AMBER));
+            painter.line(route.collect(), Stroke::new(2.5, ROUTE));
             ends(&painter, camera, lab);
         }
     }

@@ -6,13 +6,13 @@ use std::time::SystemTime;
 type Stamps = Vec<Option<(SystemTime, u64)>>;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct FileWatch {
     files: Vec<PathBuf>,
     reported: Stamps,
     last_seen: Stamps,
 }
 
-impl Watch {
+impl FileWatch {
     pub fn new(files: Vec<PathBuf>) -> Self {
         let stamps = stamps(&files);
         Self { files, reported: stamps.clone(), last_seen: stamps }
@@ -44,7 +44,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("map.txt");
         std::fs::write(&file, "..")?;
-        let mut watch = Watch::new(vec![file.clone()]);
+        let mut watch = FileWatch::new(vec![file.clone()]);
         assert!(!watch.poll());
         std::fs::remove_file(&file)?;
         assert_eq!([watch.poll(), watch.poll()], [false; 2]);

@@ -13,7 +13,7 @@ use crate::window::scene::Scene;
 use crate::window::theme::{brief, card, fact, legend, legends, note, section, stacked_bar};
 
 /// Says whether the user asks for a larger map.
-pub fn count(ui: &mut Ui, scene: &mut Scene) -> bool {
+pub fn npc_slider(ui: &mut Ui, scene: &mut Scene) -> bool {
     let (mut wanted, mut wants_room) = (scene.count(), false);
     card().show(ui, |ui| {
         ui.horizontal(|ui| {

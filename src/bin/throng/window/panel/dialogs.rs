@@ -13,7 +13,7 @@ use crate::window::theme::card;
 const EDITORS: [&str; 4] = ["tmx", "tmj", "json", "ldtk"];
 
 pub fn show(context: &Context, shell: &mut Shell) {
-    if let Some((purpose, path)) = shell.files.show(context) {
+    if let Some((purpose, path)) = shell.picker.show(context) {
         let outcome = shell.use_file(purpose, path);
         shell.report(outcome);
     }
@@ -71,11 +71,11 @@ fn unsaved(ui: &mut Ui, shell: &mut Shell) {
     ui.horizontal(|ui| {
         if !matches!(shell.guard.question(), Some(Leaving::Reload)) && ui.button("Save…").clicked() {
             shell.guard.save_first();
-            shell.files.ask(Purpose::SaveScenario);
+            shell.picker.ask(Purpose::SaveScenario);
         }
         if ui.button("Discard them").clicked() {
             let leaving = shell.guard.discard();
-            shell.go(leaving);
+            shell.carry_out(leaving);
         }
         if ui.button("Keep editing").clicked() {
             ui.close();

@@ -11,12 +11,10 @@ mod see;
 pub mod toolbar;
 pub mod tune;
 
-use bevy_egui::egui::{Context, Frame, LayerId, Margin, Panel, RichText, ScrollArea, Ui, UiBuilder};
+use bevy_egui::egui::{Context, Frame, Label, LayerId, Margin, Panel, RichText, ScrollArea, Ui, UiBuilder};
 
 use super::draw::Gpu;
-
 use super::shell::Shell;
-
 use super::theme::{note, segments};
 use super::{lab, palette, viewport};
 
@@ -65,17 +63,17 @@ fn side(ui: &mut Ui, shell: &mut Shell) {
         let edited = if shell.scene.is_unsaved() { " (edited)" } else { "" };
         let title =
             if shell.tab == Tab::Lab { "Search lab".into() } else { format!("{}{edited}", shell.scene.about.title) };
-        ui.add(bevy_egui::egui::Label::new(RichText::new(title).size(15.0)).truncate());
+        ui.add(Label::new(RichText::new(title).size(15.0)).truncate());
     });
     segments(ui, &mut shell.tab, &TABS);
-    if shell.tab != Tab::Lab && crowd::count(ui, &mut shell.scene) {
+    if shell.tab != Tab::Lab && crowd::npc_slider(ui, &mut shell.scene) {
         shell.move_to_large_map(false);
     }
     ScrollArea::vertical().id_salt(shell.tab as u8).auto_shrink(false).show(ui, |ui| match shell.tab {
         Tab::Crowd => {
             crowd::show(ui, &mut shell.scene);
             ui.add_space(6.0);
-            note(ui, &shell.scene.about.watch);
+            note(ui, &shell.scene.about.caption);
         }
         Tab::Tune => tune::show(ui, shell),
         Tab::Profile => profile::show(ui, shell),

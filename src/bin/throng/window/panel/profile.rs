@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell) {
         Page::Agents => agents(ui, history),
     }
     ui.add_space(4.0);
-    shell.files.button(ui, "Export CSV…", Purpose::ExportProfile, "A row for each tick of the last five minutes.");
+    shell.picker.button(ui, "Export CSV…", Purpose::ExportProfile, "A row for each tick of the last five minutes.");
 }
 
 fn plot(ui: &mut Ui, history: &History, text: (&str, &str, &str), colour: Color32, value: fn(&Sample) -> f32) {
@@ -111,7 +111,7 @@ fn slowest(ui: &mut Ui, scene: &mut Scene) {
     }
     if let Some((from, goals)) = clicked {
         let ends = || goals.points.iter().copied().chain([from]);
-        scene.frame([ends().fold(from, Vec2::min), ends().fold(from, Vec2::max)]);
+        scene.zoom_to([ends().fold(from, Vec2::min), ends().fold(from, Vec2::max)]);
         scene.overlays.picked_search = Some((from, goals));
     }
     if scene.overlays.picked_search.is_some() {

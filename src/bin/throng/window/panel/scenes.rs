@@ -16,8 +16,8 @@ static GALLERY: LazyLock<Vec<Scenario>> = LazyLock::new(|| gallery().iter().map(
 pub fn show(ui: &mut Ui, shell: &mut Shell) {
     ui.horizontal(|ui| {
         let formats = "A scenario, or a Tiled, LDtk, PNG, Moving AI or plain text map. It is reloaded when it changes.";
-        shell.files.button(ui, "Open…", Purpose::Open, formats);
-        shell.files.button(ui, "Save…", Purpose::SaveScenario, "Saves the scene as it now is, for `throng run`.");
+        shell.picker.button(ui, "Open…", Purpose::Open, formats);
+        shell.picker.button(ui, "Save…", Purpose::SaveScenario, "Saves the scene as it now is, for `throng run`.");
         note(ui, "or drop a file on the window");
     });
     section(ui, "Gallery");

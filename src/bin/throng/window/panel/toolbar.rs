@@ -3,7 +3,7 @@
 use bevy_egui::egui::{Align, Align2, Button, Layout, RichText, Slider, Ui};
 
 use super::Tab;
-use crate::window::engine::{Stage, TICK};
+use crate::window::engine::{Sandbox, TICK};
 use crate::window::lab::LabView;
 use crate::window::logic::count::grouped;
 use crate::window::palette;
@@ -24,27 +24,34 @@ pub fn step(shell: &mut Shell) {
         shell.lab.step(1);
     } else {
         shell.scene.controls.pace.paused = true;
-        shell.scene.engine.send(Stage::tick);
+        shell.scene.engine.send(Sandbox::tick);
     }
 }
 
 pub fn restart(shell: &mut Shell) {
     match shell.tab {
         Tab::Lab => shell.lab.restart(),
-        _ => shell.open(shell.scene.again()),
+        _ => shell.open(shell.scene.reopening()),
+    }
+}
+
+/// The lab hides the scene, and what cannot be seen is not changed.
+pub fn undo(shell: &mut Shell) {
+    if shell.tab != Tab::Lab {
+        shell.scene.edit(Sandbox::undo_stroke);
     }
 }
 
 pub fn top(ui: &mut Ui, shell: &mut Shell) {
     ui.spacing_mut().item_spacing.x = 3.0;
     let paused = if shell.tab == Tab::Lab { !shell.lab.running } else { shell.scene.controls.pace.paused };
-    for (icon, lit, tip, deed) in [
+    for (icon, lit, tip, action) in [
         (if paused { "▶" } else { "⏸" }, paused, "Pause or go on (Space)", toggle_pause as fn(&mut Shell)),
         ("⏭", false, "One step (full stop)", step),
         ("⟲", false, "Restart with the same seed (R)", restart),
     ] {
         if ui.add_sized([32.0, 24.0], Button::new(icon).selected(lit)).on_hover_text(tip).clicked() {
-            deed(shell);
+            action(shell);
         }
     }
     ui.add_space(10.0);
@@ -59,9 +66,9 @@ pub fn top(ui: &mut Ui, shell: &mut Shell) {
     ui.label(format!(" {}×", doublings.exp2()));
 
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let undo = ui.add_enabled(shell.scene.status.can_undo, Button::new("Undo"));
-        if undo.on_hover_text("Takes the last stroke back (Ctrl+Z)").clicked() {
-            shell.scene.edit(Stage::undo_stroke);
+        let button = ui.add_enabled(shell.scene.status.can_undo, Button::new("Undo"));
+        if button.on_hover_text("Takes the last stroke back (Ctrl+Z)").clicked() {
+            undo(shell);
         }
         ui.add_space(10.0);
         for (index, (tool, name, tip)) in Tool::ALL.into_iter().enumerate().rev() {
@@ -74,7 +81,7 @@ pub fn top(ui: &mut Ui, shell: &mut Shell) {
 }
 
 /// The card of the tool in hand.
-pub fn options(ui: &Ui, tools: &mut Tools) {
+pub fn tool_card(ui: &Ui, tools: &mut Tools) {
     let row = |ui: &mut Ui| {
         ui.weak("Brush");
         ui.add(Slider::new(&mut tools.size, 1..=40).logarithmic(true)).on_hover_text("Its side, in cells.");

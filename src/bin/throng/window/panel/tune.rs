@@ -37,8 +37,8 @@ pub fn show(ui: &mut Ui, shell: &mut Shell) {
     setting(ui, text, &mut settings.simd, true, switch);
     ui.add_space(4.0);
     ui.horizontal(|ui| {
-        shell.files.button(ui, "Load settings…", Purpose::LoadSettings, "Reads a settings file.");
-        shell.files.button(ui, "Save settings…", Purpose::SaveSettings, "A game reads it with Settings::from_toml.");
+        shell.picker.button(ui, "Load settings…", Purpose::LoadSettings, "Reads a settings file.");
+        shell.picker.button(ui, "Save settings…", Purpose::SaveSettings, "A game reads it with Settings::from_toml.");
     });
 }
 

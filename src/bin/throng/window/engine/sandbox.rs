@@ -42,7 +42,7 @@ impl Pace {
     }
 }
 
-pub struct Stage {
+pub struct Sandbox {
     pub simulation: Simulation,
     pub pace: Pace,
     /// The number of agents that it is working towards.
@@ -69,7 +69,7 @@ pub struct Stage {
     totals: SchedulerTotals,
 }
 
-impl Stage {
+impl Sandbox {
     /// It is paused until the window says otherwise.
     pub fn new(simulation: Simulation) -> Self {
         Self {
