@@ -12,7 +12,7 @@ mod pixels;
 mod text;
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,19 @@ pub fn load(path: impl AsRef<Path>) -> Result<Grid, MapError> {
 /// Reads one layer or level of a map file.
 pub fn load_with(path: impl AsRef<Path>, selection: &Selection) -> Result<Grid, MapError> {
     load_from(&mut read_file, path.as_ref(), selection)
+}
+
+/// The files that [`load_with`] reads: the map's own, and its tilesets, templates and levels.
+///
+/// This loads the map. If that fails, the list ends where loading did, and may name a missing file.
+pub fn dependencies(path: impl AsRef<Path>, selection: &Selection) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut noting = |file: &Path| {
+        files.push(file.to_owned());
+        read_file(file)
+    };
+    _ = load_from(&mut noting, path.as_ref(), selection);
+    files
 }
 
 pub(crate) fn load_from(files: &mut Files, path: &Path, selection: &Selection) -> Result<Grid, MapError> {

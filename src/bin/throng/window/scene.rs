@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow, bail};
 use bevy::math::{IVec2, Vec2};
 use bevy_egui::egui::{Context, Painter, Rect};
-use crossbeam_channel::{Receiver, TryRecvError};
+use crossbeam_channel::{Receiver, TryRecvError, bounded};
 use throng::Settings;
 use throng::lab::reactions::Reactions;
 use throng::scenario::{self, Reaction, Simulation};
@@ -41,7 +41,6 @@ pub struct About {
     /// A line on what to watch.
     pub caption: String,
     pub reactions: Option<Reactions<Reaction>>,
-    pub files: FileWatch,
     /// As the file gives them.
     pub settings: Settings,
     /// How many agents stand loosely on its free ground.
@@ -53,14 +52,18 @@ pub struct Loading {
     pub opening: Opening,
     engine: Engine,
     pub outcome: Receiver<Result<About>>,
+    /// The files that it is made of, which are known even if the map is then refused.
+    pub files: Receiver<FileWatch>,
 }
 
 impl Loading {
     pub fn start(opening: Opening) -> Self {
         let Opening { source, settings, count, .. } = opening.clone();
+        let (found, files) = bounded(1);
         let (engine, outcome) = Engine::start(move || {
             let scenario = source.read()?;
-            let (files, mut simulation) = (FileWatch::new(source.files(&scenario)), Simulation::new(&scenario)?);
+            _ = found.send(FileWatch::new(source.files(&scenario)));
+            let mut simulation = Simulation::new(&scenario)?;
             simulation.world().insert_resource(settings.unwrap_or(scenario.settings));
             let (population, mut sandbox) = (scenario::population(simulation.world()), Sandbox::new(simulation));
             let room = sandbox.room();
@@ -68,9 +71,9 @@ impl Loading {
             let fitting = source.is_bare_map(&scenario).then_some(population.min(room.div_ceil(5)));
             count.or(fitting).map(|count| scenario::set_population(sandbox.simulation.world(), count)).transpose()?;
             let scenario::Scenario { title, watch, reactions, settings, .. } = scenario;
-            Ok((sandbox, About { title, caption: watch, reactions, files, settings, room }))
+            Ok((sandbox, About { title, caption: watch, reactions, settings, room }))
         });
-        Self { opening, engine, outcome }
+        Self { opening, engine, outcome, files }
     }
 
     pub fn into_scene(self, about: About, pace: Pace) -> Scene {
@@ -78,6 +81,7 @@ impl Loading {
         let mut scene = Scene {
             engine: self.engine,
             source,
+            files: self.files.try_recv().unwrap_or_default(),
             controls: Controls { settings: settings.unwrap_or(about.settings), pace },
             about,
             overlays: Overlays::default(),
@@ -119,6 +123,7 @@ struct Layers {
 pub struct Scene {
     pub engine: Engine,
     pub source: Source,
+    pub files: FileWatch,
     pub about: About,
     pub controls: Controls,
     pub overlays: Overlays,

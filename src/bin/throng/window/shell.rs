@@ -93,9 +93,13 @@ impl Shell {
         }
         if !self.is_busy() && self.watched_at.elapsed() > WATCH_INTERVAL {
             self.watched_at = Instant::now();
-            if self.scene.about.files.poll() {
-                self.leave(Leaving::Reload);
-            }
+            self.reload_if_changed();
+        }
+    }
+
+    fn reload_if_changed(&mut self) {
+        if self.scene.files.poll() {
+            self.leave(Leaving::Reload);
         }
     }
 
@@ -151,7 +155,15 @@ impl Shell {
                 self.scene.overlays.picked_search = None;
                 self.tab = if self.tab == Tab::Lab { Tab::Crowd } else { self.tab };
             }
-            Err(error) => self.problem = Some(Problem { text: format!("{error:#}"), retry: Some(loading.opening) }),
+            Err(error) => {
+                // What needs mending may be a file that the map has only now come to refer to.
+                if loading.opening.source.is_same_file(&self.scene.source)
+                    && let Ok(files) = loading.files.try_recv()
+                {
+                    self.scene.files = files;
+                }
+                self.problem = Some(Problem { text: format!("{error:#}"), retry: Some(loading.opening) });
+            }
         }
     }
 
@@ -196,7 +208,7 @@ impl Shell {
         if let Some(path) = saved {
             self.announce_file("Saved", &path);
             let scene = &mut self.scene;
-            (scene.about.files, scene.about.settings) = (FileWatch::new(vec![path.clone()]), scene.controls.settings);
+            (scene.files, scene.about.settings) = (FileWatch::new(vec![path.clone()]), scene.controls.settings);
             (scene.source, scene.chosen_count) = (Source::file(path), None);
         }
     }
@@ -215,5 +227,68 @@ fn answer<T>(receiver: &Receiver<Result<T>>) -> Option<Result<T>> {
     match receiver.try_recv() {
         Err(TryRecvError::Empty) => None,
         received => Some(received.unwrap_or_else(|_| Err(anyhow::anyhow!("the simulation has stopped unexpectedly")))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{remove_file, write};
+
+    use throng::maps::to_text;
+
+    use super::*;
+    use crate::window::engine::Pace;
+
+    fn open(path: PathBuf) -> Result<Shell> {
+        let loading = Loading::start(Source::file(path).into());
+        let about = loading.outcome.recv()??;
+        Shell::new(loading.into_scene(about, Pace::default()))
+    }
+
+    /// The first row of the map, once any change on disk has been taken up.
+    fn first_row(shell: &mut Shell) -> Result<String> {
+        (0..2).for_each(|_| shell.reload_if_changed());
+        while shell.loading.is_some() {
+            std::thread::yield_now();
+            shell.finish_loading();
+        }
+        let scenario = shell.scene.engine.ask(|sandbox| Scenario::capture(sandbox.simulation.world())).recv()??;
+        Ok(to_text(&scenario.grid()?).chars().take(4).collect())
+    }
+
+    /// Its first row holds tiles 0, 1, 2 and 0.
+    fn tiled_map(tileset: &str) -> String {
+        format!(
+            r#"<map orientation="orthogonal" width="4" height="2" tilewidth="8" tileheight="8">
+            <tileset firstgid="1" source="{tileset}"/>
+            <layer name="Land" width="4" height="2"><data encoding="csv">1,2,3,1,1,1,1,1</data></layer></map>"#
+        )
+    }
+
+    fn tileset(walls: &[u32]) -> String {
+        let tiles: String = walls.iter().map(|id| format!(r#"<tile id="{id}" type="wall"/>"#)).collect();
+        format!(r#"<tileset name="set" tilewidth="8" tileheight="8" tilecount="3" columns="3">{tiles}</tileset>"#)
+    }
+
+    #[test]
+    fn a_scene_follows_the_tileset_that_its_map_refers_to() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let file = |name: &str| folder.path().join(name);
+        write(file("scene.toml"), "map = 'map.tmx'")?;
+        write(file("map.tmx"), tiled_map("old.tsx"))?;
+        write(file("old.tsx"), tileset(&[1]))?;
+        let mut shell = open(file("scene.toml"))?;
+        assert_eq!(first_row(&mut shell)?, ".#..");
+        write(file("old.tsx"), tileset(&[1, 2]))?;
+        assert_eq!(first_row(&mut shell)?, ".##.");
+
+        remove_file(file("old.tsx"))?;
+        write(file("map.tmx"), tiled_map("not-yet-saved.tsx"))?;
+        assert_eq!(first_row(&mut shell)?, ".##.");
+        assert!(shell.problem.as_ref().is_some_and(|problem| problem.text.contains("not-yet-saved.tsx")));
+        write(file("not-yet-saved.tsx"), tileset(&[2]))?;
+        assert_eq!(first_row(&mut shell)?, "..#.");
+        assert!(shell.problem.is_none());
+        Ok(())
     }
 }

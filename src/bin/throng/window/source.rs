@@ -50,6 +50,10 @@ impl Source {
         }
     }
 
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::File(a, a_part), Self::File(b, b_part)) if a == b && a_part == b_part)
+    }
+
     pub fn is_bare_map(&self, scenario: &Scenario) -> bool {
         matches!(self, Self::File(path, _) if scenario.map.as_ref() == Some(path))
     }
@@ -57,6 +61,10 @@ impl Source {
     /// The files on disk that `scenario`, read from here, is made of.
     pub fn files(&self, scenario: &Scenario) -> Vec<PathBuf> {
         let Self::File(path, _) = self else { return Vec::new() };
-        scenario.map.iter().chain([path]).filter(|file| file.is_file()).cloned().collect()
+        let selection = Selection { layer: scenario.layer.clone(), level: scenario.level.clone() };
+        // A pipe can be read only once, and has no changes to follow.
+        let can_reread = |file: &&PathBuf| file.is_file() || !file.exists();
+        let maps = scenario.map.iter().filter(can_reread).flat_map(|map| maps::dependencies(map, &selection));
+        maps.chain(Some(path).filter(|path| path.is_file()).cloned()).collect()
     }
 }

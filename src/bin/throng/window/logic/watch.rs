@@ -19,10 +19,11 @@ impl FileWatch {
     }
 
     /// True once for each change, when two polls have seen the same, so that an editor has
-    /// finished writing.
+    /// finished writing. A file that goes is no change until it is back.
     pub fn poll(&mut self) -> bool {
         let now = stamps(&self.files);
-        let changed = now == self.last_seen && now != self.reported && now.iter().all(Option::is_some);
+        let is_new = |(now, reported): (&Option<_>, &Option<_>)| now.is_some() && now != reported;
+        let changed = now == self.last_seen && now.iter().zip(&self.reported).any(is_new);
         if changed {
             self.reported.clone_from(&now);
         }
