@@ -4,7 +4,7 @@ use bevy_egui::egui::{self, Align2, RichText, Sense, Ui};
 
 use super::camera::Camera;
 use super::draw::Gpu;
-use super::panel::{Tab, hero, inspector, toolbar};
+use super::panel::{Tab, hero, inspector, profile, toolbar};
 use super::shell::Shell;
 use super::theme::floating;
 use super::tools::Tool;
@@ -43,6 +43,7 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
         inspector::marks(&painter, &camera, it, lag);
         inspector::card(ui, it, &mut scene.follow);
     }
+    profile::search_card(ui, &mut scene.overlays);
     toolbar::tool_card(ui, &mut shell.tools);
 }
 

@@ -1,6 +1,6 @@
 //! The boxes that must be answered: errors, and unsaved edits.
 
-use bevy_egui::egui::{Context, Id, Modal, RichText, ScrollArea, Ui};
+use bevy_egui::egui::{Color32, Context, Id, Modal, RichText, ScrollArea, Stroke, Ui};
 
 use crate::window::files::Purpose;
 use crate::window::palette;
@@ -9,8 +9,9 @@ use crate::window::shell::{Leaving, Shell};
 use crate::window::source::Source;
 use crate::window::theme::card;
 
-/// The maps that have layers or levels to choose from.
-const EDITORS: [&str; 4] = ["tmx", "tmj", "json", "ldtk"];
+/// The extensions of maps that have layers to choose from, and of those with levels.
+const LAYERED: &[&str] = &["tmx", "tmj", "json", "ldtk"];
+const LEVELLED: &[&str] = &["json", "ldtk"];
 
 pub fn show(context: &Context, shell: &mut Shell) {
     if let Some((purpose, path)) = shell.picker.show(context) {
@@ -30,10 +31,15 @@ pub fn show(context: &Context, shell: &mut Shell) {
 fn modal(context: &Context, title: &str, add: impl FnOnce(&mut Ui)) -> bool {
     let contents = |ui: &mut Ui| {
         ui.set_width(460.0);
+        ui.spacing_mut().item_spacing.y = 10.0;
         ui.heading(title);
         add(ui);
     };
-    Modal::new(Id::new(title)).frame(card().inner_margin(16)).show(context, contents).should_close()
+    Modal::new(Id::new(title))
+        .backdrop_color(Color32::from_black_alpha(170))
+        .frame(card().inner_margin(16).stroke(Stroke::new(1.0, palette::HOVER)))
+        .show(context, contents)
+        .should_close()
 }
 
 fn problem(ui: &mut Ui, shell: &mut Shell) {
@@ -42,14 +48,14 @@ fn problem(ui: &mut Ui, shell: &mut Shell) {
         .max_height(300.0)
         .show(ui, |ui| ui.label(RichText::new(&problem.text).color(palette::CORAL)));
     let mut can_retry = false;
-    if let Some(Opening { source: Source::File(path, selection), .. }) = &mut problem.retry
-        && EDITORS.iter().any(|editor| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(editor)))
-    {
-        can_retry = true;
-        for (name, choice) in [("Layer", &mut selection.layer), ("Level", &mut selection.level)] {
-            let mut text = choice.take().unwrap_or_default();
-            ui.horizontal(|ui| (ui.weak(name), ui.text_edit_singleline(&mut text)));
-            *choice = Some(text).filter(|text| !text.is_empty());
+    if let Some(Opening { source: Source::File(path, part), .. }) = &mut problem.retry {
+        let extension = path.extension().unwrap_or_default();
+        for (name, choice, formats) in [("Layer", &mut part.layer, LAYERED), ("Level", &mut part.level, LEVELLED)] {
+            if formats.iter().any(|format| extension.eq_ignore_ascii_case(format)) {
+                let mut text = choice.take().unwrap_or_default();
+                ui.horizontal(|ui| (ui.weak(name), ui.text_edit_singleline(&mut text)));
+                (*choice, can_retry) = (Some(text).filter(|text| !text.is_empty()), true);
+            }
         }
     }
     ui.horizontal(|ui| {

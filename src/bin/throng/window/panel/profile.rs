@@ -1,18 +1,19 @@
 //! The Profile tab: where the time goes.
 
 use bevy::math::Vec2;
-use bevy_egui::egui::{Button, Color32, Grid, Ui};
+use bevy_egui::egui::{Align2, Button, Color32, Grid, Ui};
 use throng::ThrongSystems;
 
 use super::crowd::state_legend;
 use super::plots::{self, SPAN, STAGE_COLOURS};
+use crate::window::engine::Overlays;
 use crate::window::files::Purpose;
 use crate::window::logic::count::grouped;
 use crate::window::logic::history::{History, Sample};
-use crate::window::palette;
+use crate::window::palette::{self, CLOSED, GOAL, OPEN, ROUTE};
 use crate::window::scene::Scene;
 use crate::window::shell::Shell;
-use crate::window::theme::{brief, fact, legend, legends, note, section, segments};
+use crate::window::theme::{brief, fact, floating, legend, note, section, segments};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Page {
@@ -114,13 +115,17 @@ fn slowest(ui: &mut Ui, scene: &mut Scene) {
         scene.zoom_to([ends().fold(from, Vec2::min), ends().fold(from, Vec2::max)]);
         scene.overlays.picked_search = Some((from, goals));
     }
-    if scene.overlays.picked_search.is_some() {
-        legends(
-            ui,
-            [(palette::LIME, "open"), (palette::VIOLET, "closed"), (palette::AMBER, "route"), (palette::CORAL, "goal")],
-        );
-        if ui.button("Hide the search").clicked() {
-            scene.overlays.picked_search = None;
-        }
+}
+
+/// The key to the search that was picked, which stays on the map whatever the tab.
+pub fn search_card(ui: &Ui, overlays: &mut Overlays) {
+    let row = |ui: &mut Ui| {
+        [(OPEN, "open"), (CLOSED, "closed"), (ROUTE, "route"), (GOAL, "goal")]
+            .into_iter()
+            .for_each(|(colour, name)| legend(ui, colour, name));
+        ui.button("Hide the search").clicked()
+    };
+    if overlays.picked_search.is_some() && floating(ui, "search", Align2::LEFT_BOTTOM, |ui| ui.horizontal(row).inner) {
+        overlays.picked_search = None;
     }
 }
