@@ -64,6 +64,11 @@ impl Sketch {
     /// What comes after this many is left out, so that an overlay cannot stall the window.
     const MOST: usize = 150_000;
 
+    #[cfg(test)]
+    pub fn stroke_count(&self) -> usize {
+        self.strokes.len()
+    }
+
     pub fn line(&mut self, ends: [Vec2; 2], width: f32, colour: Color32) {
         if self.strokes.len() < Self::MOST {
             self.strokes.push(Stroke { ends, colour: colour.to_array(), width });

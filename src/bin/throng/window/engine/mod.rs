@@ -3,6 +3,8 @@
 //! The window sends closures to run between ticks, and gets [`Picture`]s back.
 
 mod edits;
+#[cfg(test)]
+mod overlay_tests;
 mod overlays;
 mod picture;
 mod replays;

@@ -11,17 +11,16 @@ use super::overlays::{Traveller, planner_for};
 use crate::window::draw::Sketch;
 use crate::window::palette;
 
-fn search(planner: &Planner, from: Vec2, goals: &Goals, settings: SearchSettings) -> (Search, Route) {
-    let mut search = Search::default();
-    search.aim(goals.clone(), settings);
-    let route = search.finish(planner, from);
-    (search, route)
-}
+/// A larger search is thinned out evenly.
+const MOST_NODES: usize = 60_000;
 
 /// One search's open and closed sets.
 #[derive(Default)]
 pub(super) struct Replay {
-    of: Option<(Vec2, Goals, SearchSettings)>,
+    /// The start, the goals, the settings and the planner's revision.
+    of: Option<(Vec2, Goals, SearchSettings, u64)>,
+    /// Kept for its memory, which is as large as the map's graph.
+    search: Search,
     reached: Vec<(Vec2, Option<Vec2>, bool)>,
     route: Route,
 }
@@ -37,10 +36,12 @@ impl Replay {
         sketch: &mut Sketch,
     ) {
         let Some(planner) = planner_for(grid, agent) else { return };
-        let wanted = Some((from, goals.clone(), settings));
+        let wanted = Some((from, goals.clone(), settings, planner.revision()));
         if self.of != wanted {
-            let (search, route) = search(planner, from, goals, settings);
-            *self = Self { of: wanted, reached: search.reached(planner).take(60_000).collect(), route };
+            self.search.aim(goals.clone(), settings);
+            (self.of, self.route) = (wanted, self.search.finish(planner, from));
+            let stride = self.search.reached(planner).count() / MOST_NODES + 1;
+            self.reached = self.search.reached(planner).step_by(stride).collect();
         }
         let dot = if self.reached.len() > 1500 { 2.0 } else { 5.0 };
         for &(place, parent, closed) in &self.reached {
@@ -54,25 +55,35 @@ impl Replay {
     }
 }
 
-/// Routes as they were before smoothing, by the ids of their agents.
+/// Routes as they were before smoothing.
 #[derive(Default)]
-pub(super) struct RawRoutes(BTreeMap<u32, (Route, SearchSettings, Route)>);
+pub(super) struct RawRoutes {
+    by_agent: BTreeMap<u32, RawRoute>,
+    search: Search,
+}
+
+struct RawRoute {
+    smoothed: Route,
+    settings: SearchSettings,
+    raw: Route,
+}
 
 impl RawRoutes {
     pub fn draw(&mut self, grid: &NavGrid, agents: &[Traveller], settings: SearchSettings, sketch: &mut Sketch) {
-        let (mut known, began) = (std::mem::take(&mut self.0), Instant::now());
+        let (mut known, began) = (std::mem::take(&mut self.by_agent), Instant::now());
         let colour = palette::ROUTE.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
         for &(agent, walker, journey) in agents {
             let plan = || {
                 let (goals, _) = journey.request().filter(|_| began.elapsed() < Duration::from_millis(15))?;
-                let (_, raw) = search(planner_for(grid, agent)?, journey.route().waypoints[0], goals, settings);
-                Some((journey.route().clone(), settings, raw))
+                self.search.aim(goals.clone(), settings);
+                let raw = self.search.finish(planner_for(grid, agent)?, journey.route().waypoints[0]);
+                Some(RawRoute { smoothed: journey.route().clone(), settings, raw })
             };
             let kept =
-                known.remove(&walker.id()).filter(|(route, with, _)| route == journey.route() && *with == settings);
+                known.remove(&walker.id()).filter(|it| it.smoothed == *journey.route() && it.settings == settings);
             if let Some(entry) = kept.or_else(plan) {
-                sketch.path(&entry.2.waypoints, 1.3, colour);
-                self.0.insert(walker.id(), entry);
+                sketch.path(&entry.raw.waypoints, 1.3, colour);
+                self.by_agent.insert(walker.id(), entry);
             }
         }
     }

@@ -1,0 +1,105 @@
+//! Each overlay on a scene that gives it something to show.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use bevy::prelude::*;
+use throng::grid::Area;
+use throng::scenario::{Scenario, Simulation};
+
+use super::{Lens, Overlays, Sandbox, Shading};
+use crate::window::logic::history::Spread;
+
+fn each_overlay() -> [(&'static str, Overlays); 9] {
+    let shaded = |shading| Overlays { shading, ..default() };
+    [
+        ("Routes", Overlays { routes: true, ..default() }),
+        ("Routes before smoothing", Overlays { raw_routes: true, ..default() }),
+        ("Open and closed sets", Overlays { search: true, ..default() }),
+        ("Hierarchy", Overlays { hierarchy: true, ..default() }),
+        ("Shared fields", Overlays { fields: true, ..default() }),
+        ("Cost", shaded(Shading::Costs)),
+        ("Clearance", shaded(Shading::Clearance)),
+        ("Region", shaded(Shading::Regions)),
+        ("Density", shaded(Shading::Density)),
+    ]
+}
+
+fn stuck() -> Overlays {
+    Overlays { stuck: true, ..default() }
+}
+
+fn after(ticks: usize, scenario: &str) -> Result<Sandbox> {
+    let mut sandbox = Sandbox::new(Simulation::new(&Scenario::from_toml(scenario)?)?);
+    (0..ticks).for_each(|_| sandbox.tick());
+    Ok(sandbox)
+}
+
+/// A square of generated terrain on which nine in ten wander, and the others share a goal.
+fn crowd(agents: usize, side: i32, ticks: usize) -> Result<Sandbox> {
+    let (sent, middle) = (agents / 10, side / 2);
+    let scenario = format!(
+        "generator = {{ kind = 'terrain', size = [{side}, {side}], loops = 0.4 }}
+        group = [{{ count = {}, behaviour = 'wander' }}, {{ count = {sent}, goal = [{middle}, {middle}] }}]",
+        agents - sent
+    );
+    after(ticks, &scenario)
+}
+
+/// How many strokes and shaded squares there are, with the whole map in view.
+fn drawn(sandbox: &mut Sandbox, side: i32, overlays: &Overlays) -> usize {
+    let lens = Lens { area: Area::new(0, 0, side, side), zoom: 630.0 / side as f32, overlays: overlays.clone() };
+    let world = sandbox.simulation.world();
+    let shaded = sandbox.washer.wash(world, &lens, &[]).map(|wash| wash.image.pixels);
+    let squares = shaded.iter().flatten().filter(|colour| colour.a() > 0).count();
+    squares + sandbox.sketcher.sketch(world, &lens, &[]).stroke_count()
+}
+
+#[test]
+fn each_overlay_draws_only_when_it_is_on() -> Result<()> {
+    let mut sandbox = crowd(200, 100, 10)?;
+    for (name, overlays) in each_overlay() {
+        assert!(drawn(&mut sandbox, 100, &overlays) > 0, "{name}");
+        assert_eq!(drawn(&mut sandbox, 100, &default()), 0, "after {name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn only_an_agent_that_cannot_get_through_is_marked_as_stuck() -> Result<()> {
+    let wall = "size = [20, 20]
+        paint = [{ area = [10, 0, 1, 20], terrain = 'wall' }, { area = [10, 10, 1, 1], terrain = 'ground' }]
+        [[group]]
+        starts = [[5.5, 10.5]]
+        goal = [15.5, 10.5]";
+    let plugged = format!("{wall}\n[[group]]\nstarts = [[10.5, 10.5]]\nhold = true");
+    assert_eq!(drawn(&mut after(180, wall)?, 20, &stuck()), 0);
+    assert_eq!(drawn(&mut after(180, &plugged)?, 20, &stuck()), 1);
+    Ok(())
+}
+
+#[test]
+#[ignore = "prints the figures of docs/window.md"]
+fn overlay_costs() -> Result<()> {
+    for (agents, side) in [(10_000, 320), (100_000, 1012)] {
+        let mut sandbox = crowd(agents, side, 240)?;
+        for (name, overlays) in each_overlay().into_iter().chain([("Stuck agents", stuck())]) {
+            let mut median_ms = |afresh: bool| {
+                let times = (0..9).map(|_| {
+                    sandbox.tick();
+                    if afresh {
+                        sandbox.sketcher = default();
+                    }
+                    let began = Instant::now();
+                    std::hint::black_box(drawn(&mut sandbox, side, &overlays));
+                    began.elapsed().as_secs_f32() * 1e3
+                });
+                Spread::of(times).p50
+            };
+            let (first, later, marks) = (median_ms(true), median_ms(false), drawn(&mut sandbox, side, &overlays));
+            println!("{agents:>7} agents  {name:<24}{first:>7.2} ms at first{later:>7.2} ms later{marks:>8} marks");
+            assert!(marks > 0, "{name}");
+        }
+    }
+    Ok(())
+}
