@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 use bevy::prelude::*;
-use throng::grid::Area;
+use throng::grid::{Area, Terrain};
 use throng::scenario::{Scenario, Simulation};
 
-use super::{Lens, Overlays, Sandbox, Shading};
+use super::{Brush, Lens, Overlays, Sandbox, Shading};
 use crate::window::logic::history::Spread;
 
 fn each_overlay() -> [(&'static str, Overlays); 9] {
@@ -46,11 +46,11 @@ fn crowd(agents: usize, side: i32, ticks: usize) -> Result<Sandbox> {
     after(ticks, &scenario)
 }
 
-/// How many strokes and shaded squares there are, with the whole map in view.
+/// How many strokes and newly shaded squares there are, with the whole map in view.
 fn drawn(sandbox: &mut Sandbox, side: i32, overlays: &Overlays) -> usize {
     let lens = Lens { area: Area::new(0, 0, side, side), zoom: 630.0 / side as f32, overlays: overlays.clone() };
     let world = sandbox.simulation.world();
-    let shaded = sandbox.washer.wash(world, &lens, &[]).map(|wash| wash.image.pixels);
+    let shaded = sandbox.washer.wash(world, &lens, &[]).flatten().map(|wash| wash.image.pixels);
     let squares = shaded.iter().flatten().filter(|colour| colour.a() > 0).count();
     squares + sandbox.sketcher.sketch(world, &lens, &[]).stroke_count()
 }
@@ -61,6 +61,23 @@ fn each_overlay_draws_only_when_it_is_on() -> Result<()> {
     for (name, overlays) in each_overlay() {
         assert!(drawn(&mut sandbox, 100, &overlays) > 0, "{name}");
         assert_eq!(drawn(&mut sandbox, 100, &default()), 0, "after {name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_map_is_shaded_again_only_when_it_changes() -> Result<()> {
+    for shading in [Shading::Costs, Shading::Clearance, Shading::Regions] {
+        let mut sandbox = after(0, "size = [20, 20]\n[[group]]\ncount = 1\nbehaviour = 'wander'")?;
+        let shaded = |sandbox: &mut Sandbox| {
+            (0..3).for_each(|_| sandbox.tick());
+            drawn(sandbox, 20, &Overlays { shading, ..default() })
+        };
+        assert_eq!([shaded(&mut sandbox), shaded(&mut sandbox)], [400, 0]);
+        sandbox.paint(Area::new(5, 5, 2, 2), Brush::Terrain(Terrain::WALL));
+        assert_eq!(shaded(&mut sandbox), 396);
+        sandbox.paint(Area::new(9, 9, 2, 2), Brush::Terrain(Terrain::SWAMP));
+        assert_eq!(shaded(&mut sandbox), 396);
     }
     Ok(())
 }
@@ -84,11 +101,12 @@ fn overlay_costs() -> Result<()> {
     for (agents, side) in [(10_000, 320), (100_000, 1012)] {
         let mut sandbox = crowd(agents, side, 240)?;
         for (name, overlays) in each_overlay().into_iter().chain([("Stuck agents", stuck())]) {
+            let marks = drawn(&mut sandbox, side, &overlays);
             let mut median_ms = |afresh: bool| {
                 let times = (0..9).map(|_| {
                     sandbox.tick();
                     if afresh {
-                        sandbox.sketcher = default();
+                        (sandbox.sketcher, sandbox.washer) = default();
                     }
                     let began = Instant::now();
                     std::hint::black_box(drawn(&mut sandbox, side, &overlays));
@@ -96,7 +114,7 @@ fn overlay_costs() -> Result<()> {
                 });
                 Spread::of(times).p50
             };
-            let (first, later, marks) = (median_ms(true), median_ms(false), drawn(&mut sandbox, side, &overlays));
+            let (first, later) = (median_ms(true), median_ms(false));
             println!("{agents:>7} agents  {name:<24}{first:>7.2} ms at first{later:>7.2} ms later{marks:>8} marks");
             assert!(marks > 0, "{name}");
         }

@@ -111,10 +111,11 @@ impl Sketcher {
             order.points().for_each(|stop| sketch.dot(stop, (0.3 * lens.zoom).clamp(3.0, 8.0), palette::LIME));
         }
         if overlays.stuck {
-            for ((agent, walker, journey), &state) in states.iter_manual(world).filter(|(it, _)| in_view(it)) {
-                if state == AgentState::Blocked || state == AgentState::Walking && journey.stalled() > STUCK {
-                    sketch.dot(walker.position(), 2.0 * agent.radius * lens.zoom + 9.0, palette::heat(1.0));
-                }
+            let is_stuck = |&((_, _, journey), &state): &(Traveller, &AgentState)| {
+                state == AgentState::Blocked || state == AgentState::Walking && journey.stalled() > STUCK
+            };
+            for (agent, walker, _) in states.iter_manual(world).filter(is_stuck).map(|(it, _)| it).filter(in_view) {
+                sketch.dot(walker.position(), 2.0 * agent.radius * lens.zoom + 9.0, palette::heat(1.0));
             }
         }
         sketch

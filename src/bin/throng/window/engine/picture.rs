@@ -94,7 +94,7 @@ impl Sandbox {
             figures,
             gathering,
             sketch: stale.sketch.then(|| self.sketch()),
-            wash: stale.wash.then(|| self.washer.wash(self.simulation.world(), &self.lens, &self.selected)),
+            wash: stale.wash.then(|| self.washer.wash(self.simulation.world(), &self.lens, &self.selected)).flatten(),
             samples: self.samples.drain(..).collect(),
             refusal: self.refusal.take(),
             status: self.status(),

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
-use throng::grid::{Area, cell_of, centre_of};
+use throng::grid::{Area, Profile, cell_of, centre_of};
 use throng::search::Planner;
 use throng::{Agent, Walker};
 
@@ -32,21 +32,45 @@ pub enum Shading {
 
 #[derive(Default)]
 pub(super) struct Washer {
-    last: Shading,
+    shading: Shading,
+    basis: Option<Basis>,
     rest_until: Option<Instant>,
+}
+
+/// All that a shading of the map itself depends on.
+#[derive(PartialEq)]
+struct Basis {
+    area: Area,
+    grid: Entity,
+    revision: u64,
+    span: i32,
+    profile: Profile,
+}
+
+impl Basis {
+    fn of(world: &mut World, area: Area, selected: &[Entity]) -> Option<Self> {
+        let (grid, _) = grid_of(world);
+        let planner = chosen_planner(world, world.get(grid)?, selected)?;
+        let (span, profile) = (planner.floor().span(), planner.floor().profile().clone());
+        Some(Self { area, grid, revision: planner.revision(), span, profile })
+    }
 }
 
 impl Washer {
     /// Shading gets at most a tenth of the thread's time.
     pub fn is_rested(&self, lens: &Lens) -> bool {
-        self.last != lens.overlays.shading || self.rest_until.is_none_or(|until| Instant::now() >= until)
+        self.shading != lens.overlays.shading || self.rest_until.is_none_or(|until| Instant::now() >= until)
     }
 
-    pub fn wash(&mut self, world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Wash> {
-        let began = Instant::now();
+    /// `None` if the last one still holds.
+    pub fn wash(&mut self, world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Option<Wash>> {
+        let (began, shading, basis) = (Instant::now(), lens.overlays.shading, Basis::of(world, lens.area, selected));
+        if shading != Shading::Density && shading == self.shading && basis == self.basis {
+            return None;
+        }
         let wash = wash(world, lens, selected);
-        *self = Self { last: lens.overlays.shading, rest_until: Some(began + 10 * began.elapsed()) };
-        wash
+        *self = Self { shading, basis, rest_until: Some(began + 10 * began.elapsed()) };
+        Some(wash)
     }
 }
 
