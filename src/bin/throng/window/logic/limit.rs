@@ -38,6 +38,11 @@ impl LimitSearch {
         self.fits
     }
 
+    /// Whether it has come back to that crowd, to see that it still fits.
+    pub fn is_rechecking(&self) -> bool {
+        self.trying == self.fits
+    }
+
     /// While the scheduler works off the newcomers' requests, a tick counts only if it would have
     /// been too slow without waiting for their searches.
     pub fn feed(&mut self, &Sample { agents, queue, tick_ms, stage_ms, .. }: &Sample) -> Verdict {
@@ -53,7 +58,7 @@ impl LimitSearch {
         let hopeless = self.ticks.len() >= 3 && self.ticks.iter().rev().take(3).all(|&it| it > 8.0 * self.budget_ms);
         if hopeless || spent > self.budget_ms * MEASURED as f32 {
             self.fails = Some(self.trying);
-            self.fits = if self.fits == self.trying { self.fits / 2 } else { self.fits };
+            self.fits = if self.is_rechecking() { self.fits / 2 } else { self.fits };
         } else if self.ticks.len() == SETTLING + MEASURED {
             self.fits = self.trying;
         } else {

@@ -8,6 +8,7 @@ use super::tune;
 use crate::window::engine::TICK;
 use crate::window::logic::count::{self, grouped};
 use crate::window::logic::history::{Sample, Spread};
+use crate::window::logic::limit::LimitSearch;
 use crate::window::palette;
 use crate::window::scene::Scene;
 use crate::window::theme::{brief, card, fact, legend, legends, note, section, stacked_bar};
@@ -55,6 +56,9 @@ pub fn npc_slider(ui: &mut Ui, scene: &mut Scene) -> bool {
 
 fn remark(scene: &Scene, is_full: bool) -> RichText {
     let (colour, text) = match scene.limit {
+        _ if scene.limit_search.as_ref().is_some_and(LimitSearch::is_rechecking) => {
+            (palette::AMBER, "Checking that this many still fit…".into())
+        }
         _ if let Some(search) = &scene.limit_search => {
             (palette::AMBER, format!("Searching. {} fit real time so far…", grouped(search.fits())))
         }
