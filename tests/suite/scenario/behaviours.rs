@@ -44,6 +44,17 @@ fn a_patrol_goes_round_and_waits_while_it_is_cut_off() {
 }
 
 #[test]
+fn long_errands_are_planned_over_several_ticks() {
+    let stops: String = (0..30).map(|x| format!("{{ at = [{x}.5, 20.5] }},")).collect();
+    let mut simulation =
+        start(&format!("size = [40, 40]\ngroup = [{{ count = 10, behaviour.errands = [{{ stops = [{stops}] }}] }}]"));
+    for under_way in [3, 6, 9, 10] {
+        simulation.tick();
+        assert_eq!(all::<Destination>(&mut simulation).len(), under_way);
+    }
+}
+
+#[test]
 fn an_errand_fetches_the_key_first_and_takes_the_shortest_order() {
     let mut simulation =
         start("size = [40, 5]\ndoor = [{ area = [24, 0, 1, 5], keys = 2 }]\ngroup = [{ starts = [[20, 2]] }]");
@@ -119,7 +130,8 @@ fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
     let (mut simulation, hero) = zone(100.0);
     play(&mut simulation, 8);
     assert!(all::<Hero>(&mut simulation)[0].health < 95.0);
-    let priorities: Vec<_> = all::<Journey>(&mut simulation).iter().map(|it| it.request().map(|it| it.1)).collect();
+    let agents = all::<Journey>(&mut simulation).into_iter().zip(all::<throng::Walker>(&mut simulation));
+    let priorities: Vec<_> = agents.map(|(journey, walker)| journey.request(&walker).map(|it| it.1)).collect();
     assert_eq!([priorities[1], priorities[3]], [Some(Priority::High), Some(Priority::Background)]);
 
     simulation.world().entity_mut(hero).insert(Destination::point(Vec2::new(88.0, 10.0)));
