@@ -197,7 +197,7 @@ impl Pathfinder<'_> {
                     let [start, goal] = places.map(|place| graph.node(graph.floor.spot_at(place)));
                     search.begin(&graph, start?, goal?).ok()?;
                     let turns = turns(&graph, &search.finish(&graph)?.nodes);
-                    Some(Route { status, waypoints: join(from, turns, places[1]), hops: Vec::new() })
+                    Some(Route { status, waypoints: join(from, turns, places[1]), ..Route::default() })
                 });
                 (route.unwrap_or_default(), search.stats().expansions, Some(search.stats().peak_frontier))
             }

@@ -50,6 +50,7 @@ pub fn nth(index: usize) -> Color32 {
 pub fn of_state(state: AgentState) -> Color32 {
     match state {
         AgentState::Idle => MUTED,
+        AgentState::Paused => TEXT,
         AgentState::Planning => AMBER,
         AgentState::Walking => TEAL,
         AgentState::Waiting => VIOLET,

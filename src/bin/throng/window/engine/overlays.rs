@@ -92,10 +92,10 @@ impl Sketcher {
         if let Some((from, goals)) = &overlays.picked_search {
             self.replay.draw(grid, &Agent::new(goals.radius, 1.0), *from, goals, settings, &mut sketch);
         } else if overlays.search
-            && let Some((agent, _, journey)) = subjects.first()
-            && let Some((goals, _)) = journey.request()
+            && let Some((agent, walker, journey)) = subjects.first()
+            && let Some((goals, _)) = journey.request(walker)
         {
-            self.replay.draw(grid, agent, journey.route().waypoints[0], goals, settings, &mut sketch);
+            self.replay.draw(grid, agent, journey.route().waypoints[0], &goals, settings, &mut sketch);
         }
         if overlays.raw_routes {
             self.raw_routes.draw(grid, &subjects, settings, &mut sketch);

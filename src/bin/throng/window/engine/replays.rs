@@ -74,8 +74,8 @@ impl RawRoutes {
         let colour = palette::ROUTE.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
         for &(agent, walker, journey) in agents {
             let plan = || {
-                let (goals, _) = journey.request().filter(|_| began.elapsed() < Duration::from_millis(15))?;
-                self.search.aim(goals.clone(), settings);
+                let (goals, _) = journey.request(walker).filter(|_| began.elapsed() < Duration::from_millis(15))?;
+                self.search.aim(goals, settings);
                 let raw = self.search.finish(planner_for(grid, agent)?, journey.route().waypoints[0]);
                 Some(RawRoute { smoothed: journey.route().clone(), settings, raw })
             };
@@ -108,7 +108,7 @@ impl Fields {
         let mut groups = BTreeMap::new();
         let stride = agents.len() / 4000 + 1;
         for (agent, walker, journey) in agents.step_by(stride) {
-            if let (Some((goals, _)), Some(planner)) = (journey.request(), planner_for(grid, agent)) {
+            if let (Some((goals, _)), Some(planner)) = (journey.request(walker), planner_for(grid, agent)) {
                 let key: Vec<_> = goals.points.iter().map(|point| point.to_array().map(f32::to_bits)).collect();
                 groups.entry(key).or_insert((goals, planner, Vec::new())).2.push(walker.position());
             }
@@ -117,7 +117,7 @@ impl Fields {
         groups.sort_by_key(|(.., starts)| std::cmp::Reverse(starts.len()));
         groups.truncate(4);
 
-        let wanted: Vec<_> = groups.iter().map(|&(goals, planner, _)| (goals.clone(), planner.revision())).collect();
+        let wanted: Vec<_> = groups.iter().map(|(goals, planner, _)| (goals.clone(), planner.revision())).collect();
         if self.of != wanted {
             self.trees = groups.iter().map(|(goals, planner, starts)| spread(planner, goals, starts)).collect();
             self.of = wanted;

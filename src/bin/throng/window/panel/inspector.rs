@@ -21,7 +21,7 @@ pub fn card(ui: &Ui, it: &Inspection, follow: &mut bool) {
         fact(ui, "Speed", format!("{:.1} of {:.1}", it.walker.velocity().length(), it.agent.speed));
         fact(ui, "Radius", format!("{:.2}", it.agent.radius));
         fact(ui, "Without headway", format!("{:.1} s", it.journey.stalled()));
-        if let Some((goals, priority)) = it.journey.request() {
+        if let Some((goals, priority)) = it.journey.request(&it.walker) {
             section(ui, "Request and route");
             let goal = match goals.points[..] {
                 [goal] => format!("{:.1}, {:.1}", goal.x, goal.y),
