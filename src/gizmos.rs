@@ -108,7 +108,7 @@ fn wall_edges(floor: &Floor, area: Area) -> impl Iterator<Item = [IVec2; 2]> {
 
 fn colour_of(state: AgentState) -> Srgba {
     match state {
-        AgentState::Idle => tailwind::GRAY_400,
+        AgentState::Idle | AgentState::Paused => tailwind::GRAY_400,
         AgentState::Walking | AgentState::Crossing => tailwind::SKY_300,
         AgentState::Planning | AgentState::Waiting => tailwind::YELLOW_300,
         AgentState::Arrived => tailwind::GREEN_400,

@@ -103,6 +103,11 @@ impl Errands {
         self.finished
     }
 
+    /// The stops of the present errand that it has yet to visit, in order.
+    pub fn stops(&self) -> &[Stop] {
+        &self.stops
+    }
+
     fn present(&self) -> Option<usize> {
         (self.errands.len() > 1 || self.finished < self.errands.len()).then(|| self.finished % self.errands.len())
     }

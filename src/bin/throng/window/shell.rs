@@ -1,6 +1,6 @@
 //! All that the window holds, and the flow of opening, saving and quitting.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,15 +10,16 @@ use throng::maps::generate::{Generator, Kind};
 use throng::scenario::Scenario;
 
 use super::draw::Gpu;
-use super::files::{self, Files, Purpose};
+use super::files::{self, FilePicker, Purpose};
 use super::lab::{Lab, LabView};
 use super::logic::count;
 use super::logic::guard::Guard;
-use super::logic::watch::Watch;
+use super::logic::watch::FileWatch;
 use super::panel::{Tab, profile};
 use super::scene::{Loading, Opening, Scene};
 use super::source::{LARGE, Source};
 use super::tools::Tools;
+use crate::input::read_settings;
 
 /// How often the scene's files are looked at.
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
@@ -46,7 +47,7 @@ pub struct Shell {
     pub tab: Tab,
     pub profile_page: profile::Page,
     pub tools: Tools,
-    pub files: Files,
+    pub picker: FilePicker,
     pub guard: Guard<Leaving>,
     pub problem: Option<Problem>,
     /// A line of good news, and when it came.
@@ -67,7 +68,7 @@ impl Shell {
             tab: Tab::default(),
             profile_page: profile::Page::default(),
             tools: Tools::default(),
-            files: Files::default(),
+            picker: FilePicker::default(),
             guard: Guard::default(),
             problem: None,
             notice: None,
@@ -87,23 +88,28 @@ impl Shell {
         // Whoever brings a map of their own wants the limit on that map.
         let (room, is_built_in) = (self.scene.room(), matches!(self.scene.source, Source::Given(_)));
         if self.scene.limit.take_if(|limit| is_built_in && *limit == room && room < count::MOST).is_some() {
-            self.notice = Some((
-                "That map was full with time to spare, so the search goes on in a large one.".into(),
-                Instant::now(),
-            ));
+            self.announce("That map was full with time to spare, so the search goes on in a large one.".into());
             self.move_to_large_map(true);
         }
         if !self.is_busy() && self.watched_at.elapsed() > WATCH_INTERVAL {
             self.watched_at = Instant::now();
-            if self.scene.about.files.poll() {
-                self.leave(Leaving::Reload);
-            }
+            self.reload_if_changed();
         }
     }
 
-    /// Whether a dialog or a file is in the way of the map and the keys.
-    pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.saving.is_some() || self.files.is_open() || self.guard.question().is_some()
+    fn reload_if_changed(&mut self) {
+        if self.scene.files.poll() {
+            self.leave(Leaving::Reload);
+        }
+    }
+
+    /// Whether the map and the keys answer, with no dialog or file in the way.
+    pub fn takes_input(&self) -> bool {
+        !self.is_busy() && self.problem.is_none()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.saving.is_some() || self.picker.is_open() || self.guard.question().is_some()
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -124,14 +130,14 @@ impl Shell {
     /// Asks first, if there are unsaved edits.
     pub fn leave(&mut self, leaving: Leaving) {
         let leaving = self.guard.request(leaving, self.scene.is_unsaved());
-        self.go(leaving);
+        self.carry_out(leaving);
     }
 
     /// Does what the guard has let through.
-    pub fn go(&mut self, leaving: Option<Leaving>) {
+    pub fn carry_out(&mut self, leaving: Option<Leaving>) {
         match leaving {
             Some(Leaving::Open(opening)) => self.loading = Some(Loading::start(opening)),
-            Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.again())),
+            Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.reopening())),
             Some(Leaving::Quit) => self.quits = true,
             None => {}
         }
@@ -149,7 +155,15 @@ impl Shell {
                 self.scene.overlays.picked_search = None;
                 self.tab = if self.tab == Tab::Lab { Tab::Crowd } else { self.tab };
             }
-            Err(error) => self.problem = Some(Problem { text: format!("{error:#}"), retry: Some(loading.opening) }),
+            Err(error) => {
+                // What needs mending may be a file that the map has only now come to refer to.
+                if loading.opening.source.is_same_file(&self.scene.source)
+                    && let Ok(files) = loading.files.try_recv()
+                {
+                    self.scene.files = files;
+                }
+                self.problem = Some(Problem { text: format!("{error:#}"), retry: Some(loading.opening) });
+            }
         }
     }
 
@@ -162,24 +176,24 @@ impl Shell {
         match purpose {
             Purpose::Open => self.open(Source::file(path)),
             Purpose::SaveScenario => {
-                self.saving = Some(self.scene.engine.ask(move |stage| {
+                self.saving = Some(self.scene.engine.ask(move |sandbox| {
                     let path = files::as_scenario(path)?;
-                    files::write(&path, Scenario::capture(stage.simulation.world())?.to_toml().as_bytes())?;
-                    stage.mark_saved();
+                    files::write(&path, Scenario::capture(sandbox.simulation.world())?.to_toml().as_bytes())?;
+                    sandbox.mark_saved();
                     Ok(path)
                 }));
             }
             Purpose::LoadSettings => {
-                self.scene.controls.settings = files::read_settings(&path)?;
-                self.announce("Loaded", &path);
+                self.scene.controls.settings = read_settings(&path)?;
+                self.announce_file("Loaded", &path);
             }
             Purpose::SaveSettings => {
                 files::write(&path, self.scene.controls.settings.to_toml().as_bytes())?;
-                self.announce("Saved", &path);
+                self.announce_file("Saved", &path);
             }
             Purpose::ExportProfile => {
                 files::write(&path, &self.scene.history.to_csv()?)?;
-                self.announce("Exported", &path);
+                self.announce_file("Exported", &path);
             }
         }
         Ok(())
@@ -190,17 +204,21 @@ impl Shell {
         let saved = self.report(outcome);
         let leaving = self.guard.save_ended(saved.is_some());
         self.saving = None;
-        self.go(leaving);
+        self.carry_out(leaving);
         if let Some(path) = saved {
-            self.announce("Saved", &path);
+            self.announce_file("Saved", &path);
             let scene = &mut self.scene;
-            (scene.about.files, scene.about.settings) = (Watch::new(vec![path.clone()]), scene.controls.settings);
+            (scene.files, scene.about.settings) = (FileWatch::new(vec![path.clone()]), scene.controls.settings);
             (scene.source, scene.chosen_count) = (Source::file(path), None);
         }
     }
 
-    fn announce(&mut self, deed: &str, path: &std::path::Path) {
-        self.notice = Some((format!("{deed} {}", path.display()), Instant::now()));
+    fn announce(&mut self, news: String) {
+        self.notice = Some((news, Instant::now()));
+    }
+
+    fn announce_file(&mut self, verb: &str, path: &Path) {
+        self.announce(format!("{verb} {}", path.display()));
     }
 }
 
@@ -209,5 +227,68 @@ fn answer<T>(receiver: &Receiver<Result<T>>) -> Option<Result<T>> {
     match receiver.try_recv() {
         Err(TryRecvError::Empty) => None,
         received => Some(received.unwrap_or_else(|_| Err(anyhow::anyhow!("the simulation has stopped unexpectedly")))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{remove_file, write};
+
+    use throng::maps::to_text;
+
+    use super::*;
+    use crate::window::engine::Pace;
+
+    fn open(path: PathBuf) -> Result<Shell> {
+        let loading = Loading::start(Source::file(path).into());
+        let about = loading.outcome.recv()??;
+        Shell::new(loading.into_scene(about, Pace::default()))
+    }
+
+    /// The first row of the map, once any change on disk has been taken up.
+    fn first_row(shell: &mut Shell) -> Result<String> {
+        (0..2).for_each(|_| shell.reload_if_changed());
+        while shell.loading.is_some() {
+            std::thread::yield_now();
+            shell.finish_loading();
+        }
+        let scenario = shell.scene.engine.ask(|sandbox| Scenario::capture(sandbox.simulation.world())).recv()??;
+        Ok(to_text(&scenario.grid()?).chars().take(4).collect())
+    }
+
+    /// Its first row holds tiles 0, 1, 2 and 0.
+    fn tiled_map(tileset: &str) -> String {
+        format!(
+            r#"<map orientation="orthogonal" width="4" height="2" tilewidth="8" tileheight="8">
+            <tileset firstgid="1" source="{tileset}"/>
+            <layer name="Land" width="4" height="2"><data encoding="csv">1,2,3,1,1,1,1,1</data></layer></map>"#
+        )
+    }
+
+    fn tileset(walls: &[u32]) -> String {
+        let tiles: String = walls.iter().map(|id| format!(r#"<tile id="{id}" type="wall"/>"#)).collect();
+        format!(r#"<tileset name="set" tilewidth="8" tileheight="8" tilecount="3" columns="3">{tiles}</tileset>"#)
+    }
+
+    #[test]
+    fn a_scene_follows_the_tileset_that_its_map_refers_to() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let file = |name: &str| folder.path().join(name);
+        write(file("scene.toml"), "map = 'map.tmx'")?;
+        write(file("map.tmx"), tiled_map("old.tsx"))?;
+        write(file("old.tsx"), tileset(&[1]))?;
+        let mut shell = open(file("scene.toml"))?;
+        assert_eq!(first_row(&mut shell)?, ".#..");
+        write(file("old.tsx"), tileset(&[1, 2]))?;
+        assert_eq!(first_row(&mut shell)?, ".##.");
+
+        remove_file(file("old.tsx"))?;
+        write(file("map.tmx"), tiled_map("not-yet-saved.tsx"))?;
+        assert_eq!(first_row(&mut shell)?, ".##.");
+        assert!(shell.problem.as_ref().is_some_and(|problem| problem.text.contains("not-yet-saved.tsx")));
+        write(file("not-yet-saved.tsx"), tileset(&[2]))?;
+        assert_eq!(first_row(&mut shell)?, "..#.");
+        assert!(shell.problem.is_none());
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use throng::{Agent, AgentState, Destination, Journey, NavGrid, Settings, Walker}
 
 use super::Shading;
 use super::replays::{Fields, RawRoutes, Replay};
-use super::stage::with_grid;
+use super::sandbox::with_grid;
 use crate::window::draw::Sketch;
 use crate::window::palette;
 
@@ -92,10 +92,10 @@ impl Sketcher {
         if let Some((from, goals)) = &overlays.picked_search {
             self.replay.draw(grid, &Agent::new(goals.radius, 1.0), *from, goals, settings, &mut sketch);
         } else if overlays.search
-            && let Some((agent, _, journey)) = subjects.first()
-            && let Some((goals, _)) = journey.request()
+            && let Some((agent, walker, journey)) = subjects.first()
+            && let Some((goals, _)) = journey.request(walker)
         {
-            self.replay.draw(grid, agent, journey.route().waypoints[0], goals, settings, &mut sketch);
+            self.replay.draw(grid, agent, journey.route().waypoints[0], &goals, settings, &mut sketch);
         }
         if overlays.raw_routes {
             self.raw_routes.draw(grid, &subjects, settings, &mut sketch);
@@ -111,10 +111,11 @@ impl Sketcher {
             order.points().for_each(|stop| sketch.dot(stop, (0.3 * lens.zoom).clamp(3.0, 8.0), palette::LIME));
         }
         if overlays.stuck {
-            for ((agent, walker, journey), &state) in states.iter_manual(world).filter(|(it, _)| in_view(it)) {
-                if state == AgentState::Blocked || state == AgentState::Walking && journey.stalled() > STUCK {
-                    sketch.dot(walker.position(), 2.0 * agent.radius * lens.zoom + 9.0, palette::heat(1.0));
-                }
+            let is_stuck = |&((_, _, journey), &state): &(Traveller, &AgentState)| {
+                state == AgentState::Blocked || state == AgentState::Walking && journey.stalled() > STUCK
+            };
+            for (agent, walker, _) in states.iter_manual(world).filter(is_stuck).map(|(it, _)| it).filter(in_view) {
+                sketch.dot(walker.position(), 2.0 * agent.radius * lens.zoom + 9.0, palette::heat(1.0));
             }
         }
         sketch

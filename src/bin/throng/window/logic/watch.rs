@@ -6,23 +6,24 @@ use std::time::SystemTime;
 type Stamps = Vec<Option<(SystemTime, u64)>>;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct FileWatch {
     files: Vec<PathBuf>,
     reported: Stamps,
     last_seen: Stamps,
 }
 
-impl Watch {
+impl FileWatch {
     pub fn new(files: Vec<PathBuf>) -> Self {
         let stamps = stamps(&files);
         Self { files, reported: stamps.clone(), last_seen: stamps }
     }
 
     /// True once for each change, when two polls have seen the same, so that an editor has
-    /// finished writing.
+    /// finished writing. A file that goes is no change until it is back.
     pub fn poll(&mut self) -> bool {
         let now = stamps(&self.files);
-        let changed = now == self.last_seen && now != self.reported && now.iter().all(Option::is_some);
+        let is_new = |(now, reported): (&Option<_>, &Option<_>)| now.is_some() && now != reported;
+        let changed = now == self.last_seen && now.iter().zip(&self.reported).any(is_new);
         if changed {
             self.reported.clone_from(&now);
         }
@@ -44,7 +45,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("map.txt");
         std::fs::write(&file, "..")?;
-        let mut watch = Watch::new(vec![file.clone()]);
+        let mut watch = FileWatch::new(vec![file.clone()]);
         assert!(!watch.poll());
         std::fs::remove_file(&file)?;
         assert_eq!([watch.poll(), watch.poll()], [false; 2]);
