@@ -9,7 +9,16 @@ use glam::{IVec2, Vec2, Vec2Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::bits::{BAND, Bits};
+use super::overlay::filled;
 use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Profile, cell_of};
+
+const PLAIN: u32 = 1f32.to_bits();
+
+/// Makes each of `worst` the highest in its column of `rows`.
+fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
+    worst.fill(0.0);
+    rows.for_each(|row| worst.iter_mut().zip(row).for_each(|(worst, &cost)| *worst = worst.max(cost)));
+}
 
 /// Where bodies of one size and profile can stand, and what it costs them.
 ///
@@ -29,8 +38,9 @@ pub struct Floor {
     pub(super) bands: [Bits; 2],
     /// Spots that hold a wall.
     shut: Bits,
-    /// Each spot's cost; empty while all cost 1.
-    costs: Vec<f32>,
+    /// Each spot's cost, as the bits in which it differs from 1, so that plain ground takes no memory
+    /// until it is written. Empty while all cost 1.
+    costs: Vec<u32>,
     /// How many spots do not cost 1.
     uneven: usize,
     /// Holds them all.
@@ -96,27 +106,35 @@ impl Floor {
         self.bands[1].gather(&self.columns, Area { min: area.min.yx(), max: area.max.yx() });
 
         let spots = Area { min: area.min - (self.span - 1), ..area }.intersection(self.area());
-        spots.cells().for_each(|spot| {
-            let footprint = Area { min: spot, max: spot + self.span };
-            let shut = self.has_wall(footprint);
-            self.shut.set(spot.x, spot.y, shut);
-            let cell_cost = |cell| {
-                let index = self.index(cell);
-                table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.toll(index))
-            };
-            let cost = if shut || flies { 1.0 } else { footprint.cells().map(cell_cost).fold(0.0, f32::max) };
-            self.set_cost(spot, cost);
-        });
+        // A spot is as bad as its worst cell. Taking the worst along rows and then down columns makes
+        // that linear in the span. Only the last `span` rows are kept.
+        let (span, width) = (self.span as usize, spots.size().x as usize);
+        let (mut cells, mut rows) = (vec![0.0; width + span - 1], vec![0.0; width * span]);
+        for y in (spots.min.y..spots.max.y + self.span - 1).filter(|_| width > 0) {
+            for (x, cost) in (spots.min.x..).zip(&mut cells) {
+                let (cell, index) = (IVec2::new(x, y), self.index(IVec2::new(x, y)));
+                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.toll(index));
+                *cost = if self.is_wall(cell) { f32::INFINITY } else if flies { 1.0 } else { ground() };
+            }
+            let row = &mut rows[y as usize % span * width..][..width];
+            worst_of(row, cells.windows(width));
+            if y - spots.min.y >= self.span - 1 {
+                worst_of(&mut cells[..width], rows.chunks(width));
+                for (x, &cost) in (spots.min.x..).zip(&cells[..width]) {
+                    let spot = IVec2::new(x, y + 1 - self.span);
+                    self.shut.set(spot.x, spot.y, cost.is_infinite());
+                    self.set_cost(spot, if cost.is_infinite() { 1.0 } else { cost });
+                }
+            }
+        }
         spots
     }
 
     #[inline]
     fn set_cost(&mut self, spot: IVec2, cost: f32) {
         let index = self.index(spot);
-        let old = self.costs.get(index).copied().unwrap_or(1.0);
-        if cost != old {
-            self.costs.resize(self.size.element_product() as usize, 1.0);
-            self.costs[index] = cost;
+        let old = self.cost(spot);
+ if cost != old { filled(&mut self.costs, self.size.element_product() as usize)[index] = cost.to_bits() ^ PLAIN;
             self.uneven_area =
                 if self.uneven == 0 { Area::cell(spot) } else { self.uneven_area.union(Area::cell(spot)) };
             self.uneven = self.uneven + usize::from(cost != 1.0) - usize::from(old != 1.0);
@@ -125,7 +143,7 @@ impl Floor {
     }
 
     #[inline]
-    fn index(&self, cell: IVec2) -> usize {
+    pub(super) fn index(&self, cell: IVec2) -> usize {
         (cell.y * self.size.x + cell.x) as usize
     }
 
@@ -226,7 +244,12 @@ impl Floor {
     /// The cost of one cell's length on a spot: that of the worst ground under it.
     #[inline]
     pub fn cost(&self, spot: IVec2) -> f32 {
-        self.costs.get(self.index(spot)).copied().unwrap_or(1.0)
+        self.cost_at(self.index(spot))
+    }
+
+    #[inline]
+    pub(super) fn cost_at(&self, index: usize) -> f32 {
+        f32::from_bits(self.costs.get(index).copied().unwrap_or(0) ^ PLAIN)
     }
 
     /// Whether height matters on this floor.

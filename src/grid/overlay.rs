@@ -41,7 +41,7 @@ impl Overlay {
 }
 
 /// Zeroed pages cost nothing until they are written, so this is quick on any map.
-fn filled<T: Clone + Default>(layer: &mut Vec<T>, cells: usize) -> &mut [T] {
+pub(super) fn filled<T: Clone + Default>(layer: &mut Vec<T>, cells: usize) -> &mut [T] {
     if layer.is_empty() {
         *layer = vec![T::default(); cells];
     }

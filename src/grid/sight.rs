@@ -19,34 +19,50 @@ fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
+/// The binary places of a sweep's numbers. Whole numbers spare it a costly conversion in each row.
+const PLACES: u32 = 22;
+
+/// Adding this to a number leaves the number, in fixed point, in the low bits of the sum.
+#[inline]
+fn fixed(value: f64) -> i64 {
+    const SHIFTER: f64 = (3u64 << (51 - PLACES)) as f64;
+    (value + SHIFTER).to_bits() as i64 - SHIFTER.to_bits() as i64
+}
+
 /// A square moved along a line that lies on the map.
 struct Sweep {
-    top: Vec2,
-    way: Vec2,
-    slope: f32,
-    half: f32,
+    rows: Range<i32>,
+    /// Its left and right edge in the first row, if the line had no ends, and where its ends put them.
+    edges: [i64; 2],
+    limits: [i64; 2],
+    slope: i64,
 }
 
 impl Sweep {
     #[inline]
     fn new(a: Vec2, b: Vec2, radius: f32) -> Self {
-        let (top, bottom) = if a.y <= b.y { (a, b) } else { (b, a) };
-        let way = (bottom - top).max(Vec2::new(f32::MIN, 1e-6));
-        Self { top, way, slope: way.x / way.y, half: (radius - GRAZE).max(0.0) }
-    }
-
-    #[inline]
-    fn rows(&self) -> Range<i32> {
-        (self.top.y - self.half) as i32..(self.top.y + self.way.y + self.half) as i32 + 1
+        let (top, bottom) = if a.y <= b.y { (a.as_dvec2(), b.as_dvec2()) } else { (b.as_dvec2(), a.as_dvec2()) };
+        let half = f64::from((radius - GRAZE).max(0.0));
+        let [first, last] = [top.y - half, bottom.y + half].map(|y| (fixed(y) >> PLACES) as i32);
+        let (way, limits) = (bottom - top, [a.x.min(b.x), a.x.max(b.x)].map(f64::from));
+        let limits = [fixed(limits[0] - half), fixed(limits[1] + half)];
+        if way.y < f64::from(GRAZE) {
+            return Self { rows: first..last + 1, edges: limits, limits, slope: 0 };
+        }
+        let slope = way.x / way.y;
+        let middle = top.x + (f64::from(first) + 0.5 - top.y) * slope;
+        let reach = half + (half + 0.5) * slope.abs();
+        Self { rows: first..last + 1, edges: [fixed(middle - reach), fixed(middle + reach)], limits, slope: fixed(slope) }
     }
 
     /// The first and last cell touched in `count` rows from `row` on, which overlap its own.
     #[inline]
     fn cells(&self, row: i32, count: i32) -> (i32, i32) {
-        let x_at = |y: f32| self.top.x + (y - self.top.y).clamp(0.0, self.way.y) * self.slope;
-        let (enter, leave) = (x_at(row as f32 - self.half), x_at((row + count) as f32 + self.half));
-        let (left, right) = if self.way.x < 0.0 { (leave, enter) } else { (enter, leave) };
-        ((left - self.half) as i32, (right + self.half) as i32)
+        let shift = i64::from(row - self.rows.start) * self.slope;
+        let further = i64::from(count - 1) * self.slope;
+        let left = (self.edges[0] + shift + further.min(0)).max(self.limits[0]);
+        let right = (self.edges[1] + shift + further.max(0)).min(self.limits[1]);
+        ((left >> PLACES) as i32, (right >> PLACES) as i32)
     }
 }
 
@@ -93,7 +109,7 @@ impl Floor {
             true => (&self.rows, &self.bands[0], Sweep::new(a, b, radius)),
             false => (&self.columns, &self.bands[1], Sweep::new(a.yx(), b.yx(), radius)),
         };
-        scan(fine, bands, sweep.rows(), |row, count| sweep.cells(row, count), |_, _, _| false)
+        scan(fine, bands, sweep.rows.clone(), |row, count| sweep.cells(row, count), |_, _, _| false)
     }
 
     /// Visits the outermost walls in each row that a body anywhere in a triangle would touch.
@@ -102,7 +118,7 @@ impl Floor {
         let [top, middle, bottom] = corners;
         let [long, upper, lower] =
             [(top, bottom), (top, middle), (middle, bottom)].map(|(a, b)| Sweep::new(a, b, radius));
-        let (lower_begins, upper_ends) = (lower.rows().start, upper.rows().end);
+        let (lower_begins, upper_ends) = (lower.rows.start, upper.rows.end);
         let cells = |row: i32, count: i32| {
             let both = |a: (i32, i32), b: (i32, i32)| (a.0.min(b.0), a.1.max(b.1));
             let short = match (row < upper_ends, row + count > lower_begins) {
@@ -112,7 +128,7 @@ impl Floor {
             };
             both(short, long.cells(row, count))
         };
-        scan(&self.rows, &self.bands[0], long.rows(), cells, |left, last, row| {
+        scan(&self.rows, &self.bands[0], long.rows.clone(), cells, |left, last, row| {
             visit(IVec2::new(left, row));
             if let Some(right) = self.rows.last_set(left + 1, last, row) {
                 visit(IVec2::new(right, row));
@@ -125,37 +141,47 @@ impl Floor {
     #[inline]
     pub fn line_cost(&self, a: Vec2, b: Vec2) -> f32 {
         let plain = self.is_uniform() || self.is_uniform_in(Area::spanning(a, b).grown(self.span() / 2));
-        if plain { a.distance(b) } else { self.integrate(a, b) }
+        match (plain, self.is_hilly()) {
+(true, _) => a.distance(b),
+(false, false) => self.integrate::<false>(a, b),
+(false, true) => self.integrate::<true>(a, b),
+}
     }
 
     /// Adds up the spots under a line, a column at a time. Along its longer axis it meets at most
     /// two in each, which makes a loop without branches.
-    fn integrate(&self, a: Vec2, b: Vec2) -> f32 {
+    fn integrate<const HILLY: bool>(&self, a: Vec2, b: Vec2) -> f32 {
         let limit = self.area().max.as_vec2() - GRAZE;
         let ends = [a, b].map(|point| (point - (self.span() - 1) as f32 / 2.0).max(Vec2::ZERO).min(limit));
         let steep = (a.x - b.x).abs() < (a.y - b.y).abs();
         let [one, other] = if steep { ends.map(Vec2::yx) } else { ends };
         let (from, to) = if one.x <= other.x { (one, other) } else { (other, one) };
         let spot = |column: i32, row: i32| if steep { IVec2::new(row, column) } else { IVec2::new(column, row) };
+        let (first, last) = (from.x as i32, to.x as i32);
         if to.x - from.x < 1e-4 {
-            return self.cost(spot(from.x as i32, from.y as i32)) * a.distance(b);
+            return self.cost(spot(first, from.y as i32)) * a.distance(b);
         }
         let slope = (to.y - from.y) / (to.x - from.x);
-        let run = slope.abs().max(1e-9).recip();
-        let (mut ground, mut climb, mut left, mut row) = (0.0, 0.0, from.x, from.y as i32);
-        let mut level = self.level(spot(from.x as i32, row));
-        for column in from.x as i32..=to.x as i32 {
-            let right = smaller((column + 1) as f32, to.x);
-            let y = from.y + (right - from.x) * slope;
-            let last_row = y as i32;
-            let in_last_row = smaller((y - row.max(last_row) as f32).abs() * run, right - left);
-            ground += in_last_row * self.cost(spot(column, last_row))
-                + (right - left - in_last_row) * self.cost(spot(column, row));
-            if self.is_hilly() {
-                let here = self.level(spot(column, if 2.0 * in_last_row > right - left { last_row } else { row }));
-                climb += (here - std::mem::replace(&mut level, here)).abs();
+        let run = slope.abs().max(1e-9).recip() / (1 << PLACES) as f32;
+        let (mut ground, mut climb, mut row) = (0.0, 0.0, from.y as i32);
+        let mut level = self.level(spot(first, row));
+        let [along, across] = [spot(1, 0), spot(0, 1)].map(|step| self.index(step) as i32);
+        // How far it goes in a column, and where it leaves that.
+        let mut width = (first + 1) as f32 - from.x;
+        let (mut y, step) = (fixed((from.y + width * slope).into()), fixed(slope.into()));
+        for column in first..last + 1 {
+            if column == last {
+                (width, y) = (to.x - from.x.max(last as f32), fixed(to.y.into()));
             }
-            (left, row) = (right, last_row);
+            let next_row = (y >> PLACES) as i32;
+            let in_next_row = smaller((y - (i64::from(row.max(next_row)) << PLACES)).abs() as f32 * run, width);
+            let [here, next] = [row, next_row].map(|row| self.cost_at((column * along + row * across) as usize));
+            ground += width * here + in_next_row * (next - here);
+            if HILLY {
+                let now = self.level(spot(column, if 2.0 * in_next_row > width { next_row } else { row }));
+                climb += (now - std::mem::replace(&mut level, now)).abs();
+            }
+            (row, width, y) = (next_row, 1.0, y + step);
         }
         ground / (to.x - from.x) * a.distance(b) + climb
     }

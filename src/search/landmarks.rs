@@ -4,11 +4,11 @@
 //! The bounds hold as long as no edge is cheaper than the difference across it. Closing a way
 //! keeps that true, so only an opening has to be passed on.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::frontier::Frontier;
+use super::packed::Packed;
 use super::portals::{Portals, Rebuilt};
 use super::regions::Regions;
 
@@ -21,12 +21,18 @@ const FADE: f32 = 1.0;
 const WEAR_RATIO: usize = 16;
 
 /// A place's distance to each landmark of its region.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[repr(align(64))]
 pub(super) struct Marks([i16; COUNT]);
 
 impl Marks {
     pub const UNKNOWN: Self = Self([FAR; COUNT]);
+
+    /// Unlike `==` on arrays, this is done in line.
+    #[inline]
+    fn differs_from(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).fold(0, |bits, (a, b)| bits | (a ^ b)) != 0
+    }
 
     /// What they become if `other` is `steps` away.
     #[inline]
@@ -47,52 +53,42 @@ pub(super) struct Landmarks {
 impl Landmarks {
     /// Puts each landmark as far as possible from the earlier ones.
     pub fn new(portals: &Portals, regions: &Regions) -> Self {
-        let mut landmarks = Self { marks: vec![Marks::UNKNOWN; portals.node_slots()], ..Self::default() };
-        let frontier = &mut Frontier::default();
+        let mut graph = Packed::new(portals, regions);
         // A trial from anywhere finds the scale, and the first far corner.
-        let reach = landmarks.measure(portals, regions, frontier, 0);
-        let area = portals.layout.area().max.element_sum() as f32;
-        landmarks.step = (2.0 * reach).max(16.0 * area) / f32::from(FAR);
-        landmarks.record(portals, frontier, COUNT - 1);
-        for index in 0..COUNT {
-            landmarks.measure(portals, regions, frontier, index);
-            landmarks.record(portals, frontier, index);
+        let trial: Vec<f32> = graph.distances_from_best(std::iter::repeat(0)).map(Option::unwrap_or_default).collect();
+        let (reach, area) = (trial.iter().copied().fold(0.0, f32::max), portals.layout.area().max.element_sum() as f32);
+        let step = (2.0 * reach).max(16.0 * area) / f32::from(FAR);
+        let mut landmarks = Self { marks: vec![Marks::UNKNOWN; portals.node_slots()], step, ..Self::default() };
+        let mut nearest: Vec<i16> = trial.into_iter().map(|cost| landmarks.steps(cost)).collect();
+        let mut columns = Vec::new();
+        for _ in 0..COUNT {
+            let column = landmarks.measure(&mut graph, &nearest);
+            if columns.is_empty() { nearest.fill(FAR); }
+            nearest.iter_mut().zip(&column).for_each(|(nearest, &mark)| *nearest = mark.min(*nearest));
+            columns.push(column);
+        }
+        for (number, &node) in graph.nodes.iter().enumerate() {
+            landmarks.marks[node as usize] = Marks(std::array::from_fn(|index| columns[index][number]));
         }
         landmarks
     }
 
-    /// Moves landmark `index` of every region to the gate farthest from the others, runs Dijkstra's
-    /// search from there, and returns the greatest distance.
-    fn measure(&mut self, portals: &Portals, regions: &Regions, frontier: &mut Frontier, index: usize) -> f32 {
-        let mut farthest = BTreeMap::new();
-        for gate in portals.all_gates().filter(|gate| gate % 2 == 0) {
-            let marks = &mut self.marks[gate as usize / 2].0;
-            marks[index] = FAR;
-            let best = farthest.entry(regions.label(gate)).or_insert((-1, gate));
-            *best = (*best).max((marks.iter().copied().fold(FAR, i16::min), gate));
-        }
-        frontier.reset(portals.node_slots());
-        for &(_, gate) in farthest.values() {
-            frontier.offer(gate / 2, 0.0, Frontier::ROOT, || (0.0, 0.0));
-        }
-        let mut reach = 0.0;
-        while let Some((node, cost)) = frontier.pop() {
-            reach = cost;
-            // A parent here is the gate arrived at, whose own chunk has nothing better to give.
-            let arrived_at = frontier.parent(node);
-            for gate in [node * 2, node * 2 + 1].into_iter().filter(|&gate| gate != arrived_at) {
-                for edge in portals.edges(gate) {
-                    frontier.offer(edge.to / 2, cost + edge.cost, edge.to, || (cost + edge.cost, 0.0));
-                }
-            }
-        }
-        reach
+    /// Each node's distance from a new landmark in its region, put where the `nearest` other is farthest.
+    fn measure(&self, graph: &mut Packed, nearest: &[i16]) -> Vec<i16> {
+        graph.distances_from_best(nearest.iter().copied()).map(|cost| cost.map_or(FAR, |cost| self.steps(cost))).collect()
     }
 
-    fn record(&mut self, portals: &Portals, frontier: &Frontier, index: usize) {
-        for node in portals.all_gates().filter(|gate| gate % 2 == 0).map(|gate| gate / 2) {
-            self.marks[node as usize].0[index] = frontier.cost(node).map_or(FAR, |cost| self.steps(cost));
+    fn replace_oldest(&mut self, mut graph: Packed) {
+        let others = |&node: &u32| {
+            let mut marks = self.marks[node as usize].0;
+            marks[self.oldest] = FAR;
+            marks.into_iter().fold(FAR, i16::min)
+        };
+        let nearest: Vec<i16> = graph.nodes.iter().map(others).collect();
+        for (mark, &node) in self.measure(&mut graph, &nearest).into_iter().zip(&graph.nodes) {
+            self.marks[node as usize].0[self.oldest] = mark;
         }
+        (self.wear, self.oldest) = (0, (self.oldest + 1) % COUNT);
     }
 
     #[inline]
@@ -113,9 +109,10 @@ impl Landmarks {
             let marks = self.marks[gate as usize / 2];
             for edge in portals.edges(gate) {
                 let old = self.marks[edge.to as usize / 2];
-                let fade = if old == Marks::UNKNOWN { 0.0 } else { FADE };
+                // Less than a whole step would let rounding pass for a short cut, all over the map.
+                let fade = if old.differs_from(Marks::UNKNOWN) { FADE.max(self.step) } else { 0.0 };
                 let new = old.near(marks, self.steps(edge.cost + fade));
-                if new != old {
+                if new.differs_from(old) {
                     self.marks[edge.to as usize / 2] = new;
                     news.push_back(edge.to ^ 1);
                 }
@@ -123,10 +120,7 @@ impl Landmarks {
         }
         self.wear += rebuilt.gates.len();
         if self.wear * WEAR_RATIO > portals.node_slots().max(4096) {
-            let frontier = &mut Frontier::default();
-            self.measure(portals, regions, frontier, self.oldest);
-            self.record(portals, frontier, self.oldest);
-            (self.wear, self.oldest) = (0, (self.oldest + 1) % COUNT);
+            self.replace_oldest(Packed::new(portals, regions));
         }
     }
 

@@ -23,6 +23,7 @@ mod flood;
 pub(crate) mod frontier;
 mod landmarks;
 mod outline;
+mod packed;
 mod planner;
 mod portal_search;
 mod portals;

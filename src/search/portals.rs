@@ -250,16 +250,16 @@ impl Portals {
 
 /// Chooses the portals of the border that begins at `first` and is crossed along `axis`.
 ///
-/// Each open stretch is cut into even pieces, unless the whole border lies on even, open ground.
-/// A piece's portal is a spot that can be walked
-/// straight through, on its cheapest ground, nearest its middle.
+/// Each open stretch is cut into even pieces, unless the whole border is open and has one best
+/// place to cross. A piece's portal is a spot that can be walked straight through, on its cheapest
+/// ground, nearest its middle.
 fn place_portals(floor: &Floor, first: IVec2, axis: usize) -> u16 {
     let (across, along) = (IVec2::AXES[axis], IVec2::AXES[1 - axis]);
     let spot = |offset: i32| first + along * offset;
     let in_the_open = || {
         let surroundings = Area { min: first - across, max: spot(STRIDE) + across + floor.span() };
         !floor.has_wall(surroundings)
-            && (floor.is_uniform() || (0..=STRIDE).all(|offset| floor.cost(spot(offset)) == floor.cost(first)))
+            && (floor.is_uniform() || has_one_best_run(std::array::from_fn(|offset| floor.cost(spot(offset as i32)))))
     };
     let (mut portals, mut start) = (0, 0);
     while start <= STRIDE {
@@ -276,4 +276,10 @@ fn place_portals(floor: &Floor, first: IVec2, axis: usize) -> u16 {
         start += length + 1;
     }
     portals
+}
+
+/// Whether the cheapest ground of a border is all in one piece.
+fn has_one_best_run(costs: [f32; SIDE]) -> bool {
+    let cheapest = costs.into_iter().fold(f32::INFINITY, f32::min);
+    costs.chunk_by(|a, b| a == b).filter(|run| run[0] == cheapest).count() == 1
 }

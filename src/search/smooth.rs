@@ -16,6 +16,8 @@ const STRAIGHT: f32 = 0.002;
 struct Pin {
     at: Vec2,
     wall: Vec2,
+    /// Of the leg that leads to it.
+    cost: f32,
 }
 
 type Pins = SmallVec<[Pin; 64]>;
@@ -34,7 +36,6 @@ pub(super) fn smooth(floor: &Floor, radius: f32, line: &[Vec2], out: &mut Vec<Ve
         {
             pulls -= 1;
             let mark = ahead.len();
-            ahead.push(c);
             if pull(floor, radius, [a, b, c], &mut ahead) {
                 behind.pop();
                 continue;
@@ -57,23 +58,27 @@ fn skip_ahead(floor: &Floor, radius: f32, line: &[Vec2]) -> Pins {
             Some(*sum)
         }));
     }
-    let can_skip = |from: usize, to: usize| {
-        let no_dearer = || floor.line_cost(line[from], line[to]) <= cost_to[to] - cost_to[from] + 0.01;
-        to < line.len() && floor.is_clear(line[from], line[to], radius) && (floor.is_uniform() || no_dearer())
+    // The cost of a short cut, if it is open and no dearer.
+    let short_cut = |from: usize, to: usize| {
+        let (a, b) = (line[from], *line.get(to)?);
+        let cost = floor.is_clear(a, b, radius).then(|| floor.line_cost(a, b))?;
+        (floor.is_uniform() || cost <= cost_to[to] - cost_to[from] + 0.01).then_some(cost)
     };
-    let (mut kept, mut from) = (Pins::new(), 0);
+    let (mut kept, mut from, mut cost) = (Pins::new(), 0, None);
     while let Some(&at) = line.get(from) {
-        kept.push(Pin { at, wall: Vec2::ZERO });
+        let leg = || kept.last().map_or(0.0, |last: &Pin| floor.line_cost(last.at, at));
+        kept.push(Pin { at, wall: Vec2::ZERO, cost: cost.take().unwrap_or_else(leg) });
         let (mut to, mut stride) = (from + 1, 1);
-        while can_skip(from, to + stride) {
-            to += stride;
-            stride *= 2;
+        while let Some(found) = short_cut(from, to + stride) {
+            (to, stride, cost) = (to + stride, stride * 2, Some(found));
         }
         // The second pass finds the exact corner, so the first need not home in on it.
         let close_enough = stride / 4;
         while stride > close_enough.max(1) {
             stride /= 2;
-            to += if can_skip(from, to + stride) { stride } else { 0 };
+            if let Some(found) = short_cut(from, to + stride) {
+                (to, cost) = (to + stride, Some(found));
+            }
         }
         from = to;
     }
@@ -88,7 +93,7 @@ fn is_held(a: Vec2, b: Pin, c: Vec2) -> bool {
     bend * back.perp_dot(b.wall) > 0.0 && bend * b.wall.perp_dot(on) > 0.0
 }
 
-/// Pushes, last first, the corners that the line from `a` to `c` rests on once `b` is let go.
+/// Pushes `c` and then, last first, the corners that the line from `a` to `c` rests on once `b` is let go.
 /// Says whether the new line is clear and no dearer.
 fn pull(floor: &Floor, radius: f32, pins: [Pin; 3], ahead: &mut Pins) -> bool {
     let [a, b, c] = pins.map(|pin| pin.at);
@@ -105,7 +110,7 @@ fn pull(floor: &Floor, radius: f32, pins: [Pin; 3], ahead: &mut Pins) -> bool {
         for &wall in &facing {
             let at = centre_of(cell) - wall * (0.5 + radius);
             if height(a, c, at) > base && height(a, b, at) <= first && height(b, c, at) <= second {
-                corners.push(Pin { at, wall });
+                corners.push(Pin { at, wall, cost: 0.0 });
             }
         }
     });
@@ -115,20 +120,17 @@ fn pull(floor: &Floor, radius: f32, pins: [Pin; 3], ahead: &mut Pins) -> bool {
         return false;
     }
     let mark = ahead.len();
+    ahead.push(pins[2]);
     wrap(a, c, side, &mut corners, ahead);
 
-    let caught = &ahead[mark..];
-    let (mut to, mut cost) = (c, 0.0);
-    for from in caught.iter().map(|pin| pin.at).chain([a]) {
-        if !floor.is_clear(from, to, radius) {
-            return false;
-        }
-        cost += floor.line_cost(from, to);
-        to = from;
-    }
     // Dropping a waypoint is progress even if the cost stays; adding some has to pay.
-    let allowance = if caught.is_empty() { 0.001 } else { -0.001 };
-    cost <= floor.line_cost(a, b) + floor.line_cost(b, c) + allowance
+    let allowance = if ahead.len() == mark + 1 { 0.001 } else { -0.001 };
+    let (mut from, mut to_spend) = (a, pins[1].cost + pins[2].cost + allowance);
+    ahead[mark..].iter_mut().rev().all(|pin| {
+        pin.cost = floor.line_cost(from, pin.at);
+        to_spend -= pin.cost;
+        to_spend >= 0.0 && floor.is_clear(std::mem::replace(&mut from, pin.at), pin.at, radius)
+    })
 }
 
 /// Quickhull: pushes the convex chain over `corners` from `to` back to `from`.
