@@ -15,6 +15,7 @@ use divan::Bencher;
 use throng::PathScheduler;
 use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, Presence, Surroundings};
 use throng::grid::{Floor, cell_of};
+use throng::lab::{self, graph::GridGraph, search::Classic};
 use throng::maps::generate::Kind;
 use throng::prelude::*;
 use throng::scenario::{Scenario, TICKS_PER_SECOND};
@@ -132,13 +133,37 @@ mod repair {
         break_route(bencher, map, start_over);
     }
 
-    /// A cell is blocked half way along the longest route, which many agents are on.
-    fn break_route(bencher: Bencher, map: &Map, react: fn(&mut Run, &mut Vec<Entity>, &[Trip])) {
+    /// The other way to mend a route: D* Lite, which has to keep each agent's whole search.
+    #[divan::bench(args = MAPS.iter(), sample_count = 3, sample_size = 1)]
+    fn route_by_dstar_lite(bencher: Bencher, map: &Map) {
+        let ((trip, site), mut grid) = (broken_trip(map), map.grid.clone());
+        let (mut floor, mut search) = (Floor::new(&grid, RADIUS, &default()), lab::search::Search::new(Classic::DstarLite));
+        let graph = GridGraph::new(&floor);
+        let [start, goal] = trip.map(|end| graph.node(cell_of(end)).unwrap());
+        search.begin(&graph, start, goal).unwrap();
+        search.finish(&graph);
+        grid.block(site);
+        let spots = floor.refresh(&grid, site);
+        let graph = GridGraph::new(&floor);
+        bencher.counter(1_usize).with_inputs(|| search.clone()).bench_local_refs(|search| {
+            search.replan(&graph, start, graph.nodes_around(spots)).unwrap();
+            search.finish(&graph).map(|route| route.cost)
+        });
+    }
+
+    /// The longest trip, and a cell half way along its route.
+    fn broken_trip(map: &Map) -> (Trip, Area) {
         let planner = map.planner();
         let routes = map.trips.iter().map(|&trip| (trip, planner.route(trip[0], trip[1], RADIUS)));
         let (trip, route) = routes.max_by_key(|(_, route)| route.length() as u64).unwrap();
         let leg = &route.waypoints[route.waypoints.len() / 2 - 1..];
-        let (site, trips) = (Area::cell(cell_of(leg[0].midpoint(leg[1]))), [trip; TRIPS]);
+        (trip, Area::cell(cell_of(leg[0].midpoint(leg[1]))))
+    }
+
+    /// That cell is blocked, with many agents on the route.
+    fn break_route(bencher: Bencher, map: &Map, react: fn(&mut Run, &mut Vec<Entity>, &[Trip])) {
+        let (trip, site) = broken_trip(map);
+        let trips = [trip; TRIPS];
         bencher.counter(TRIPS).with_inputs(|| planning_only(map, &trips, 0)).bench_local_refs(|(run, agents)| {
             run.grid().block(site);
             react(run, agents, &trips);

@@ -126,9 +126,10 @@ pub fn edits(options: &Options) {
     compare(2000, "walkers", [("Tick with an edit", 10.0)], |agents| edited_tick(agents, 1));
 }
 
-/// Mazes with passages one cell wide, in which a route takes in a fixed share of the map.
+/// Mazes with passages one cell wide and no loops. A route takes in a fixed share of the map, and
+/// an edit cuts off a fixed share.
 pub fn mazes(_: &Options) {
-    compare(104_858, "cells", [("Prepare", 10.0), ("Route", 10.0), ("4×4 edit", 1.0)], |cells| {
+    compare(104_858, "cells", [("Prepare", 10.0), ("Route", 10.0), ("4×4 edit that cuts it in two", 10.0)], |cells| {
         let map = Map::generate(Kind::Backtracker, cells.isqrt() as u32, 50);
         let (mut planner, preparation) = timed(|| map.planner());
         [preparation, route_time(&map, &planner), edit_time(&map, &mut planner)]

@@ -12,6 +12,8 @@ use crate::common::{RADIUS, Trip, timed};
 
 /// How many of each benchmark's queries are run.
 const SAMPLE: usize = 200;
+/// The pass with the median ratio is reported.
+const PASSES: usize = 5;
 /// The whole-number costs of a step, for pathfinding's A*.
 const STRAIGHT: i32 = 1000;
 const DIAGONAL: i32 = 1414;
@@ -74,8 +76,13 @@ pub fn compare(paths: &[String]) {
     for path in paths {
         let map = Map::load(path.as_ref(), SAMPLE);
         let ((planner, preparing), (grid, building)) = (timed(|| map.planner()), northstar(&map.grid));
-        let (ours, our_lengths) = plan_all(&map, |[from, to]| Some(planner.route(from, to, RADIUS).length()));
-        let (theirs, their_lengths) = plan_all(&map, |trip| northstar_length(&grid, trip));
+        // In turns, so that the machine's drift falls on both, and neither finds its data in the cache.
+        let mut passes: [_; PASSES] = std::array::from_fn(|_| {
+            let ours = plan_all(&map, |[from, to]| Some(planner.route(from, to, RADIUS).length()));
+            (ours, plan_all(&map, |trip| northstar_length(&grid, trip)))
+        });
+        passes.sort_by(|a, b| (a.1.0 / a.0.0).total_cmp(&(b.1.0 / b.0.0)));
+        let ((ours, our_lengths), (theirs, their_lengths)) = passes[PASSES / 2].clone();
         let (astar, optimal) = plan_all(&map, |trip| astar_length(planner.floor(), trip));
         let lengths = [our_lengths, their_lengths].map(|lengths| excess(&lengths, &optimal)).join(", ");
         let ready = [preparing, building].map(|time| format!("{:.1}", time.as_secs_f64() * 1e3)).join(", ");
