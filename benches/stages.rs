@@ -137,7 +137,8 @@ mod repair {
     #[divan::bench(args = MAPS.iter(), sample_count = 3, sample_size = 1)]
     fn route_by_dstar_lite(bencher: Bencher, map: &Map) {
         let ((trip, site), mut grid) = (broken_trip(map), map.grid.clone());
-        let (mut floor, mut search) = (Floor::new(&grid, RADIUS, &default()), lab::search::Search::new(Classic::DstarLite));
+        let (mut floor, mut search) =
+            (Floor::new(&grid, RADIUS, &default()), lab::search::Search::new(Classic::DstarLite));
         let graph = GridGraph::new(&floor);
         let [start, goal] = trip.map(|end| graph.node(cell_of(end)).unwrap());
         search.begin(&graph, start, goal).unwrap();

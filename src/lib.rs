@@ -80,6 +80,7 @@ pub mod gizmos;
 pub mod grid;
 pub mod lab;
 pub mod maps;
+mod prefetch;
 mod saved;
 pub mod scenario;
 mod scheduler;

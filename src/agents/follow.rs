@@ -15,6 +15,7 @@ use super::walker::Mode;
 use super::{Journey, NavGrid, OnGrid, PointOfInterest, Walker};
 use crate::avoidance::{Body, Presence, for_each};
 use crate::grid::cell_of;
+use crate::prefetch::prefetch;
 use crate::scheduler::PathScheduler;
 use crate::search::Planner;
 
@@ -27,6 +28,8 @@ const HEAP_SPEED: f32 = 12.0;
 const CROWDED_STEP: f32 = 0.8;
 /// Agents take their turns in runs of this many, which lie together in memory.
 const TURN_GROUP: u32 = 8;
+/// How many surveys ahead scattered memory is asked for.
+const LOOK_AHEAD: usize = 4;
 /// All chasers look at their targets together, once in this many ticks, so that they share searches.
 const CHASE_PERIOD: u64 = 4;
 
@@ -35,6 +38,8 @@ const CHASE_PERIOD: u64 = 4;
 pub(super) struct Batch {
     pub notes: Vec<(u32, Entity, Note)>,
     pub announcements: Vec<(Stretch, u32)>,
+    /// The rows whose turn it is.
+    turns: Vec<u16>,
 }
 
 /// This tick's agents, as avoidance takes them.
@@ -104,14 +109,27 @@ pub(super) fn follow_routes(
     let mut unclaimed = all.as_mut_slice();
     let work =
         slices.into_iter().map(|slice| (unclaimed.split_off_mut(..slice.entities.len()).unwrap_or_default(), slice));
-    for_each(&Pool::new(&clock.settings), work.zip(batches), |((bodies, slice), batch)| {
-        for (index, (walker, body)) in slice.walkers.iter_mut().zip(bodies).enumerate() {
+    for_each(&Pool::new(&clock.settings), work.zip(batches), |((bodies, mut slice), batch)| {
+        // Those whose turn it is go last, by when their journeys have reached the cache.
+        let mut turns = std::mem::take(&mut batch.turns);
+        for (index, body) in bodies.iter_mut().enumerate() {
+            let walker = &mut slice.walkers[index];
             (walker.slot, body.presence) = (slice.first_slot + index as u32, Presence::Absent);
-            if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
-                let (entity, journey) = (&slice.entities[index], &mut slice.journeys[index]);
-                Follower { entity, walker, journey, zone, outlook, batch }.follow(&slice.transforms[index], body);
+            if walker.has_turn(clock.tick) && walker.mode != Mode::Asleep {
+                prefetch(slice.journeys.get(index));
+                turns.push(index as u16);
+            } else if walker.mode != Mode::Far {
+                slice.follow(index, false, &zones, outlook, batch, body);
             }
         }
+        for (nth, index) in turns.iter().copied().map(usize::from).enumerate() {
+            if let Some(&soon) = turns.get(nth + LOOK_AHEAD) {
+                slice.prefetch_surroundings(soon.into(), &zones);
+            }
+            slice.follow(index, true, &zones, outlook, batch, &mut bodies[index]);
+        }
+        turns.clear();
+        batch.turns = turns;
     });
 }
 
@@ -122,6 +140,34 @@ struct Slice<'a> {
     transforms: &'a [Transform],
     walkers: &'a mut [Walker],
     journeys: &'a mut [Journey],
+}
+
+impl Slice<'_> {
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        index: usize,
+        regular: bool,
+        zones: &[Option<Zone>],
+        outlook: &Outlook,
+        batch: &mut Batch,
+        body: &mut Body,
+    ) {
+        let (entity, walker, journey) = (&self.entities[index], &mut self.walkers[index], &mut self.journeys[index]);
+        if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
+            Follower { entity, walker, journey, zone, outlook, batch }.follow(regular, &self.transforms[index], body);
+        }
+    }
+
+    #[inline]
+    fn prefetch_surroundings(&self, index: usize, zones: &[Option<Zone>]) {
+        let walker = &self.walkers[index];
+        prefetch(self.journeys[index].ahead().first());
+        prefetch(self.transforms.get(index));
+        if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
+            prefetch(zone.grid.terrain_at(walker.position.as_ivec2()));
+        }
+    }
 }
 
 struct Follower<'a> {
@@ -135,12 +181,8 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     #[inline(always)]
-    fn follow(&mut self, transform: &Transform, body: &mut Body) {
+    fn follow(&mut self, regular: bool, transform: &Transform, body: &mut Body) {
         let clock = self.outlook.clock;
-        let regular = (clock.tick + u64::from(self.walker.id / TURN_GROUP)).is_multiple_of(PERIOD);
-        if self.walker.mode == Mode::Far && !regular {
-            return;
-        }
         if self.zone.grid.frame.point_of(transform.translation) != self.walker.written && !self.notice_move(transform) {
             return;
         }
@@ -242,6 +284,11 @@ impl Follower<'_> {
 }
 
 impl Walker {
+    #[inline]
+    fn has_turn(&self, tick: u64) -> bool {
+        (tick + u64::from(self.id / TURN_GROUP)).is_multiple_of(PERIOD)
+    }
+
     #[inline]
     fn desired(&self, pace: f32, seconds: f32) -> Vec2 {
         let way = self.aim - self.position;

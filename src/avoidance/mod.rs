@@ -32,6 +32,7 @@ pub use settings::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS};
 pub use threads::{OneThread, Threads};
 
 use crate::grid::Floor;
+use crate::prefetch::prefetch;
 use band::Band;
 use sort::Sorted;
 pub(crate) use threads::for_each;
@@ -40,6 +41,8 @@ pub(crate) use threads::for_each;
 const BAND: usize = 2048;
 /// How often the contacts between bands and those within them take turns.
 const ROUNDS: usize = 3;
+/// How many bodies ahead scattered memory is asked for.
+const LOOK_AHEAD: usize = 32;
 const MOST_SEAM_BRAKINGS: usize = 32;
 
 /// What a step is taken in.
@@ -147,9 +150,11 @@ impl Crowd {
         work.bands.iter().for_each(|band| band.feel_seams(work.steps));
     }
 
-    /// The step of the body at `index` in the last call; `None` if it was left out.
+    /// The step of the body at `index` in the last call; `None` if it was left out. It is quickest in
+    /// rising order.
     #[inline]
     pub fn step_of(&self, index: usize) -> Option<Step> {
+        prefetch(self.sorted.rank_of(index + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
         let step = self.steps[self.sorted.rank_of(index)?];
         // Adding zero turns -0 into 0, on which instruction sets differ.
         Some(Step { velocity: step.velocity + 0.0, ..step })

@@ -15,7 +15,8 @@ use super::body::Tag;
 use super::lanes::Disc;
 use super::layout::{Census, Layout, Stirred};
 use super::threads::{Threads, for_each};
-use super::{Body, Presence, Surroundings};
+use super::{Body, LOOK_AHEAD, Presence, Surroundings};
+use crate::prefetch::prefetch;
 
 const PILE: usize = 8192;
 /// About how many bodies make a strip, if they are spread evenly.
@@ -159,6 +160,7 @@ impl Sorted {
             piles.iter().for_each(|pile| entries.extend_from_slice(pile.strip(strip)));
             radix_sort(entries, shift);
             for (offset, entry) in entries.iter().enumerate() {
+                prefetch(entries.get(offset + LOOK_AHEAD).map(|entry| &bodies[entry.index as usize]));
                 let body @ &Body { speed, id, group, floor, presence, .. } = &bodies[entry.index as usize];
                 (keys[offset], discs[offset]) = (entry.key, Disc::of(body));
                 traits[offset] = Traits { speed, id, group, floor, tag: Tag::of(body), presence };

@@ -114,7 +114,13 @@ impl Floor {
             for (x, cost) in (spots.min.x..).zip(&mut cells) {
                 let (cell, index) = (IVec2::new(x, y), self.index(IVec2::new(x, y)));
                 let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.toll(index));
-                *cost = if self.is_wall(cell) { f32::INFINITY } else if flies { 1.0 } else { ground() };
+                *cost = if self.is_wall(cell) {
+                    f32::INFINITY
+                } else if flies {
+                    1.0
+                } else {
+                    ground()
+                };
             }
             let row = &mut rows[y as usize % span * width..][..width];
             worst_of(row, cells.windows(width));
@@ -134,7 +140,8 @@ impl Floor {
     fn set_cost(&mut self, spot: IVec2, cost: f32) {
         let index = self.index(spot);
         let old = self.cost(spot);
- if cost != old { filled(&mut self.costs, self.size.element_product() as usize)[index] = cost.to_bits() ^ PLAIN;
+        if cost != old {
+            filled(&mut self.costs, self.size.element_product() as usize)[index] = cost.to_bits() ^ PLAIN;
             self.uneven_area =
                 if self.uneven == 0 { Area::cell(spot) } else { self.uneven_area.union(Area::cell(spot)) };
             self.uneven = self.uneven + usize::from(cost != 1.0) - usize::from(old != 1.0);

@@ -163,7 +163,12 @@ impl Grid {
     /// A cell's baked terrain, whatever stands on it.
     #[inline]
     pub fn terrain(&self, cell: IVec2) -> Terrain {
-        self.index(cell).map_or(Terrain::WALL, |index| self.terrain[index])
+        self.terrain_at(cell).copied().unwrap_or(Terrain::WALL)
+    }
+
+    #[inline]
+    pub(crate) fn terrain_at(&self, cell: IVec2) -> Option<&Terrain> {
+        self.index(cell).map(|index| &self.terrain[index])
     }
 
     /// The table's entry for a terrain.

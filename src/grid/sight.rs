@@ -52,7 +52,12 @@ impl Sweep {
         let slope = way.x / way.y;
         let middle = top.x + (f64::from(first) + 0.5 - top.y) * slope;
         let reach = half + (half + 0.5) * slope.abs();
-        Self { rows: first..last + 1, edges: [fixed(middle - reach), fixed(middle + reach)], limits, slope: fixed(slope) }
+        Self {
+            rows: first..last + 1,
+            edges: [fixed(middle - reach), fixed(middle + reach)],
+            limits,
+            slope: fixed(slope),
+        }
     }
 
     /// The first and last cell touched in `count` rows from `row` on, which overlap its own.
@@ -142,10 +147,10 @@ impl Floor {
     pub fn line_cost(&self, a: Vec2, b: Vec2) -> f32 {
         let plain = self.is_uniform() || self.is_uniform_in(Area::spanning(a, b).grown(self.span() / 2));
         match (plain, self.is_hilly()) {
-(true, _) => a.distance(b),
-(false, false) => self.integrate::<false>(a, b),
-(false, true) => self.integrate::<true>(a, b),
-}
+            (true, _) => a.distance(b),
+            (false, false) => self.integrate::<false>(a, b),
+            (false, true) => self.integrate::<true>(a, b),
+        }
     }
 
     /// Adds up the spots under a line, a column at a time. Along its longer axis it meets at most

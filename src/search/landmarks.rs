@@ -63,7 +63,9 @@ impl Landmarks {
         let mut columns = Vec::new();
         for _ in 0..COUNT {
             let column = landmarks.measure(&mut graph, &nearest);
-            if columns.is_empty() { nearest.fill(FAR); }
+            if columns.is_empty() {
+                nearest.fill(FAR);
+            }
             nearest.iter_mut().zip(&column).for_each(|(nearest, &mark)| *nearest = mark.min(*nearest));
             columns.push(column);
         }
@@ -75,7 +77,10 @@ impl Landmarks {
 
     /// Each node's distance from a new landmark in its region, put where the `nearest` other is farthest.
     fn measure(&self, graph: &mut Packed, nearest: &[i16]) -> Vec<i16> {
-        graph.distances_from_best(nearest.iter().copied()).map(|cost| cost.map_or(FAR, |cost| self.steps(cost))).collect()
+        graph
+            .distances_from_best(nearest.iter().copied())
+            .map(|cost| cost.map_or(FAR, |cost| self.steps(cost)))
+            .collect()
     }
 
     fn replace_oldest(&mut self, mut graph: Packed) {

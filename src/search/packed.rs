@@ -54,7 +54,9 @@ impl Packed {
                 Frontier::ROOT => (node * 2, node * 2 + 1),
                 gate => (gate ^ 1, gate ^ 1),
             };
-            for &(to, step) in &self.edges[self.starts[first as usize] as usize..self.starts[last as usize + 1] as usize] {
+            for &(to, step) in
+                &self.edges[self.starts[first as usize] as usize..self.starts[last as usize + 1] as usize]
+            {
                 frontier.offer(to / 2, cost + step, to, || (cost + step, 0.0));
             }
         }
