@@ -49,3 +49,9 @@ impl Times {
         *self.0.clone().select_nth_unstable(rank - 1).1
     }
 }
+
+/// The median times of two sides, which take turns so that the machine's drift falls on both.
+pub fn in_turns(rounds: usize, mut measure: impl FnMut(usize) -> Duration) -> [Duration; 2] {
+    let (first, second) = (0..rounds).map(|_| (measure(0), measure(1))).unzip();
+    [first, second].map(|times| Times(times).median())
+}

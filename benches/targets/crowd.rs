@@ -7,9 +7,9 @@ use throng::prelude::*;
 use throng::scenario::{Scenario, add_wanderers};
 
 use crate::Options;
-use crate::common::Times;
 use crate::common::map::Map;
 use crate::common::run::{Run, field_ticks, one_thread};
+use crate::common::{Times, in_turns};
 use crate::table::Target::{AtLeast, AtMost};
 use crate::table::{check, note, ratio, time};
 
@@ -33,7 +33,8 @@ pub fn field(_: &Options) {
 }
 
 pub fn threads(_: &Options) {
-    let [one, two] = [1, 2].map(|threads| field_tick(LARGE, Settings { threads, ..default() }));
+    let mut runs = [1, 2].map(|threads| Run::walking(&Map::field(LARGE), Settings { threads, ..default() }));
+    let [one, two] = in_turns(field_ticks(LARGE) / 10, |side| runs[side].ticks(10).mean());
     ratio("Field of 100000, one thread against two", one, two, AtLeast(1.7));
 }
 

@@ -11,7 +11,7 @@ use throng::search::{Algorithm, Goals, Planner, Search, SearchSettings};
 use crate::Options;
 use crate::common::map::Map;
 use crate::common::run::Run;
-use crate::common::{RADIUS, Times, timed};
+use crate::common::{RADIUS, Times, in_turns, timed};
 use crate::edits::Builder;
 use crate::table::Target::{AtLeast, AtMost};
 use crate::table::{check, note, ratio, time};
@@ -71,13 +71,9 @@ pub fn weighted(options: &Options) {
         check(format!("{map}: mean cost above optimal A* on cells"), "", percent, "%", AtMost(3.0));
 
         let level = Profile::default().with_cost(Terrain::ROAD, 1.0).with_cost(Terrain::SWAMP, 1.0);
-        let unweighted = route_time(&map, &Planner::new(&map.grid, RADIUS, &level));
-        ratio(
-            format!("{map}: a route against the same unweighted"),
-            route_time(&map, &planner),
-            unweighted,
-            AtMost(3.0),
-        );
+        let planners = [planner, Planner::new(&map.grid, RADIUS, &level)];
+        let [weighted, unweighted] = in_turns(7, |side| route_time(&map, &planners[side]));
+        ratio(format!("{map}: a route against the same unweighted"), weighted, unweighted, AtMost(3.0));
     }
 }
 

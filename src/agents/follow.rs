@@ -61,6 +61,13 @@ struct Zone<'a> {
     interest: Option<Vec<(Vec2, f32)>>,
 }
 
+impl Zone<'_> {
+    #[inline]
+    fn floor_of(&self, walker: &Walker) -> u32 {
+        self.first_floor + u32::from(walker.planner.class)
+    }
+}
+
 type Interests<'w, 's> = Query<'w, 's, (&'static PointOfInterest, &'static Transform, Option<&'static OnGrid>)>;
 
 /// Lists the zones, and notes in `bodies` what avoidance will need of them.
@@ -113,8 +120,14 @@ pub(super) fn follow_routes(
         // Those whose turn it is go last, by when their journeys have reached the cache.
         let mut turns = std::mem::take(&mut batch.turns);
         for (index, body) in bodies.iter_mut().enumerate() {
-            let walker = &mut slice.walkers[index];
-            (walker.slot, body.presence) = (slice.first_slot + index as u32, Presence::Absent);
+            let (walker, slot) = (&mut slice.walkers[index], slice.first_slot + index as u32);
+            if walker.mode == Mode::Asleep
+                && walker.slot == slot
+                && walker.sleeps_on(body, &slice.transforms[index], &zones)
+            {
+                continue;
+            }
+            (walker.slot, body.presence) = (slot, Presence::Absent);
             if walker.has_turn(clock.tick) && walker.mode != Mode::Asleep {
                 prefetch(slice.journeys.get(index));
                 turns.push(index as u16);
@@ -225,7 +238,7 @@ impl Follower<'_> {
             .min(limit),
             id: walker.id,
             group: walker.group,
-            floor: self.zone.first_floor + u32::from(walker.planner.class),
+            floor: self.zone.floor_of(walker),
             zone: walker.planner.zone,
             layers: walker.layers,
             presence,
@@ -284,6 +297,15 @@ impl Follower<'_> {
 }
 
 impl Walker {
+    /// Whether the body that a sleeper had in the last tick still stands for it.
+    #[inline]
+    fn sleeps_on(&self, body: &Body, transform: &Transform, zones: &[Option<Zone>]) -> bool {
+        let Some(Some(zone)) = zones.get(usize::from(self.planner.zone)) else { return false };
+        (body.presence, body.id, body.floor) == (Presence::Asleep, self.id, zone.floor_of(self))
+            && body.position == self.position
+            && zone.grid.frame.point_of(transform.translation) == self.written
+    }
+
     #[inline]
     fn has_turn(&self, tick: u64) -> bool {
         (tick + u64::from(self.id / TURN_GROUP)).is_multiple_of(PERIOD)

@@ -110,15 +110,17 @@ impl Walker {
             self.step.velocity = if self.mode == Mode::Far { self.step.velocity } else { Vec2::ZERO };
             return jumped;
         };
-        self.step = step;
-        if self.mode == Mode::Asleep && step.meets.contains(Meets::WALKER) && !self.frozen {
-            self.wake();
-        }
-        if step.velocity == Vec2::ZERO {
-            return false;
-        }
+        let moves = step.velocity != Vec2::ZERO;
         if self.mode == Mode::Asleep {
+            // Nothing about a sleeper changes, so that its body need not be written again.
+            if !moves && (self.frozen || !step.meets.contains(Meets::WALKER)) {
+                return false;
+            }
             self.wake();
+        }
+        self.step = step;
+        if !moves {
+            return false;
         }
         if !self.velocity_only {
             self.position += step.velocity * seconds;

@@ -109,7 +109,7 @@ impl Iterator for Lookout<'_> {
         self.point += heading * self.stride;
         self.left -= self.stride;
         let crossed = |axis: usize| {
-            let walls = self.floor.gap(cell, 1 - axis, WIDEST).filter(|_| heading[axis].abs() >= SQUARELY)?;
+            let walls = (heading[axis].abs() >= SQUARELY).then(|| self.floor.gap(cell, 1 - axis, WIDEST))??;
             Some(Section { axis, forward: heading[axis] > 0.0, line: cell[axis], walls })
         };
         let section = match (crossed(0), crossed(1)) {

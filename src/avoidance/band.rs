@@ -24,7 +24,7 @@ pub(super) struct Band {
     pub ranks: Range<usize>,
     pub deepest: f32,
     unsettled: bool,
-    /// The ranks that may touch.
+    /// The ranks that may touch, until they are made contacts.
     pairs: Vec<[u32; 2]>,
     /// Numbered from the start of the band.
     inner: Vec<Contact>,
@@ -69,11 +69,12 @@ impl Band {
         }
     }
 
-    /// Turns the pairs into contacts.
+    /// Turns pairs into contacts, in order: `all` of them, or only whole vectors.
     #[inline(always)]
-    pub fn make_contacts<S: Simd>(&mut self, simd: S, sorted: &Sorted, seconds: f32) {
+    pub fn make_contacts<S: Simd>(&mut self, simd: S, sorted: &Sorted, seconds: f32, all: bool) {
         let Self { ranks, deepest, pairs, inner, seams, .. } = self;
-        for pairs in pairs.chunks(LANES) {
+        let count = if all { pairs.len() } else { pairs.len() / LANES * LANES };
+        for pairs in pairs[..count].chunks(LANES) {
             *deepest = deepest.max(Contact::between(simd, sorted, pairs, seconds, |mut contact| {
                 if ranks.contains(&(contact.b as usize)) {
                     (contact.a, contact.b) = (contact.a - ranks.start as u32, contact.b - ranks.start as u32);
@@ -83,6 +84,7 @@ impl Band {
                 }
             }));
         }
+        pairs.drain(..count);
     }
 
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {

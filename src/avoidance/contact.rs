@@ -92,14 +92,24 @@ impl Contact {
     /// and a wall would otherwise take many sweeps. Says whether it had to do anything.
     #[inline(always)]
     pub fn firm_up(&self, velocities: &mut [Vec2]) -> bool {
-        let share = if self.share == 0.0 || self.share == 1.0 { self.share } else { 0.5 };
-        self.project(self.hard_limit / 2.0, share, velocities) > 0.0
+        // Few need it, and the rest then need not wait for each other's writes.
+        let needed = self.closing(velocities) > self.hard_limit / 2.0;
+        if needed {
+            let share = if self.share == 0.0 || self.share == 1.0 { self.share } else { 0.5 };
+            self.project(self.hard_limit / 2.0, share, velocities);
+        }
+        needed
+    }
+
+    #[inline(always)]
+    fn closing(&self, velocities: &[Vec2]) -> f32 {
+        self.normal.dot(velocities[self.a as usize] - velocities[self.b as usize])
     }
 
     #[inline(always)]
     fn project(&self, limit: f32, share: f32, velocities: &mut [Vec2]) -> f32 {
         let (a, b) = (velocities[self.a as usize], velocities[self.b as usize]);
-        let excess = self.normal.dot(a - b) - limit;
+        let excess = self.closing(velocities) - limit;
         let excess = if excess > 0.0 { excess } else { 0.0 };
         velocities[self.a as usize] = a - self.normal * share * excess;
         velocities[self.b as usize] = b + self.normal * (1.0 - share) * excess;

@@ -154,8 +154,8 @@ impl Crowd {
     /// rising order.
     #[inline]
     pub fn step_of(&self, index: usize) -> Option<Step> {
-        prefetch(self.sorted.rank_of(index + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
         let step = self.steps[self.sorted.rank_of(index)?];
+        prefetch(self.sorted.rank_of(index + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
         // Adding zero turns -0 into 0, on which instruction sets differ.
         Some(Step { velocity: step.velocity + 0.0, ..step })
     }

@@ -26,15 +26,16 @@ pub(super) struct Runs([Range<usize>; 3]);
 impl Runs {
     pub fn starting_at(sorted: &Sorted, rank: usize) -> Self {
         Self([0, 1, 2].map(|row| {
-            let first =
-                sorted.keys.partition_point(|&key| key < Self::centre(sorted, rank, row).saturating_sub(FINENESS));
+            let first = sorted.keys.partition_point(|&key| key < Self::keys(sorted, &(rank..rank + 1), row).start);
             first..first
         }))
     }
 
+    /// The keys that a block can see in one of the three rows.
     #[inline(always)]
-    fn centre(sorted: &Sorted, rank: usize, row: u32) -> u32 {
-        sorted.keys[rank] + row * sorted.layout.row_length - sorted.layout.row_length
+    fn keys(sorted: &Sorted, block: &Range<usize>, row: u32) -> Range<u32> {
+        let beside = |rank: usize| sorted.keys[rank] + row * sorted.layout.row_length - sorted.layout.row_length;
+        beside(block.start).saturating_sub(FINENESS)..beside(block.end - 1) + FINENESS + 1
     }
 
     /// Shortens a block of scattered bodies that lies along a dense row, whose runs would be too long.
@@ -43,15 +44,9 @@ impl Runs {
         let is_too_long = |block: &Range<usize>| {
             let spread = sorted.keys[block.end - 1] - sorted.keys[block.start];
             let crowded = |row| {
-                let first = first_above(
-                    &sorted.keys,
-                    self.0[row as usize].start,
-                    Self::centre(sorted, block.start, row).saturating_sub(FINENESS),
-                );
-                sorted
-                    .keys
-                    .get(first + LONGEST_RUN)
-                    .is_some_and(|&key| key <= Self::centre(sorted, block.end - 1, row) + FINENESS)
+                let keys = Self::keys(sorted, block, row);
+                let first = first_above(&sorted.keys, self.0[row as usize].start, keys.start);
+                sorted.keys.get(first + LONGEST_RUN).is_some_and(|&key| key < keys.end)
             };
             spread > 8 * FINENESS && (crowded(0) || crowded(2))
         };
@@ -66,10 +61,9 @@ impl Runs {
     fn advance(&mut self, sorted: &Sorted, block: &Range<usize>) -> [Range<usize>; 3] {
         let (mut covered, mut runs) = (0, self.0.clone());
         for (row, (cursor, run)) in (0..).zip(self.0.iter_mut().zip(&mut runs)) {
-            let low = Self::centre(sorted, block.start, row).saturating_sub(FINENESS);
-            let high = Self::centre(sorted, block.end - 1, row) + FINENESS;
-            cursor.start = first_above(&sorted.keys, cursor.start, low);
-            cursor.end = first_above(&sorted.keys, cursor.end, high + 1);
+            let keys = Self::keys(sorted, block, row);
+            *cursor =
+                first_above(&sorted.keys, cursor.start, keys.start)..first_above(&sorted.keys, cursor.end, keys.end);
             *run = cursor.start.max(covered)..cursor.end;
             if run.len() > LONGEST_RUN {
                 let start = block.start.saturating_sub(LONGEST_RUN / 2).clamp(run.start, run.end - LONGEST_RUN);

@@ -20,6 +20,10 @@ const PRESS: f32 = 2.0;
 const SHORTEST_HORIZON: f32 = 0.15;
 /// The most that one neighbour can change a velocity, as a share of the desired speed.
 const STRONGEST_CORRECTION: f32 = 0.5;
+/// How hard a neighbour that touches repels in a potential field, as a share of that speed.
+const REPULSION: f32 = 0.7;
+/// Closer than this share of touching, two bodies are in a heap.
+const HEAPED: f32 = 0.8;
 /// How long a body takes to come round to the velocity that it has chosen.
 const INERTIA_SECONDS: f32 = 0.05;
 /// Between these overlaps a body stops steering and goes with the push, which lets a heap spread.
@@ -41,6 +45,8 @@ mod make_way {
     /// The shares of a walker's speed at which one steps out of its line, and along with a push.
     pub const ASIDE: f32 = 0.7;
     pub const ALONG: f32 = 0.4;
+    /// The weight of standing still, against 1 for each who pushes.
+    pub const RELUCTANCE: f32 = 0.3;
     /// The habit of stepping to the walker's left, as the walker goes right.
     pub const LEFT: f32 = 0.25;
 }
@@ -105,7 +111,7 @@ impl<S: Simd> Block<S> {
             // In a heap, where anybody may be overlooked, both do.
             let later = u32x16::load_array(simd, other_ranks).simd_gt(ranks);
             let mine = me.radius.simd_lt(discs.radius) | me.radius.simd_eq(discs.radius) & later;
-            let near = distance.simd_lt(touching + sorted.layout.margin) & (mine | distance.simd_lt(touching * 0.8));
+            let near = distance.simd_lt(touching + sorted.layout.margin) & (mine | distance.simd_lt(touching * HEAPED));
             let mut lanes = (present & near).to_bitmask() & ((1 << block.len()) - 1);
             while lanes != 0 {
                 let lane = lanes.trailing_zeros() as usize % LANES;
@@ -169,7 +175,7 @@ impl<S: Simd> Block<S> {
             AvoidanceMode::PotentialField => {
                 let mut velocity = self.sidestep(settings, speed);
                 for other in self.heeded(settings) {
-                    velocity = velocity - other.towards * (other.closeness * other.closeness * speed * 0.7);
+                    velocity = velocity - other.towards * (other.closeness * other.closeness * speed * REPULSION);
                 }
                 velocity
             }
@@ -184,7 +190,7 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     fn make_way(&self) -> Vec2s<S> {
         let (mut dodge, mut along) = (Vec2s::zero(self.crowding.token()), Vec2s::zero(self.crowding.token()));
-        let mut weight = f32x16::splat(self.crowding.token(), 0.3);
+        let mut weight = f32x16::splat(self.crowding.token(), make_way::RELUCTANCE);
         for other in &self.others[..self.count] {
             let approach =
                 (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
@@ -239,9 +245,13 @@ pub(super) fn steer<S: Simd>(
             *step = Step { crowding: block.crowding[lane], ..Step::default() };
         }
         start += velocities.len();
+        let is_last = start == band.ranks.end;
+        if is_last {
+            band.add_large_bodies(sorted, around);
+        }
+        // While their bodies are still in the cache.
+        band.make_contacts(simd, sorted, around.seconds, is_last);
     }
-    band.add_large_bodies(sorted, around);
-    band.make_contacts(simd, sorted, around.seconds);
 }
 
 /// Repeats the search for one body, and keeps what it saw.

@@ -48,6 +48,10 @@ pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u
 
 fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: u32, out: &mut Vec<WallContact>) {
     let (centre, radius) = (disc.position(), disc.radius());
+    let near = Area::spanning(centre - reach, centre + reach);
+    if !floor.has_wall(near) {
+        return;
+    }
     let home = cell_of(centre);
     if floor.is_wall(home) {
         // It is on its way out, and may only be pushed along that line.
@@ -56,7 +60,7 @@ fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: 
         out.extend(normals.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
         return;
     }
-    floor.for_each_wall(Area::spanning(centre - reach, centre + reach), |cell| {
+    floor.for_each_wall(near, |cell| {
         // A face or corner that another wall hides would only snag a body sliding past.
         let back = (home - cell).signum();
         let hidden = |step: IVec2| step != IVec2::ZERO && floor.is_wall(cell + step);

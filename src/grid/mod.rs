@@ -55,11 +55,20 @@ pub(crate) fn require(ok: bool, what: &'static str, value: f32, allowed: &'stati
     ok.then_some(()).ok_or(GridError::Range { what, value, allowed })
 }
 
+/// A point further off the map than this, or not a number, counts as this far off.
+const FAR: f32 = 1e9;
+
 /// The cell that a point lies in.
 #[inline]
 pub fn cell_of(point: Vec2) -> IVec2 {
-    // `floor` is a library call on baseline x86-64.
-    let down = |value: f32| (value as i32).saturating_sub(i32::from(value as i32 as f32 > value));
+    // `floor` is a library call on baseline x86-64, and a cast to an integer has slow checks. So
+    // the value is rounded by adding a number too large to have a fraction.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    let down = |value: f32| {
+        let value = f64::from(if value > -FAR { if value < FAR { value } else { FAR } } else { -FAR });
+        let rounded = value + WHOLE;
+        rounded.to_bits() as i32 - i32::from(rounded - WHOLE > value)
+    };
     IVec2::new(down(point.x), down(point.y))
 }
 
