@@ -81,7 +81,7 @@ fn a_late_route_causes_no_step_back_and_no_pause() {
     game.settings().scheduler.cache_bytes = 0;
     let agent = game.walker((5.5, 5.5), (295.5, 5.5));
     game.run(1.0);
-    game.settings().scheduler.expansions_per_tick = game.totals().expansions as u32 / 20 + 1;
+    game.settings().scheduler.expansions_per_tick = (game.totals().expansions as u32 / 20).max(1);
     game.settings().scheduler.replan_interval = 1.0;
     game.watch(10.0, |game| assert!(game.velocity(agent).x > 2.8));
     assert!(game.resource::<throng::Stats>().wait_percentile(1.0) >= 15);
