@@ -13,7 +13,7 @@ use common::run::{Run, one_thread};
 use common::{RADIUS, SPEED, Trip};
 use divan::Bencher;
 use throng::PathScheduler;
-use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, Presence, Surroundings};
+use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, PILE, Presence, Surroundings};
 use throng::grid::{Floor, cell_of};
 use throng::lab::{self, graph::GridGraph, search::Classic};
 use throng::maps::generate::Kind;
@@ -191,8 +191,8 @@ fn step(bencher: Bencher, count: usize, spread: f32, mode: AvoidanceMode) {
         seconds: 1.0 / TICKS_PER_SECOND as f32,
         simd: true,
     };
-    let mut crowd = Crowd::default();
-    bencher.counter(count).bench_local(|| crowd.step(&bodies, &around, &OneThread));
+    let (mut crowd, piles): (Crowd, Vec<_>) = (default(), bodies.chunks(PILE).collect());
+    bencher.counter(count).bench_local(|| crowd.step(&piles, |&body, _| body, &around, &OneThread));
 }
 
 /// Sorting, finding neighbours and contacts, without steering, by the cells to each body.

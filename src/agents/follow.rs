@@ -1,6 +1,4 @@
-//! Works out the velocity that each agent wants.
-
-use std::sync::Arc;
+//! Has the agents whose turn it is take their bearings, in parallel.
 
 use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
@@ -13,19 +11,11 @@ use super::survey::{Note, Outlook, PERIOD, Survey};
 use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, OnGrid, PointOfInterest, Walker};
-use crate::avoidance::{Body, Presence, for_each};
+use crate::avoidance::for_each;
 use crate::grid::cell_of;
 use crate::prefetch::prefetch;
 use crate::scheduler::PathScheduler;
-use crate::search::Planner;
 
-/// A walker slows down over the last stretch of this many seconds.
-const BRAKING_SECONDS: f32 = 0.25;
-/// Only a heap is this crowded. It spreads at this many radii a second, however slow its members.
-const HEAP: f32 = 7.0;
-const HEAP_SPEED: f32 = 12.0;
-/// The longest step in a crowd, in radii.
-const CROWDED_STEP: f32 = 0.8;
 /// Agents take their turns in runs of this many, which lie together in memory.
 const TURN_GROUP: u32 = 8;
 /// How many surveys ahead scattered memory is asked for.
@@ -42,44 +32,21 @@ pub(super) struct Batch {
     turns: Vec<u16>,
 }
 
-/// This tick's agents, as avoidance takes them.
-#[derive(Resource, Default)]
-pub(super) struct Bodies {
-    pub all: Vec<Body>,
-    pub batches: Vec<Batch>,
-    /// What the bodies refer to, which a game's system may change before avoidance has run.
-    pub zone_sizes: Vec<IVec2>,
-    pub planners: Vec<Arc<Planner>>,
-}
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct Batches(Vec<Batch>);
 
 /// A grid as the loop over agents needs it.
 struct Zone<'a> {
     grid: &'a NavGrid,
-    /// The number of its first floor among those of all zones.
-    first_floor: u32,
     /// The circles that get full detail; `None` if all of it does.
     interest: Option<Vec<(Vec2, f32)>>,
 }
 
-impl Zone<'_> {
-    #[inline]
-    fn floor_of(&self, walker: &Walker) -> u32 {
-        self.first_floor + u32::from(walker.planner.class)
-    }
-}
-
 type Interests<'w, 's> = Query<'w, 's, (&'static PointOfInterest, &'static Transform, Option<&'static OnGrid>)>;
 
-/// Lists the zones, and notes in `bodies` what avoidance will need of them.
-fn zones<'a>(grids: &'a Grids, interests: &Interests, bodies: &mut Bodies) -> Vec<Option<Zone<'a>>> {
-    bodies.zone_sizes.clear();
-    let mut zones = Vec::new();
-    for grid in grids.by_zone() {
-        let first_floor = bodies.planners.len() as u32;
-        bodies.zone_sizes.push(grid.map_or(IVec2::ZERO, |grid| grid.size()));
-        bodies.planners.extend(grid.iter().flat_map(|grid| &grid.planners).cloned());
-        zones.push(grid.map(|grid| Zone { grid, first_floor, interest: (!interests.is_empty()).then(Vec::new) }));
-    }
+fn zones<'a>(grids: &'a Grids, interests: &Interests) -> Vec<Option<Zone<'a>>> {
+    let zone = |grid| Zone { grid, interest: (!interests.is_empty()).then(Vec::new) };
+    let mut zones: Vec<_> = grids.by_zone().into_iter().map(|grid| grid.map(zone)).collect();
     for (point, transform, on) in interests {
         let zone = grids.zone_of(on).and_then(|zone| zones.get_mut(usize::from(zone))?.as_mut());
         if let Some(Zone { grid, interest: Some(circles), .. }) = zone {
@@ -94,11 +61,11 @@ pub(super) fn follow_routes(
     interests: Interests,
     grids: Grids,
     (clock, groups, traffic, scheduler): (Res<Clock>, Res<Groups>, Res<Traffic>, Res<PathScheduler>),
-    mut bodies: ResMut<Bodies>,
+    mut batches: ResMut<Batches>,
 ) {
-    let zones = zones(&grids, &interests, &mut bodies);
+    let zones = zones(&grids, &interests);
     let outlook = &Outlook { clock: &clock, groups: &groups, traffic: &traffic, scheduler: &scheduler };
-    let (mut slices, mut count) = (Vec::new(), 0);
+    let mut slices = Vec::new();
     for (entities, walkers, journeys, transforms) in agents.contiguous_iter_mut().expect("components are in tables") {
         let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
         let columns = entities
@@ -106,40 +73,27 @@ pub(super) fn follow_routes(
             .zip(transforms.chunks(BATCH))
             .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)));
         for ((entities, transforms), (walkers, journeys)) in columns {
-            slices.push(Slice { first_slot: count as u32, entities, transforms, walkers, journeys });
-            count += entities.len();
+            slices.push(Slice { entities, transforms, walkers, journeys });
         }
     }
-    let Bodies { all, batches, .. } = &mut *bodies;
-    all.resize(count, Body::default());
     batches.resize_with(slices.len(), Batch::default);
-    let mut unclaimed = all.as_mut_slice();
-    let work =
-        slices.into_iter().map(|slice| (unclaimed.split_off_mut(..slice.entities.len()).unwrap_or_default(), slice));
-    for_each(&Pool::new(&clock.settings), work.zip(batches), |((bodies, mut slice), batch)| {
+    for_each(&Pool::new(&clock.settings), slices.into_iter().zip(batches.iter_mut()), |(mut slice, batch)| {
         // Those whose turn it is go last, by when their journeys have reached the cache.
         let mut turns = std::mem::take(&mut batch.turns);
-        for (index, body) in bodies.iter_mut().enumerate() {
-            let (walker, slot) = (&mut slice.walkers[index], slice.first_slot + index as u32);
-            if walker.mode == Mode::Asleep
-                && walker.slot == slot
-                && walker.sleeps_on(body, &slice.transforms[index], &zones)
-            {
-                continue;
-            }
-            (walker.slot, body.presence) = (slot, Presence::Absent);
-            if walker.has_turn(clock.tick) && walker.mode != Mode::Asleep {
+        for index in 0..slice.walkers.len() {
+            let walker = &slice.walkers[index];
+            if walker.mode != Mode::Asleep && walker.has_turn(clock.tick) {
                 prefetch(slice.journeys.get(index));
                 turns.push(index as u16);
             } else if walker.mode != Mode::Far {
-                slice.follow(index, false, &zones, outlook, batch, body);
+                slice.follow(index, false, &zones, outlook, batch);
             }
         }
         for (nth, index) in turns.iter().copied().map(usize::from).enumerate() {
             if let Some(&soon) = turns.get(nth + LOOK_AHEAD) {
                 slice.prefetch_surroundings(soon.into(), &zones);
             }
-            slice.follow(index, true, &zones, outlook, batch, &mut bodies[index]);
+            slice.follow(index, true, &zones, outlook, batch);
         }
         turns.clear();
         batch.turns = turns;
@@ -148,7 +102,6 @@ pub(super) fn follow_routes(
 
 /// Some rows of a table of agents.
 struct Slice<'a> {
-    first_slot: u32,
     entities: &'a [Entity],
     transforms: &'a [Transform],
     walkers: &'a mut [Walker],
@@ -157,18 +110,10 @@ struct Slice<'a> {
 
 impl Slice<'_> {
     #[inline(always)]
-    fn follow(
-        &mut self,
-        index: usize,
-        regular: bool,
-        zones: &[Option<Zone>],
-        outlook: &Outlook,
-        batch: &mut Batch,
-        body: &mut Body,
-    ) {
+    fn follow(&mut self, index: usize, regular: bool, zones: &[Option<Zone>], outlook: &Outlook, batch: &mut Batch) {
         let (entity, walker, journey) = (&self.entities[index], &mut self.walkers[index], &mut self.journeys[index]);
         if let Some(Some(zone)) = zones.get(usize::from(walker.planner.zone)) {
-            Follower { entity, walker, journey, zone, outlook, batch }.follow(regular, &self.transforms[index], body);
+            Follower { entity, walker, journey, zone, outlook, batch }.follow(regular, &self.transforms[index]);
         }
     }
 
@@ -194,55 +139,23 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     #[inline(always)]
-    fn follow(&mut self, regular: bool, transform: &Transform, body: &mut Body) {
+    fn follow(&mut self, regular: bool, transform: &Transform) {
         let clock = self.outlook.clock;
         if self.zone.grid.frame.point_of(transform.translation) != self.walker.written && !self.notice_move(transform) {
             return;
         }
-        match self.walker.mode {
-            Mode::Off => return,
-            Mode::Asleep => {}
-            _ => {
-                let walker = &*self.walker;
-                let close = walker.radius / 2.0 + walker.pace * clock.seconds;
-                let at_aim = walker.is_under_way() && walker.position.distance_squared(walker.aim) < close * close;
-                if regular || at_aim || walker.due {
-                    self.survey(regular);
-                }
-                if self.walker.chasing && (clock.tick.is_multiple_of(CHASE_PERIOD) || self.walker.mode == Mode::Far) {
-                    self.note(Note::Chase);
-                }
-            }
-        }
         let walker = &*self.walker;
-        let presence = match walker.mode {
-            Mode::Off | Mode::Crossing | Mode::Far => return,
-            Mode::Asleep => Presence::Asleep,
-            _ if walker.settled || walker.frozen => Presence::Resting,
-            _ => Presence::Walking,
-        };
-        // Contacts cannot sort out a crowd whose steps are as long as its bodies.
-        let limit = if walker.step.crowding > 1.0 { CROWDED_STEP * walker.radius / clock.seconds } else { f32::MAX };
-        let goes = !walker.frozen && (walker.mode == Mode::Walking || !walker.braking);
-        *body = Body {
-            position: walker.position,
-            velocity: walker.step.velocity,
-            desired: if goes { walker.desired(walker.pace.min(limit), clock.seconds) } else { Vec2::ZERO },
-            radius: walker.radius,
-            give: walker.give,
-            speed: if walker.step.crowding > HEAP {
-                walker.speed.max(HEAP_SPEED * walker.radius)
-            } else {
-                walker.speed
-            }
-            .min(limit),
-            id: walker.id,
-            group: walker.group,
-            floor: self.zone.floor_of(walker),
-            zone: walker.planner.zone,
-            layers: walker.layers,
-            presence,
-        };
+        if matches!(walker.mode, Mode::Off | Mode::Asleep) {
+            return;
+        }
+        let close = walker.radius / 2.0 + walker.pace * clock.seconds;
+        let at_aim = walker.is_under_way() && walker.position.distance_squared(walker.aim) < close * close;
+        if regular || at_aim || walker.due {
+            self.survey(regular);
+        }
+        if self.walker.chasing && (clock.tick.is_multiple_of(CHASE_PERIOD) || self.walker.mode == Mode::Far) {
+            self.note(Note::Chase);
+        }
     }
 
     fn note(&mut self, note: Note) {
@@ -297,24 +210,8 @@ impl Follower<'_> {
 }
 
 impl Walker {
-    /// Whether the body that a sleeper had in the last tick still stands for it.
-    #[inline]
-    fn sleeps_on(&self, body: &Body, transform: &Transform, zones: &[Option<Zone>]) -> bool {
-        let Some(Some(zone)) = zones.get(usize::from(self.planner.zone)) else { return false };
-        (body.presence, body.id, body.floor) == (Presence::Asleep, self.id, zone.floor_of(self))
-            && body.position == self.position
-            && zone.grid.frame.point_of(transform.translation) == self.written
-    }
-
     #[inline]
     fn has_turn(&self, tick: u64) -> bool {
         (tick + u64::from(self.id / TURN_GROUP)).is_multiple_of(PERIOD)
-    }
-
-    #[inline]
-    fn desired(&self, pace: f32, seconds: f32) -> Vec2 {
-        let way = self.aim - self.position;
-        let time = if self.braking { BRAKING_SECONDS.max(seconds) } else { seconds };
-        way / (way.length() / pace).max(time)
     }
 }

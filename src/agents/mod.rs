@@ -1,6 +1,7 @@
 //! The components and events of agents, and the systems of one tick.
 
 mod admit;
+mod avoid;
 mod claims;
 mod components;
 mod desk;
@@ -33,6 +34,7 @@ mod traffic;
 mod walker;
 mod walking;
 
+pub use avoid::Avoidance;
 pub use components::{
     Agent, AgentError, AgentState, HoldPosition, LinkEntered, OrderEnded, Outcome, Paused, PointOfInterest, Rejected,
     Velocity, VelocityOnly,
@@ -40,7 +42,6 @@ pub use components::{
 pub use destination::Destination;
 pub use formation::{Formation, GroupOrder};
 pub use journey::Journey;
-pub use movement::Avoidance;
 pub use nav_grid::{NavGrid, OnGrid, Plane};
 pub use obstacles::Obstacle;
 pub use plugin::{ThrongPlugin, ThrongSystems};

@@ -1,53 +1,14 @@
-//! Runs avoidance, and moves the agents.
+//! Moves the agents.
 
 use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::desk::Clock;
-use super::follow::Bodies;
 use super::nav_grid::Grids;
 use super::pool::{BATCH, Pool};
 use super::walker::Mode;
-use super::{NavGrid, Velocity, Walker};
-use crate::Stats;
-use crate::avoidance::{Crowd, Meets, Neighbour, Step, Surroundings, for_each};
-use crate::grid::Floor;
-
-/// What avoidance saw in the last tick.
-#[derive(Resource, Default)]
-pub struct Avoidance {
-    crowd: Crowd,
-    settings: crate::avoidance::AvoidanceSettings,
-}
-
-impl Avoidance {
-    /// The neighbours that an agent steered round, with the velocities that each allowed, in cells.
-    pub fn neighbours_of(&self, walker: &Walker) -> Vec<Neighbour> {
-        self.crowd.neighbours_of(walker.slot as usize, &self.settings)
-    }
-}
-
-pub(super) fn avoid(
-    mut avoidance: ResMut<Avoidance>,
-    mut bodies: ResMut<Bodies>,
-    clock: Res<Clock>,
-    mut stats: ResMut<Stats>,
-) {
-    // Taken, so that nothing holds a planner when it is next repaired.
-    let planners = std::mem::take(&mut bodies.planners);
-    let floors: Vec<&Floor> = planners.iter().map(|planner| planner.floor()).collect();
-    let settings = &clock.settings;
-    let around = Surroundings {
-        zones: &bodies.zone_sizes,
-        floors: &floors,
-        settings: settings.avoidance,
-        seconds: clock.seconds,
-        simd: settings.simd,
-    };
-    avoidance.settings = settings.avoidance;
-    avoidance.crowd.step(&bodies.all, &around, &Pool::new(settings));
-    stats.overlap = avoidance.crowd.deepest_overlap();
-}
+use super::{Avoidance, NavGrid, Velocity, Walker};
+use crate::avoidance::{Meets, Step, for_each};
 
 pub(super) fn move_agents(
     mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity)>,
@@ -111,11 +72,7 @@ impl Walker {
             return jumped;
         };
         let moves = step.velocity != Vec2::ZERO;
-        if self.mode == Mode::Asleep {
-            // Nothing about a sleeper changes, so that its body need not be written again.
-            if !moves && (self.frozen || !step.meets.contains(Meets::WALKER)) {
-                return false;
-            }
+        if self.mode == Mode::Asleep && (moves || step.meets.contains(Meets::WALKER) && !self.frozen) {
             self.wake();
         }
         self.step = step;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::claims::Claims;
 use super::desk::{Desk, Traveller, TravellerItem};
-use super::follow::Bodies;
+use super::follow::Batches;
 use super::journey::Purpose;
 use super::nav_grid::Grids;
 use super::obstacles::{Marks, is_held};
@@ -34,7 +34,7 @@ pub(super) struct Commons<'w> {
 }
 
 pub(super) fn act_on_notes(
-    mut bodies: ResMut<Bodies>,
+    mut batches: ResMut<Batches>,
     mut agents: Query<Traveller>,
     targets: Targets,
     grids: Grids,
@@ -42,7 +42,7 @@ pub(super) fn act_on_notes(
     mut desk: Desk,
 ) {
     let mut notes = Vec::new();
-    for batch in &mut bodies.batches {
+    for batch in batches.iter_mut() {
         notes.append(&mut batch.notes);
         commons.traffic.hear(&batch.announcements);
         batch.announcements.clear();

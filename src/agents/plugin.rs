@@ -19,9 +19,9 @@ pub enum ThrongSystems {
     Collect,
     /// Answers the requests that need no search, and chooses the searches that run after the tick.
     Dispatch,
-    /// Works out the velocity that each agent wants, and reports arrivals.
+    /// Works out where each agent wants to go next, and reports arrivals.
     Follow,
-    /// Turns those into velocities that keep agents apart and out of walls.
+    /// Turns that into velocities that keep agents apart and out of walls.
     Avoid,
     /// Writes `Transform` and [`Velocity`].
     Move,
@@ -66,7 +66,7 @@ impl Plugin for ThrongPlugin {
             .init_resource::<Backlog>()
             .init_resource::<nav_grid::Zones>()
             .init_resource::<obstacles::Marks>()
-            .init_resource::<follow::Bodies>()
+            .init_resource::<follow::Batches>()
             .init_resource::<groups::Groups>()
             .init_resource::<traffic::Traffic>()
             .init_resource::<claims::Claims>();
@@ -98,7 +98,7 @@ impl Plugin for ThrongPlugin {
             (planning::collect_routes, edits::apply_edits, time_stage(Collect)).chain_ignore_deferred().in_set(Collect),
             (planning::dispatch_requests, time_stage(Dispatch)).chain_ignore_deferred().in_set(Dispatch),
             (follow::follow_routes, notes::act_on_notes, time_stage(Follow)).chain_ignore_deferred().in_set(Follow),
-            (movement::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
+            (avoid::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
             (movement::move_agents, time_stage(Move), planning::release_searches).chain_ignore_deferred().in_set(Move),
         );
         // Events are delivered after the tick, so that observers see and change a settled world.

@@ -162,7 +162,6 @@ pub fn restore<T: DeserializeOwned>(
     world.insert_resource(zones);
     world.insert_resource(backlog);
     world.insert_resource(scheduler);
-    world.insert_resource(super::follow::Bodies::default());
     Ok((data, entities))
 }
 

@@ -43,7 +43,7 @@ pub struct Walker {
     pub(super) give: f32,
     pub(super) id: u32,
     pub(super) group: u32,
-    /// Its place among this tick's bodies.
+    /// Where avoidance last found it.
     #[serde(skip)]
     pub(super) slot: u32,
     pub(super) planner: PlannerId,

@@ -90,14 +90,9 @@ impl Band {
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
         let bodies = sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
         for (index, (disc, traits)) in (0..).zip(bodies) {
-            walls::find(
-                around.floors[traits.floor as usize],
-                disc,
-                traits.speed,
-                around.seconds,
-                index,
-                &mut self.walls,
-            );
+            if let Some(floor) = around.floors.get(traits.floor as usize) {
+                walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
+            }
         }
     }
 

@@ -36,7 +36,7 @@ pub struct Body {
     pub id: u32,
     /// Bodies that share a goal share a group; 0 is none.
     pub group: u32,
-    /// Its index in [`Surroundings::floors`](super::Surroundings::floors).
+    /// Its index in [`Surroundings::floors`](super::Surroundings::floors). Past their end, it meets no walls.
     pub floor: u32,
     /// Its index in [`Surroundings::zones`](super::Surroundings::zones).
     pub zone: u16,

@@ -27,8 +27,20 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub fn of(bodies: &[Body]) -> Self {
-        let one = |body: &Body| Self {
+    #[inline]
+    pub fn of(bodies: impl Iterator<Item = Body>) -> Self {
+        let mut census = Self::default();
+        for body in bodies {
+            if body.presence != Presence::Absent {
+                census = census.with(Self::of_one(&body));
+            }
+        }
+        census
+    }
+
+    #[inline(always)]
+    fn of_one(body: &Body) -> Self {
+        Self {
             present: 1,
             asleep: usize::from(body.presence == Presence::Asleep),
             radius_sum: u64::from((body.radius * 256.0) as u16) + 1,
@@ -36,8 +48,7 @@ impl Census {
             fastest: body.speed,
             any_tag: Tag::of(body).0,
             missing_tag: !Tag::of(body).0,
-        };
-        bodies.iter().filter(|body| body.presence != Presence::Absent).map(one).fold(Self::default(), Self::with)
+        }
     }
 
     #[inline]
@@ -119,10 +130,10 @@ impl Layout {
 pub(super) struct Stirred(Vec<u64>);
 
 impl Stirred {
-    pub fn mark(&mut self, bodies: &[Body], layout: &Layout) {
+    pub fn mark(&mut self, bodies: impl Iterator<Item = Body>, count: usize, layout: &Layout) {
         self.0.clear();
-        self.0.resize((bodies.len() / 4).next_power_of_two(), 0);
-        for body in bodies.iter().filter(|body| matches!(body.presence, Presence::Resting | Presence::Walking)) {
+        self.0.resize((count / 4).next_power_of_two(), 0);
+        for body in bodies.filter(|body| matches!(body.presence, Presence::Resting | Presence::Walking)) {
             let reach = layout.sight + (body.radius - layout.ordinary).max(0.0);
             let [first, last] = [-reach, reach].map(|by| Self::patch(layout.place(body.position + by, body.zone)));
             for row in first.0..=last.0 {

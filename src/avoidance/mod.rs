@@ -29,6 +29,7 @@ use glam::{IVec2, Vec2};
 pub use body::{Body, Meets, Presence, Step};
 pub use orca::HalfPlane;
 pub use settings::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS};
+pub use sort::PILE;
 pub use threads::{OneThread, Threads};
 
 use crate::grid::Floor;
@@ -109,10 +110,25 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    /// Works out one step for every body; read them with [`step_of`](Self::step_of).
-    pub fn step(&mut self, bodies: &[Body], around: &Surroundings, threads: &dyn Threads) {
+    /// Works out one step for every member of a crowd; read them with [`step_of`](Self::step_of).
+    ///
+    /// The members come in piles of at most [`PILE`], and are read where they lie. A member's *slot*
+    /// is `PILE` times the number of its pile, plus its place there. `body_of` is called several
+    /// times for each, with that slot.
+    pub fn step<T: Sync>(
+        &mut self,
+        piles: &[&[T]],
+        body_of: impl Fn(&T, usize) -> Body + Sync,
+        around: &Surroundings,
+        threads: &dyn Threads,
+    ) {
+        assert!(piles.iter().all(|pile| pile.len() <= PILE), "a pile has more than {PILE} members");
+        self.sorted.fill(piles, body_of, around, threads);
+        self.resolve(around, threads);
+    }
+
+    fn resolve(&mut self, around: &Surroundings, threads: &dyn Threads) {
         let Self { sorted, velocities, steps, bands } = self;
-        sorted.fill(bodies, around, threads);
         let count = sorted.len();
         velocities.resize(count, Vec2::ZERO);
         steps.resize(count, Step::default());
@@ -150,12 +166,12 @@ impl Crowd {
         work.bands.iter().for_each(|band| band.feel_seams(work.steps));
     }
 
-    /// The step of the body at `index` in the last call; `None` if it was left out. It is quickest in
+    /// The step of the body in a slot in the last call; `None` if it was left out. It is quickest in
     /// rising order.
     #[inline]
-    pub fn step_of(&self, index: usize) -> Option<Step> {
-        let step = self.steps[self.sorted.rank_of(index)?];
-        prefetch(self.sorted.rank_of(index + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
+    pub fn step_of(&self, slot: usize) -> Option<Step> {
+        let step = self.steps[self.sorted.rank_of(slot)?];
+        prefetch(self.sorted.rank_of(slot + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
         // Adding zero turns -0 into 0, on which instruction sets differ.
         Some(Step { velocity: step.velocity + 0.0, ..step })
     }
@@ -165,9 +181,9 @@ impl Crowd {
         self.bands.iter().take(self.sorted.len().div_ceil(BAND)).map(|band| band.deepest).fold(0.0, f32::max)
     }
 
-    /// The neighbours that the body at `index` saw in the last step.
-    pub fn neighbours_of(&self, index: usize, settings: &AvoidanceSettings) -> Vec<Neighbour> {
-        let Some(rank) = self.sorted.rank_of(index) else { return Vec::new() };
+    /// The neighbours that the body in a slot saw in the last step.
+    pub fn neighbours_of(&self, slot: usize, settings: &AvoidanceSettings) -> Vec<Neighbour> {
+        let Some(rank) = self.sorted.rank_of(slot) else { return Vec::new() };
         dispatch!(Level::new(), simd => steer::explain(simd, &self.sorted, settings, rank))
     }
 }

@@ -18,19 +18,28 @@ use super::threads::{Threads, for_each};
 use super::{Body, LOOK_AHEAD, Presence, Surroundings};
 use crate::prefetch::prefetch;
 
-const PILE: usize = 8192;
+/// The most bodies in a pile.
+pub const PILE: usize = 8192;
 /// About how many bodies make a strip, if they are spread evenly.
 const STRIP: usize = 4096;
 const DIGIT_BITS: u32 = 11;
-const LEFT_OUT: u32 = u32::MAX;
+const LEFT_OUT: u16 = u16::MAX;
 
+/// A body in its pile.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct Card {
     key: u32,
     id: u32,
-    /// Its place among the bodies, and in its pile once that is dealt.
-    index: u32,
-    place: u32,
+    /// Its place before the pile is dealt, and after.
+    offset: u16,
+    place: u16,
+}
+
+/// A body in its strip.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    card: Card,
+    pile: u32,
 }
 
 /// What is needed of a body besides its [`Disc`].
@@ -48,41 +57,41 @@ pub(super) struct Traits {
 struct Pile {
     census: Census,
     /// Strip after strip; `ends` has where each stops.
-    entries: Vec<Entry>,
+    cards: Vec<Card>,
     ends: Vec<u32>,
-    /// Each body's place in `entries`, and the rank for each place. Going through the place keeps
+    /// Each body's place in `cards`, and the rank for each place. Going through the place keeps
     /// what different strips write apart in memory.
-    places: Vec<u32>,
+    places: Vec<u16>,
     ranks: Vec<AtomicU32>,
 }
 
 impl Pile {
-    /// `key` is `None` for a body that is left out.
-    fn deal(&mut self, first: usize, bodies: &[Body], shift: u32, strips: usize, key: impl Fn(&Body) -> Option<u32>) {
-        let mut undealt = Vec::with_capacity(bodies.len());
+    /// `keys` has each body's key and id, or `None` for one that is left out.
+    fn deal(&mut self, keys: impl ExactSizeIterator<Item = Option<(u32, u32)>>, shift: u32, strips: usize) {
+        let mut undealt = Vec::with_capacity(keys.len());
+        self.places.clear();
+        self.places.resize(keys.len(), LEFT_OUT);
         self.ends.clear();
         self.ends.resize(strips, 0);
-        for (index, body) in (first as u32..).zip(bodies) {
-            if let Some(key) = key(body) {
+        for (offset, key) in (0..).zip(keys) {
+            if let Some((key, id)) = key {
                 self.ends[(key >> shift) as usize] += 1;
-                undealt.push(Entry { key, id: body.id, index, place: 0 });
+                undealt.push(Card { key, id, offset, place: 0 });
             }
         }
         counts_to_starts(&mut self.ends);
-        self.entries.resize(undealt.len(), Entry::default());
+        self.cards.resize(undealt.len(), Card::default());
         self.ranks.resize_with(undealt.len(), AtomicU32::default);
-        self.places.clear();
-        self.places.resize(bodies.len(), LEFT_OUT);
-        for &entry in &undealt {
-            let place = &mut self.ends[(entry.key >> shift) as usize];
-            self.entries[*place as usize] = Entry { place: *place, ..entry };
-            self.places[entry.index as usize - first] = *place;
+        for &card in &undealt {
+            let place = &mut self.ends[(card.key >> shift) as usize];
+            self.cards[*place as usize] = Card { place: *place as u16, ..card };
+            self.places[usize::from(card.offset)] = *place as u16;
             *place += 1;
         }
     }
 
-    fn strip(&self, strip: usize) -> &[Entry] {
-        &self.entries[strip.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[strip] as usize]
+    fn strip(&self, strip: usize) -> &[Card] {
+        &self.cards[strip.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[strip] as usize]
     }
 }
 
@@ -106,7 +115,7 @@ impl Sorted {
     #[inline]
     pub fn rank_of(&self, index: usize) -> Option<usize> {
         let pile = self.piles.get(index / PILE)?;
-        Some(pile.ranks.get(*pile.places.get(index % PILE)? as usize)?.load(Relaxed) as usize)
+        Some(pile.ranks.get(usize::from(*pile.places.get(index % PILE)?))?.load(Relaxed) as usize)
     }
 
     /// The ranks of the bodies in a square round a point, and of some just outside it.
@@ -118,10 +127,23 @@ impl Sorted {
         })
     }
 
-    pub fn fill(&mut self, bodies: &[Body], around: &Surroundings, threads: &dyn Threads) {
+    pub fn fill<T: Sync>(
+        &mut self,
+        members: &[&[T]],
+        body_of: impl Fn(&T, usize) -> Body + Sync,
+        around: &Surroundings,
+        threads: &dyn Threads,
+    ) {
         let Self { layout, keys, discs, traits, piles, stirred } = self;
-        piles.resize_with(bodies.len().div_ceil(PILE), Pile::default);
-        for_each(threads, piles.iter_mut().zip(bodies.chunks(PILE)), |(pile, bodies)| pile.census = Census::of(bodies));
+        let body_of = &body_of;
+        let bodies = |pile: usize| {
+            members[pile].iter().enumerate().map(
+                #[inline(always)]
+                move |(offset, member)| body_of(member, pile * PILE + offset),
+            )
+        };
+        piles.resize_with(members.len(), Pile::default);
+        for_each(threads, piles.iter_mut().enumerate(), |(number, pile)| pile.census = Census::of(bodies(number)));
         let census = piles.iter().map(|pile| pile.census).fold(Census::default(), Census::with);
         if census.present == census.asleep {
             keys.clear();
@@ -130,20 +152,24 @@ impl Sorted {
         layout.fit(census, around);
         let spare_sleepers = census.asleep * 2 > census.present;
         if spare_sleepers {
-            stirred.mark(bodies, layout);
+            stirred.mark((0..piles.len()).flat_map(bodies), census.present, layout);
         }
-        let key = |body: &Body| {
-            let place = (body.presence != Presence::Absent).then(|| layout.place(body.position, body.zone))?;
-            let may_sleep_on = spare_sleepers && body.presence == Presence::Asleep && body.radius <= layout.ordinary;
-            (!may_sleep_on || stirred.covers(place)).then(|| layout.key(place))
-        };
         let shift = (layout.key_count / census.present.div_ceil(STRIP) as u32).next_power_of_two().ilog2();
         let count = (layout.key_count >> shift) as usize + 1;
-        for_each(threads, piles.iter_mut().zip(bodies.chunks(PILE)).enumerate(), |(number, (pile, bodies))| {
-            pile.deal(number * PILE, bodies, shift, count, key);
+        for_each(threads, piles.iter_mut().enumerate(), |(number, pile)| {
+            let keys = bodies(number).map(
+                #[inline(always)]
+                |body: Body| {
+                    let place = (body.presence != Presence::Absent).then(|| layout.place(body.position, body.zone))?;
+                    let may_sleep_on =
+                        spare_sleepers && body.presence == Presence::Asleep && body.radius <= layout.ordinary;
+                    (!may_sleep_on || stirred.covers(place)).then(|| (layout.key(place), body.id))
+                },
+            );
+            pile.deal(keys, shift, count);
         });
 
-        let total = piles.iter().map(|pile| pile.entries.len()).sum();
+        let total = piles.iter().map(|pile| pile.cards.len()).sum();
         keys.resize(total, 0);
         discs.resize(total, Disc::default());
         traits.resize(total, Traits::default());
@@ -157,14 +183,18 @@ impl Sorted {
         for_each(threads, work, |(strip, first, outputs)| {
             let (Some(keys), Some(discs), Some(traits)) = outputs else { return };
             let entries = &mut Vec::with_capacity(keys.len());
-            piles.iter().for_each(|pile| entries.extend_from_slice(pile.strip(strip)));
+            for (number, pile) in (0..).zip(piles) {
+                entries.extend(pile.strip(strip).iter().map(|&card| Entry { card, pile: number }));
+            }
             radix_sort(entries, shift);
-            for (offset, entry) in entries.iter().enumerate() {
-                prefetch(entries.get(offset + LOOK_AHEAD).map(|entry| &bodies[entry.index as usize]));
-                let body @ &Body { speed, id, group, floor, presence, .. } = &bodies[entry.index as usize];
-                (keys[offset], discs[offset]) = (entry.key, Disc::of(body));
-                traits[offset] = Traits { speed, id, group, floor, tag: Tag::of(body), presence };
-                piles[entry.index as usize / PILE].ranks[entry.place as usize].store((first + offset) as u32, Relaxed);
+            let member = |entry: &Entry| &members[entry.pile as usize][usize::from(entry.card.offset)];
+            for (nth, entry @ &Entry { card, pile }) in entries.iter().enumerate() {
+                prefetch(entries.get(nth + LOOK_AHEAD).map(member));
+                let body @ Body { speed, id, group, floor, presence, .. } =
+                    body_of(member(entry), pile as usize * PILE + usize::from(card.offset));
+                (keys[nth], discs[nth]) = (card.key, Disc::of(&body));
+                traits[nth] = Traits { speed, id, group, floor, tag: Tag::of(&body), presence };
+                piles[pile as usize].ranks[usize::from(card.place)].store((first + nth) as u32, Relaxed);
             }
         });
     }
@@ -179,7 +209,7 @@ fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
     let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS).max(1)).max(1);
     let spare = &mut vec![Entry::default(); entries.len()];
     for shift in (0..bits).step_by(digit_bits as usize) {
-        let digit = |entry: &Entry| (entry.key >> shift & ((1 << digit_bits) - 1)) as usize % (1 << DIGIT_BITS);
+        let digit = |entry: &Entry| (entry.card.key >> shift & ((1 << digit_bits) - 1)) as usize % (1 << DIGIT_BITS);
         let mut starts = [0; 1 << DIGIT_BITS];
         entries.iter().for_each(|entry| starts[digit(entry)] += 1);
         counts_to_starts(&mut starts[..1 << digit_bits]);
@@ -191,12 +221,12 @@ fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
         std::mem::swap(entries, spare);
     }
     // Bodies mostly come in the order of their ids, and the sort is stable, so few ties need work.
-    let order = |entry: &Entry| u64::from(entry.key) << 32 | u64::from(entry.id);
+    let order = |entry: &Entry| u64::from(entry.card.key) << 32 | u64::from(entry.card.id);
     let mut checked = 0;
     while let Some(offset) = entries[checked..].windows(2).position(|pair| order(&pair[0]) > order(&pair[1])) {
-        let (at, key) = (checked + offset, entries[checked + offset].key);
-        let first = at - entries[..at].iter().rev().take_while(|entry| entry.key == key).count();
-        checked = at + entries[at..].iter().take_while(|entry| entry.key == key).count();
+        let (at, key) = (checked + offset, entries[checked + offset].card.key);
+        let first = at - entries[..at].iter().rev().take_while(|entry| entry.card.key == key).count();
+        checked = at + entries[at..].iter().take_while(|entry| entry.card.key == key).count();
         entries[first..checked].sort_unstable_by_key(order);
     }
 }

@@ -1,0 +1,120 @@
+//! Hands the agents to avoidance, as bodies that want to move.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bevy::ecs::change_detection::ContiguousMut;
+use bevy::prelude::*;
+
+use super::desk::Clock;
+use super::nav_grid::Grids;
+use super::pool::Pool;
+use super::walker::Mode;
+use super::{NavGrid, Walker};
+use crate::Stats;
+use crate::avoidance::{AvoidanceSettings, Body, Crowd, Neighbour, PILE, Presence, Surroundings};
+
+/// A walker slows down over the last stretch of this many seconds.
+const BRAKING_SECONDS: f32 = 0.25;
+/// Only a heap is this crowded. It spreads at this many radii a second, however slow its members.
+const HEAP: f32 = 7.0;
+const HEAP_SPEED: f32 = 12.0;
+/// The longest step in a crowd, in radii.
+const CROWDED_STEP: f32 = 0.8;
+
+/// What avoidance saw in the last tick.
+#[derive(Resource, Default)]
+pub struct Avoidance {
+    pub(super) crowd: Crowd,
+    settings: AvoidanceSettings,
+}
+
+impl Avoidance {
+    /// The neighbours that an agent steered round, with the velocities that each allowed, in cells.
+    pub fn neighbours_of(&self, walker: &Walker) -> Vec<Neighbour> {
+        self.crowd.neighbours_of(walker.slot as usize, &self.settings)
+    }
+}
+
+pub(super) fn avoid(
+    mut walkers: Query<&mut Walker>,
+    mut avoidance: ResMut<Avoidance>,
+    grids: Grids,
+    clock: Res<Clock>,
+    mut stats: ResMut<Stats>,
+) {
+    let (mut sizes, mut floors, mut floors_by_zone) = (Vec::new(), Vec::new(), Vec::new());
+    for grid in grids.by_zone() {
+        let first = floors.len() as u32;
+        sizes.push(grid.map_or(IVec2::ZERO, |grid| grid.size()));
+        floors.extend(grid.into_iter().flat_map(NavGrid::planners).map(|planner| planner.floor()));
+        floors_by_zone.push(first..floors.len() as u32);
+    }
+    let Clock { settings, seconds, .. } = *clock;
+    let around =
+        Surroundings { zones: &sizes, floors: &floors, settings: settings.avoidance, seconds, simd: settings.simd };
+
+    let tables = walkers.contiguous_iter_mut().expect("walkers are stored in tables");
+    let mut piles: Vec<_> = tables.flat_map(|table| ContiguousMut::split(table).0.chunks_mut(PILE)).collect();
+    let renumber = AtomicBool::new(false);
+    avoidance.crowd.step(
+        &piles.iter().map(|pile| &**pile).collect::<Vec<_>>(),
+        // Each pass then works out only the fields that it reads.
+        #[inline(always)]
+        |walker, slot| {
+            if walker.slot as usize != slot {
+                renumber.store(true, Relaxed);
+            }
+            // A game's system may have taken its grid away since the tick began.
+            let floors = floors_by_zone.get(usize::from(walker.planner.zone));
+            let floor = floors.and_then(|floors| floors.clone().nth(walker.planner.class.into()));
+            walker.body(floor.unwrap_or(u32::MAX), seconds)
+        },
+        &around,
+        &Pool::new(&settings),
+    );
+    if renumber.into_inner() {
+        for (first, pile) in (0..).step_by(PILE).zip(&mut piles) {
+            (first..).zip(pile.iter_mut()).for_each(|(slot, walker)| walker.slot = slot);
+        }
+    }
+    avoidance.settings = settings.avoidance;
+    stats.overlap = avoidance.crowd.deepest_overlap();
+}
+
+impl Walker {
+    #[inline(always)]
+    fn body(&self, floor: u32, seconds: f32) -> Body {
+        let presence = match self.mode {
+            Mode::Off | Mode::Crossing | Mode::Far => Presence::Absent,
+            Mode::Asleep => Presence::Asleep,
+            _ if self.settled || self.frozen => Presence::Resting,
+            _ => Presence::Walking,
+        };
+        // Contacts cannot sort out a crowd whose steps are as long as its bodies.
+        let limit = if self.step.crowding > 1.0 { self.radius * (CROWDED_STEP / seconds) } else { f32::MAX };
+        let speed = if self.step.crowding > HEAP { self.speed.max(HEAP_SPEED * self.radius) } else { self.speed };
+        let goes = !self.frozen && (self.mode == Mode::Walking || !self.braking);
+        Body {
+            position: self.position,
+            velocity: self.step.velocity,
+            desired: if goes { self.desired(self.pace.min(limit), seconds) } else { Vec2::ZERO },
+            radius: self.radius,
+            give: self.give,
+            speed: speed.min(limit),
+            id: self.id,
+            group: self.group,
+            floor,
+            zone: self.planner.zone,
+            layers: self.layers,
+            presence,
+        }
+    }
+
+    #[inline]
+    fn desired(&self, pace: f32, seconds: f32) -> Vec2 {
+        let way = self.aim - self.position;
+        let time = if self.braking { BRAKING_SECONDS.max(seconds) } else { seconds };
+        way / (way.length() / pace).max(time)
+    }
+}
