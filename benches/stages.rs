@@ -185,8 +185,7 @@ fn step(bencher: Bencher, count: usize, spread: f32, mode: AvoidanceMode) {
     };
     let bodies: Vec<Body> = field.trips.iter().zip(0..).map(body).collect();
     let around = Surroundings {
-        zones: &[size.as_ivec2()],
-        floors: &[&floor],
+        zones: &[vec![&floor]],
         settings: AvoidanceSettings { mode, ..default() },
         seconds: 1.0 / TICKS_PER_SECOND as f32,
         simd: true,

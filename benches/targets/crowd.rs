@@ -102,8 +102,12 @@ pub fn memory(options: &Options) {
     // Has the planner prepared, which is the map's cost and not the agents'.
     run.grid().nearest_free(&Agent::default(), Vec2::ZERO);
     let what = format!("Resident memory for each of 100000 wanderers on {map}");
-    let Some(before) = resident_kib() else { return note(what, "measured on Linux only") };
-    populate(&mut run);
-    let bytes = (resident_kib().unwrap() - before) * 1024.0 / LARGE as f64;
-    check(what, "", bytes, " B", AtMost(1024.0));
+    let Some(mut before) = resident_kib() else { return note(what, "measured on Linux only") };
+    let [first, further] = [(); 2].map(|()| {
+        populate(&mut run);
+        let now = resident_kib().unwrap();
+        (now - std::mem::replace(&mut before, now)) * 1024.0 / LARGE as f64
+    });
+    note(format!("{what}, fixed costs too"), format!("{first:.0} B"));
+    check("The same for each of a further 100000", "", further, " B", AtMost(1024.0));
 }

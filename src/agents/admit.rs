@@ -110,7 +110,7 @@ impl TravellerItem<'_, '_> {
         (walker.planner, walker.radius, walker.speed, walker.layers) = (planner, radius, speed, layers);
         (walker.frozen, walker.velocity_only, self.journey.lightness) = (frozen, papers.velocity_only, lightness);
         if entering {
-            (self.journey.home, self.journey.surveyed_tick) = (None, desk.clock.tick as u32);
+            (self.journey.home, self.journey.surveyed_tick) = (None, desk.clock.tick as u8);
             (self.walker.settled, self.journey.rank) = (true, Rank::IDLE);
             self.show(AgentState::Idle);
             desk.backlog.to_order.push(Saved(self.entity));

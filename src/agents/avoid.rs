@@ -13,6 +13,8 @@ use super::walker::Mode;
 use super::{NavGrid, Walker};
 use crate::Stats;
 use crate::avoidance::{AvoidanceSettings, Body, Crowd, Neighbour, PILE, Presence, Surroundings};
+use crate::grid::Floor;
+use crate::search::Planner;
 
 /// A walker slows down over the last stretch of this many seconds.
 const BRAKING_SECONDS: f32 = 0.25;
@@ -43,16 +45,10 @@ pub(super) fn avoid(
     clock: Res<Clock>,
     mut stats: ResMut<Stats>,
 ) {
-    let (mut sizes, mut floors, mut floors_by_zone) = (Vec::new(), Vec::new(), Vec::new());
-    for grid in grids.by_zone() {
-        let first = floors.len() as u32;
-        sizes.push(grid.map_or(IVec2::ZERO, |grid| grid.size()));
-        floors.extend(grid.into_iter().flat_map(NavGrid::planners).map(|planner| planner.floor()));
-        floors_by_zone.push(first..floors.len() as u32);
-    }
+    let floors_of = |grid: Option<_>| grid.into_iter().flat_map(NavGrid::planners).map(Planner::floor).collect();
+    let zones: Vec<Vec<&Floor>> = grids.by_zone().into_iter().map(floors_of).collect();
     let Clock { settings, seconds, .. } = *clock;
-    let around =
-        Surroundings { zones: &sizes, floors: &floors, settings: settings.avoidance, seconds, simd: settings.simd };
+    let around = Surroundings { zones: &zones, settings: settings.avoidance, seconds, simd: settings.simd };
 
     let tables = walkers.contiguous_iter_mut().expect("walkers are stored in tables");
     let mut piles: Vec<_> = tables.flat_map(|table| ContiguousMut::split(table).0.chunks_mut(PILE)).collect();
@@ -65,10 +61,7 @@ pub(super) fn avoid(
             if walker.slot as usize != slot {
                 renumber.store(true, Relaxed);
             }
-            // A game's system may have taken its grid away since the tick began.
-            let floors = floors_by_zone.get(usize::from(walker.planner.zone));
-            let floor = floors.and_then(|floors| floors.clone().nth(walker.planner.class.into()));
-            walker.body(floor.unwrap_or(u32::MAX), seconds)
+            walker.body(seconds)
         },
         &around,
         &Pool::new(&settings),
@@ -84,7 +77,7 @@ pub(super) fn avoid(
 
 impl Walker {
     #[inline(always)]
-    fn body(&self, floor: u32, seconds: f32) -> Body {
+    fn body(&self, seconds: f32) -> Body {
         let presence = match self.mode {
             Mode::Off | Mode::Crossing | Mode::Far => Presence::Absent,
             Mode::Asleep => Presence::Asleep,
@@ -92,8 +85,8 @@ impl Walker {
             _ => Presence::Walking,
         };
         // Contacts cannot sort out a crowd whose steps are as long as its bodies.
-        let limit = if self.step.crowding > 1.0 { self.radius * (CROWDED_STEP / seconds) } else { f32::MAX };
-        let speed = if self.step.crowding > HEAP { self.speed.max(HEAP_SPEED * self.radius) } else { self.speed };
+        let limit = if self.step.crowding() > 1.0 { self.radius * (CROWDED_STEP / seconds) } else { f32::MAX };
+        let speed = if self.step.crowding() > HEAP { self.speed.max(HEAP_SPEED * self.radius) } else { self.speed };
         let goes = !self.frozen && (self.mode == Mode::Walking || !self.braking);
         Body {
             position: self.position,
@@ -104,7 +97,7 @@ impl Walker {
             speed: speed.min(limit),
             id: self.id,
             group: self.group,
-            floor,
+            floor: self.planner.class,
             zone: self.planner.zone,
             layers: self.layers,
             presence,

@@ -130,7 +130,7 @@ impl Register<'_> {
     /// Notes a wait. Only the longest waiter keeps that up, so it lapses once that one is let in.
     pub fn want(&mut self, way: &[Crossing], since: u64, turn: u64) {
         let now = self.now;
-        let packed = self.walker.step.crowding > PACKED && now > since + turn / 4;
+        let packed = self.walker.step.crowding() > PACKED && now > since + turn / 4;
         for &(cell, direction) in way {
             let claim = &mut self.cell_mut(cell).claims[direction];
             if packed {

@@ -140,8 +140,8 @@ impl TravellerItem<'_, '_> {
 
     /// Reports how the order ended, unless it has already ended.
     pub fn report(&mut self, outcome: Outcome, desk: &mut Desk) {
-        if let Some(order) = self.journey.order.as_mut().filter(|order| order.outcome.is_none()) {
-            order.outcome = Some(outcome);
+        if let Some(order) = self.journey.order.as_mut().filter(|order| order.is_open()) {
+            (order.outcome, order.passing) = (Some(outcome), false);
             desk.commands.trigger(OrderEnded { entity: self.entity, outcome });
         }
     }
@@ -153,11 +153,11 @@ impl TravellerItem<'_, '_> {
         let place = self.journey.route.waypoints.last().copied().filter(|_| gathered);
         let pack_radius = desk.groups.get(self.walker.group).map_or(0.0, Group::pack_radius);
         let leash = |place: Vec2| (position.distance(place) + Home::PLAY * radius + pack_radius / 8.0).max(pack_radius);
-        self.journey.home = place.map(|place| Box::new(Home { place, leash: leash(place), returns: 0 }));
+        self.journey.home = place.map(|place| Box::new(Home::new(place, leash(place))));
         if !gathered {
             self.walker.group = 0;
         }
-        (self.walker.settled, self.journey.rank, self.journey.sorties) = (true, Rank::IDLE, 0);
+        (self.walker.settled, self.journey.rank) = (true, Rank::IDLE);
         self.report(outcome, desk);
         self.halt(desk);
         self.show(match outcome {

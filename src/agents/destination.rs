@@ -19,7 +19,8 @@ pub(super) enum Stop {
 }
 
 /// An order to an [`Agent`](super::Agent). Inserting another replaces it, and removing it cancels
-/// it. It ends with an [`OrderEnded`](super::OrderEnded) event.
+/// it. It ends with an [`OrderEnded`](super::OrderEnded) event. Inserting the order that is already
+/// under way changes nothing, so a game may do that on every frame.
 ///
 /// Points are the two world coordinates of the grid's [`Plane`](super::Plane).
 ///
@@ -68,7 +69,8 @@ impl Destination {
     }
 
     /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is
-    /// reached on touching it.
+    /// reached on touching it. If the target is despawned, the order goes on to its next stop or is
+    /// cancelled.
     pub fn entity(target: Entity) -> Self {
         Self::new(Stop::Target(Saved(target)))
     }
@@ -79,7 +81,7 @@ impl Destination {
         self
     }
 
-    /// Stops as soon as the goal is this near, as the crow flies.
+    /// Stops as soon as each goal is this near: from centre to centre, and through any wall.
     pub fn within(mut self, range: f32) -> Self {
         self.terms_mut().range = range;
         self

@@ -3,7 +3,7 @@
 use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 
-use super::{Agent, Destination, NavGrid, OnGrid};
+use super::{Agent, AgentState, Destination, NavGrid, OnGrid};
 use crate::scheduler::Priority;
 use crate::search::RouteStatus;
 
@@ -88,6 +88,12 @@ impl GroupOrder {
         Self { priority, ..self }
     }
 
+    /// The order that a member's slot is queued behind, unless that has ended.
+    fn order_to_extend<'a>(&self, world: &'a World, member: Entity) -> Option<&'a Destination> {
+        let is_busy = world.get::<AgentState>(member)?.is_busy();
+        world.get::<Destination>(member).filter(|order| self.queued && (is_busy || order.serial == 0))
+    }
+
     /// A slot for each of `starts`.
     fn slots(&self, starts: &[Vec2], spacing: f32) -> Vec<Vec2> {
         let centre = (starts.iter().map(|start| start.as_dvec2()).sum::<glam::DVec2>() / starts.len() as f64).as_vec2();
@@ -149,8 +155,7 @@ impl Command for GroupOrder {
         // Whoever cannot be given a slot is sent to the goal itself, and waits or is refused there.
         let mut goals: EntityHashMap<Vec2> = agents.map(|(entity, _)| (entity, self.goal)).collect();
         let start = |(entity, _)| {
-            let (grid, last_stop) =
-                (world.get::<NavGrid>(map?)?, world.get::<Destination>(entity).filter(|_| self.queued));
+            let (grid, last_stop) = (world.get::<NavGrid>(map?)?, self.order_to_extend(world, entity));
             let start = last_stop
                 .and_then(|it| it.points().last())
                 .unwrap_or(grid.point_of(world.get::<Transform>(entity)?.translation));
@@ -167,7 +172,7 @@ impl Command for GroupOrder {
             );
         }
         for (&member, &goal) in self.members.iter().filter_map(|member| goals.get_key_value(member)) {
-            let queued = world.get::<Destination>(member).filter(|_| self.queued).cloned();
+            let queued = self.order_to_extend(world, member).cloned();
             let destination =
                 queued.map_or_else(|| Destination::point(goal), |it| it.then(goal)).with_priority(self.priority);
             world.entity_mut(member).insert(if self.in_step { destination.at_speed(speed) } else { destination });

@@ -19,11 +19,17 @@ pub(super) struct Home {
     pub leash: f32,
     /// How often it has lately set out to go back.
     pub returns: u8,
+    /// And to force its way out of a dead end.
+    pub sorties: u8,
 }
 
 impl Home {
     /// How far, in radii, an agent may be nudged without going back.
     pub const PLAY: f32 = 0.4;
+
+    pub fn new(place: Vec2, leash: f32) -> Self {
+        Self { place, leash, returns: 0, sorties: 0 }
+    }
 }
 
 /// A request that the scheduler has not yet answered.
@@ -77,15 +83,13 @@ pub struct Journey {
     standing: Option<Box<Standing>>,
     /// Its rank in disputes over single-file passages.
     pub(super) rank: Rank,
-    /// How often it has lately had to force its way out of a dead end.
-    pub(super) sorties: u8,
     pub(super) home: Option<Box<Home>>,
     /// Whether the route leads home, rather than to the order's goal.
     pub(super) homing: bool,
     /// Seconds spent at rest, or on a link.
     pub(super) timer: f32,
     /// The low bits of the tick of its last survey.
-    pub(super) surveyed_tick: u32,
+    pub(super) surveyed_tick: u8,
     /// Its give before impatience and idleness are counted.
     pub(super) lightness: f32,
 }

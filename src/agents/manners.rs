@@ -47,7 +47,7 @@ impl Survey<'_> {
         if let Some(place) = self.journey.standing().waiting_at {
             (self.walker.aim, self.walker.braking) = (place, true);
         } else if let Some(away) =
-            self.outlook.traffic.room_wanted(self.walker).filter(|_| self.walker.step.crowding > 1.0)
+            self.outlook.traffic.room_wanted(self.walker).filter(|_| self.walker.step.crowding() > 1.0)
         {
             self.steer_for(self.walker.position + away);
         } else if self.relents(ahead) {
@@ -68,7 +68,7 @@ impl Survey<'_> {
     }
 
     fn ask_for_passage(&mut self, ahead: &[Sample]) {
-        let in_a_queue = self.walker.step.crowding > KNOT || self.journey.standing().waiting_at.is_some();
+        let in_a_queue = self.walker.step.crowding() > KNOT || self.journey.standing().waiting_at.is_some();
         let mut near = ahead
             .iter()
             .take(if in_a_queue { LOOK_AHEAD } else { ASKING_DISTANCE })
@@ -108,14 +108,14 @@ impl Survey<'_> {
     /// stream widens until it can round the corner abreast.
     fn take_corner_wide(&mut self, room: f32) {
         let Walker { position, radius, pace, step, .. } = *self.walker;
-        let in_company = step.crowding > 0.5;
+        let in_company = step.crowding() > 0.5;
         let (&[corner, after, ..], true) = (self.journey.ahead(), in_company || self.journey.berth > 0.0) else {
             return;
         };
         let (towards, distance) = (corner - position).normalize_and_length();
         let before = self.journey.last_passed();
         let outward = towards.perp() * -(corner - before).perp_dot(after - corner).signum();
-        let held_up = if step.crowding > KNOT && room > WIDEST_BERTH * radius / 2.0 {
+        let held_up = if step.crowding() > KNOT && room > WIDEST_BERTH * radius / 2.0 {
             (1.0 - step.velocity.length() / pace).max(0.0)
         } else {
             0.0
@@ -140,7 +140,7 @@ impl Survey<'_> {
     /// a roundabout, and lets each out on the far side.
     fn bear_right(&mut self) {
         let Walker { position, aim, radius, pace, step, group, .. } = *self.walker;
-        if step.crowding <= KNOT {
+        if step.crowding() <= KNOT {
             return;
         }
         let (towards, distance) = (aim - position).normalize_and_length();

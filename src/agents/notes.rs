@@ -125,7 +125,7 @@ impl TravellerItem<'_, '_> {
         }
     }
 
-    fn arrive(&mut self, desk: &mut Desk) {
+    pub fn arrive(&mut self, desk: &mut Desk) {
         match &mut self.journey.order {
             Some(order) if order.passing => {
                 order.outcome = Some(Outcome::Arrived);

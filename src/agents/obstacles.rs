@@ -9,7 +9,7 @@ use super::desk::Desk;
 use super::nav_grid::Grids;
 use super::walker::Mode;
 use super::{AgentError, HoldPosition, NavGrid, OnGrid, PointOfInterest, Walker};
-use crate::grid::{Area, Grid, Ink, cell_of, require};
+use crate::grid::{Area, Grid, Ink, cells_along, require};
 
 /// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
 /// open, so that a route through it tells the walker that there is no other way.
@@ -182,12 +182,17 @@ pub(super) fn check_props(props: Query<Props, Fresh>, grids: Query<(), With<NavG
 }
 
 impl Obstacle {
-    fn mark(&self, zone: u16, grid: &NavGrid, transform: &Transform) -> Option<Mark> {
+    /// The cells that it covers.
+    pub(super) fn area(&self, grid: &NavGrid, transform: &Transform) -> Option<Area> {
         let centre = grid.to_cells(grid.frame.point_of(transform.translation));
         // An edge that lies on the line between two cells does not claim the outer one.
         let half = (self.size.abs() / grid.cell_size() / 2.0 - 0.01).max(Vec2::ZERO);
+        (centre + self.size).is_finite().then(|| Area::spanning(centre - half, centre + half))
+    }
+
+    fn mark(&self, zone: u16, grid: &NavGrid, transform: &Transform) -> Option<Mark> {
         let ink = if self.keys == 0 { Ink::Block } else { Ink::Door(self.keys) };
-        (centre + self.size).is_finite().then(|| Mark { zone, area: Area::spanning(centre - half, centre + half), ink })
+        Some(Mark { zone, area: self.area(grid, transform)?, ink })
     }
 }
 
@@ -199,7 +204,6 @@ fn holder_mark(walker: &Walker) -> Mark {
 }
 
 /// Whether an agent that holds position stands on a leg.
-pub(super) fn is_held(grid: &NavGrid, [a, b]: [Vec2; 2]) -> bool {
-    let samples = (a.distance(b) * 2.0) as u32 + 1;
-    (0..=samples).any(|sample| grid.toll(cell_of(a.lerp(b, sample as f32 / samples as f32))) >= HOLDER_TOLL as u16)
+pub(super) fn is_held(grid: &NavGrid, leg: [Vec2; 2]) -> bool {
+    cells_along(leg).any(|cell| grid.toll(cell) >= HOLDER_TOLL as u16)
 }

@@ -5,10 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::destination::{Stop, Terms};
 use super::{Agent, AgentError, NavGrid, Obstacle, Outcome};
-use crate::grid::require;
+use crate::grid::{Area, require};
 use crate::saved::Saved;
 use crate::scheduler::Priority;
 use crate::search::{Goals, fingerprint};
+
+/// A chaser stops this many radii inside its range, so that it need not start again at every step
+/// of its target.
+pub(super) const SLACK: f32 = 1.0;
+/// A body touches whatever is this many radii from its centre.
+const TOUCH: f32 = 1.5;
 
 /// What can be chased.
 pub(super) type Targets<'w, 's> =
@@ -35,7 +41,8 @@ pub(super) struct Order {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Special {
     Nearest(Vec<Vec2>),
-    Target(Saved),
+    /// With the cells that it covers, if it is an obstacle.
+    Target(Saved, Option<Area>),
 }
 
 impl Order {
@@ -58,10 +65,10 @@ impl Order {
             }
             Stop::Target(target) => {
                 let Ok((transform, agent, obstacle)) = targets.get(target.0) else { return Ok(None) };
-                let building = obstacle.map(|it| (it.size / 2.0).length() + grid.cell_size() / 2.0);
-                let extent = agent.map(|agent| agent.radius).or(building);
-                range = range.max(radius + extent.map_or(0.0, |extent| extent / grid.cell_size() + radius / 2.0));
-                (on_map(grid.point_of(transform.translation), grid)?, Some(Special::Target(*target)))
+                let touching = agent.map_or(radius, |agent| agent.radius / grid.cell_size() + TOUCH * radius);
+                range = (range - SLACK * radius).max(touching);
+                let footprint = obstacle.and_then(|obstacle| obstacle.area(grid, transform));
+                (on_map(grid.point_of(transform.translation), grid)?, Some(Special::Target(*target, footprint)))
             }
         };
         Ok(Some(Self {
@@ -87,13 +94,28 @@ impl Order {
     }
 
     pub fn target(&self) -> Option<Entity> {
-        if let Some(Special::Target(target)) = self.special.as_deref() { Some(target.0) } else { None }
+        if let Some(Special::Target(target, _)) = self.special.as_deref() { Some(target.0) } else { None }
     }
 
     /// Where its target is now, if that is still on the grid.
-    pub fn sighting(&self, grid: &NavGrid, targets: &Targets) -> Option<Vec2> {
-        let (transform, ..) = targets.get(self.target()?).ok()?;
+    pub fn sighting(&mut self, grid: &NavGrid, targets: &Targets) -> Option<Vec2> {
+        let Special::Target(target, footprint) = self.special.as_deref_mut()? else { return None };
+        let (transform, _, obstacle) = targets.get(target.0).ok()?;
+        *footprint = obstacle.and_then(|obstacle| obstacle.area(grid, transform));
         on_map(grid.point_of(transform.translation), grid).ok()
+    }
+
+    /// Whether a body at `place` is near enough.
+    #[inline]
+    pub fn is_in_range(&self, place: Vec2, radius: f32) -> bool {
+        let touches = |area: &Area| area.distance(place) <= TOUCH * radius;
+        self.points().iter().any(|goal| goal.distance(place) <= self.range)
+            || matches!(self.special.as_deref(), Some(Special::Target(_, Some(area))) if touches(area))
+    }
+
+    /// Whether the game has yet to hear how it ended. It hears nothing of a stop that is passed.
+    pub fn is_open(&self) -> bool {
+        self.outcome.is_none() || self.passing && self.outcome == Some(Outcome::Arrived)
     }
 
     pub fn goals(&self, radius: f32) -> Goals {

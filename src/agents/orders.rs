@@ -3,16 +3,15 @@
 use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
+use super::destination::Stop;
 use super::nav_grid::Grids;
-use super::order::{Order, Targets};
+use super::order::{Order, SLACK, Targets};
 use super::walker::Mode;
 use super::{AgentError, Destination, NavGrid, OrderEnded, Outcome};
 use crate::search::{Planner, Route, RouteStatus, Tiles};
 
 /// A new goal within this many cells of the last is the same goal moved, and its route is mended.
 const NUDGE: f32 = 3.0;
-/// A chaser that has caught up goes on once its target is this many radii out of range.
-const SLACK: f32 = 1.0;
 
 type Destinations<'w, 's> =
     (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, (&'static mut Destination, &'static Transform)>);
@@ -69,12 +68,16 @@ impl TravellerItem<'_, '_> {
         }
         let stops = &mut destination.stops;
         let passed = self.journey.order.as_ref().filter(|order| order.outcome == Some(Outcome::Arrived));
-        if passed.is_some_and(|order| stops.len() > 1 && order.leads_to(&stops[0], grid)) {
-            stops.remove(0);
-        }
+        let is_done = |stop: &Stop| match stop {
+            Stop::Target(target) if !targets.contains(target.0) => true,
+            _ => passed.is_some_and(|order| order.leads_to(stop, grid)),
+        };
+        let done = (stops.len() > 1 && is_done(&stops[0])).then(|| stops.remove(0));
+        let goes_on =
+            known || done.zip(self.journey.order.as_ref()).is_some_and(|(stop, order)| order.leads_to(&stop, grid));
         let stop = stops.first().ok_or(AgentError::NoGoal)?;
         let Some(mut order) = Order::new(stop, destination.terms, self.walker.radius, grid, targets)? else {
-            if !known || self.journey.live_order().is_none() {
+            if !known || !self.journey.order.as_ref().is_some_and(Order::is_open) {
                 desk.commands.trigger(OrderEnded { entity: self.entity, outcome: Outcome::Cancelled });
             }
             self.end(Outcome::Cancelled, desk);
@@ -88,7 +91,7 @@ impl TravellerItem<'_, '_> {
             old.passing = order.passing;
             return Ok(());
         }
-        if !known {
+        if !goes_on {
             self.report(Outcome::Cancelled, desk);
         }
         if self.walker.follow_transform(transform, grid)? {
@@ -116,12 +119,20 @@ impl TravellerItem<'_, '_> {
         let (position, radius) = (self.walker.position, self.walker.radius);
         let leash = self.journey.home.as_ref().map_or(0.0, |home| home.leash);
         let Some(order) = &mut self.journey.order else { return };
-        let Some(goal) = order.sighting(grid, targets) else { return self.end(Outcome::Cancelled, desk) };
+        let Some(goal) = order.sighting(grid, targets) else {
+            return if order.passing && order.is_open() {
+                self.arrive(desk)
+            } else {
+                self.end(Outcome::Cancelled, desk)
+            };
+        };
         let (old, planner) = (order.goal, &grid.planners[usize::from(self.walker.planner.class)]);
+        // One that stopped behind others of its pack is as near as it can get.
+        let reach = SLACK * radius + if leash > order.range + SLACK * radius { leash } else { order.range };
         let again = match order.outcome {
             _ if order.suspended || old == goal => return,
             None => false,
-            Some(Outcome::Arrived) if position.distance(goal) <= order.range.max(leash) + SLACK * radius => return,
+            Some(Outcome::Arrived) if position.distance(goal) <= reach => return,
             Some(Outcome::Arrived) => true,
             Some(_) if old.distance(goal) > NUDGE || planner.is_reachable(position, goal, radius) => true,
             Some(_) => return,

@@ -92,7 +92,7 @@ impl TravellerItem<'_, '_> {
         if let (Some(order), Some(end), RouteStatus::Partial) =
             (self.journey.live_order(), route.waypoints.last(), route.status)
         {
-            if order.points().iter().any(|goal| goal.distance(*end) <= order.range) {
+            if order.is_in_range(*end, self.walker.radius) {
                 route.status = RouteStatus::Found;
             } else if order.exact {
                 route = Route::default();

@@ -67,11 +67,12 @@ impl Survey<'_> {
             self.notes.push(Note::TryAgain);
         }
         journey.timer = if at_peace { journey.timer + elapsed } else { 0.0 };
-        let calm = CALM_SECONDS + (f32::from(journey.sorties) * SORTIE_SECONDS).min(LONGEST_CALM);
+        let sorties = journey.home.as_ref().map_or(0, |home| home.sorties);
+        let calm = CALM_SECONDS + (f32::from(sorties) * SORTIE_SECONDS).min(LONGEST_CALM);
         if journey.timer < calm || journey.pending.is_some() || blocked {
             return;
         }
-        let here = Home { place: walker.position, leash: Home::PLAY * walker.radius, returns: 0 };
+        let here = Home::new(walker.position, Home::PLAY * walker.radius);
         let home = &mut **journey.home.get_or_insert_with(|| Box::new(here));
         let out = home.place.distance(walker.position);
         if out > home.leash {
@@ -95,7 +96,7 @@ impl Survey<'_> {
             };
         }
         if !walker.chasing {
-            (walker.mode, journey.sorties) = (Mode::Asleep, 0);
+            (walker.mode, home.sorties) = (Mode::Asleep, 0);
         }
     }
 }

@@ -80,7 +80,9 @@ impl TravellerItem<'_, '_> {
             }
             Verdict::Retreat(way, senior) => return self.retreat(way, senior.just_below(), planner, desk),
             Verdict::Sortie(way, senior) => {
-                self.journey.sorties = self.journey.sorties.saturating_add(1);
+                if let Some(home) = &mut self.journey.home {
+                    home.sorties = home.sorties.saturating_add(1);
+                }
                 return self.retreat(way, senior.just_above(), planner, desk);
             }
         };

@@ -182,7 +182,7 @@ fn unwrap(bytes: &[u8]) -> Result<&[u8], SnapshotError> {
 impl Record<NavGrid, AgentParts> {
     fn insert(mut self, world: &mut World, renamed: &impl Fn(Entity) -> Entity) {
         let order = self.agent.as_mut().and_then(|(_, _, journey, ..)| journey.order.as_mut());
-        if let Some(Special::Target(target)) = order.and_then(|order| order.special.as_deref_mut()) {
+        if let Some(Special::Target(target, _)) = order.and_then(|order| order.special.as_deref_mut()) {
             target.0 = renamed(target.0);
         }
         for stop in self.destination.iter_mut().flat_map(|destination| &mut destination.stops) {

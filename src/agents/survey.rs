@@ -14,7 +14,7 @@ use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, Walker};
 use crate::avoidance::{Meets, Step};
-use crate::grid::{Area, Floor, cell_of};
+use crate::grid::{Area, Floor, cell_of, cells_along};
 use crate::scheduler::PathScheduler;
 use crate::search::Planner;
 
@@ -24,6 +24,9 @@ pub(super) const PERIOD: u64 = 8;
 pub(super) const SLIM: f32 = 0.7;
 /// One who is caught in a wall is this many times firmer, so that a crowd lets it out.
 const TRAPPED_FIRMNESS: f32 = 100.0;
+
+/// How far it looks for a way out on its own side of the walls, in cells.
+const FURTHEST_WAY_OUT: i32 = 32;
 
 /// What a survey leaves for the serial part of the tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,9 +78,9 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn run(&mut self) {
         let clock = self.outlook.clock;
-        let now = clock.tick as u32;
+        let now = clock.tick as u8;
         let ticks = now.wrapping_sub(std::mem::replace(&mut self.journey.surveyed_tick, now));
-        let elapsed = ticks.min(PERIOD as u32) as f32 * clock.seconds;
+        let elapsed = f32::from(ticks.min(PERIOD as u8)) * clock.seconds;
         self.journey.route_age += elapsed;
         self.journey.leaving = (self.journey.leaving - elapsed).max(0.0);
         if self.meets(Meets::WALKER)
@@ -154,7 +157,7 @@ impl<'a> Survey<'a> {
     fn is_trapped(&self) -> bool {
         let Walker { position, radius, step, .. } = *self.walker;
         let mut cut = false;
-        if step.crowding > 1.0
+        if step.crowding() > 1.0
             && self.floor().may_have_wall(position, radius)
             && self.floor().fits(self.floor().spot_at(position))
         {
@@ -166,13 +169,31 @@ impl<'a> Survey<'a> {
 
     fn leave_wall(&mut self) {
         let (position, radius) = (self.walker.position, self.walker.radius);
-        let way_out = self.planner.nearest_free(position, radius);
+        let way_out = self.planner.nearest_free(position, radius).map(|nearest| self.on_this_side(nearest));
         (self.walker.aim, self.walker.braking, self.walker.due) =
             (way_out.unwrap_or(position), false, way_out.is_some());
         (self.walker.give, self.journey.home) = (self.journey.lightness / TRAPPED_FIRMNESS, None);
-        if self.walker.step.crowding > 1.0 {
+        if self.walker.step.crowding() > 1.0 {
             self.notes.push(Note::Trapped);
         }
+    }
+
+    /// One that a building has caught must not leave it through a wall of the map.
+    fn on_this_side(&self, nearest: Vec2) -> Vec2 {
+        let (position, floor) = (self.walker.position, self.floor());
+        let is_solid = |cell| floor.is_wall(cell) && self.grid.ground(self.grid.terrain(cell)).cost.is_infinite();
+        let is_open = |&place: &Vec2| !cells_along([position, place]).any(is_solid);
+        if is_solid(cell_of(position)) || is_open(&nearest) {
+            return nearest;
+        }
+        let ring = |reach| Area::cell(floor.spot_at(position)).grown(reach).rim().filter(|&spot| floor.fits(spot));
+        let best_in = |reach| {
+            ring(reach)
+                .map(|spot| floor.centre(spot))
+                .filter(is_open)
+                .min_by_key(|place| place.distance_squared(position).to_bits())
+        };
+        (1..=FURTHEST_WAY_OUT).find_map(best_in).unwrap_or(nearest)
     }
 
     /// Covers a whole period's distance along the route, heeding walls but no other agent.
@@ -192,7 +213,7 @@ impl<'a> Survey<'a> {
             }
             self.journey.pass_waypoint();
         }
-        self.walker.step = Step { velocity: (self.walker.position - start) / seconds, ..default() };
+        self.walker.step = Step::alone((self.walker.position - start) / seconds);
         self.walker.jumped = self.walker.position != start;
         self.journey.set_standing(Standing { waiting_at: None, ..self.journey.standing() });
     }

@@ -122,12 +122,12 @@ impl Traffic {
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
         let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
         let held_up = step.meets.contains(Meets::WALKER)
-            && step.crowding > 1.2
+            && step.crowding() > 1.2
             && step.velocity.dot(ahead[0].heading) < pace / 10.0;
         Some(if held_up && index < LEAD && (-half..radius / 5.0).contains(&aside) {
             // Stopped in the other stream's half, it goes with that stream until it can get across.
             position + (right * (0.8 + half / 4.0) - ahead[0].heading).normalize_or_zero() * radius * 2.0
-        } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding > 1.5 {
+        } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding() > 1.5 {
             // In a crowd before the entrance, it first gets out of the line of those coming out.
             middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
         } else {

@@ -86,7 +86,7 @@ impl Walker {
 
     /// How hemmed in it is: about the number of bodies that touch it.
     pub fn crowding(&self) -> f32 {
-        self.step.crowding
+        self.step.crowding()
     }
 
     /// Whether it is at rest and costs next to nothing.

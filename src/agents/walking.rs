@@ -104,7 +104,7 @@ impl Survey<'_> {
             return waypoint;
         };
         if !self.journey.live_order().is_some_and(gathering)
-            || self.journey.stalled > 2.0 * SETTLING_SECONDS && self.walker.step.crowding < 1.0
+            || self.journey.stalled > 2.0 * SETTLING_SECONDS && self.walker.step.crowding() < 1.0
             || self.walker.position.distance(waypoint) > group.horizon()
         {
             return waypoint;
@@ -147,7 +147,7 @@ impl Survey<'_> {
             return (left <= near_enough || journey.stalled > JAM_SECONDS).then_some(Note::Finished);
         }
         let order = journey.live_order()?;
-        if order.points().iter().any(|goal| goal.distance(position) <= order.range) {
+        if order.is_in_range(position, radius) {
             return Some(Note::InRange);
         }
         if self.is_there(order, left, aim) && !journey.outdated && journey.pending.is_none() {

@@ -90,7 +90,7 @@ impl Band {
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
         let bodies = sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
         for (index, (disc, traits)) in (0..).zip(bodies) {
-            if let Some(floor) = around.floors.get(traits.floor as usize) {
+            if let Some(floor) = around.zones[usize::from(traits.tag.zone())].get(usize::from(traits.floor)) {
                 walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
             }
         }

@@ -36,8 +36,8 @@ pub struct Body {
     pub id: u32,
     /// Bodies that share a goal share a group; 0 is none.
     pub group: u32,
-    /// Its index in [`Surroundings::floors`](super::Surroundings::floors). Past their end, it meets no walls.
-    pub floor: u32,
+    /// Its index among the floors of its zone. Past their end, it meets no walls.
+    pub floor: u16,
     /// Its index in [`Surroundings::zones`](super::Surroundings::zones).
     pub zone: u16,
     /// Two bodies meet only if these have a bit in common.
@@ -51,10 +51,32 @@ pub struct Body {
 pub struct Step {
     /// The velocity that it may move at.
     pub velocity: Vec2,
-    /// How hemmed in it is: 1 for each neighbour that touches it, and less for one near by.
-    pub crowding: f32,
+    /// In parts of a neighbour, as every agent keeps a step.
+    crowding: u16,
     /// Whom it touches.
     pub meets: Meets,
+}
+
+impl Step {
+    pub(super) const PARTS: f32 = 4096.0;
+
+    /// At rest, and hemmed in by so many [parts](Self::PARTS).
+    #[inline]
+    pub(super) fn among(crowding: u16) -> Self {
+        Self { crowding, ..Self::default() }
+    }
+
+    /// With nobody near.
+    #[inline]
+    pub fn alone(velocity: Vec2) -> Self {
+        Self { velocity, ..Self::default() }
+    }
+
+    /// How hemmed in it is: 1 for each neighbour that touches it, and less for one near by.
+    #[inline]
+    pub fn crowding(self) -> f32 {
+        f32::from(self.crowding) / Self::PARTS
+    }
 }
 
 bitflags::bitflags! {

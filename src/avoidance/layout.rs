@@ -93,13 +93,13 @@ impl Layout {
         self.margin = CLOSING_STEPS * (census.fastest * around.seconds).min(4.0 * self.ordinary);
         self.one_layer = census.any_tag & census.missing_tag == 0 && Tag(census.any_tag).meets(Tag(census.any_tag));
         self.sight = (SIGHT * self.ordinary).max(2.0 * self.ordinary + self.margin).max(0.01);
-        let widest = around.zones.iter().map(|size| size.x).max().unwrap_or(0);
+        let widest = around.zone_sizes().map(|size| size.x).max().unwrap_or(0);
         loop {
             // Spare rows and columns keep a body's runs from wrapping round to far-off bodies.
             self.row_length = ((widest as f32 / self.sight) as u32 + 3) * FINENESS;
             self.zone_rows.clear();
             let mut rows = 1;
-            for size in around.zones {
+            for size in around.zone_sizes() {
                 let last = rows + (size.y as f32 / self.sight) as u64;
                 self.zone_rows.push([rows as u32, last as u32]);
                 rows = last + 2;

@@ -48,10 +48,8 @@ const MOST_SEAM_BRAKINGS: usize = 32;
 
 /// What a step is taken in.
 pub struct Surroundings<'a> {
-    /// The size of each zone. Bodies of different zones never meet.
-    pub zones: &'a [IVec2],
-    /// The floors that bodies name.
-    pub floors: &'a [&'a Floor],
+    /// For each zone, the floors that its bodies name. Bodies of different zones never meet.
+    pub zones: &'a [Vec<&'a Floor>],
     /// How bodies avoid each other.
     pub settings: AvoidanceSettings,
     /// The length of the step, in seconds.
@@ -61,6 +59,10 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    fn zone_sizes(&self) -> impl Iterator<Item = IVec2> {
+        self.zones.iter().map(|floors| floors.first().map_or(IVec2::ZERO, |floor| floor.area().max))
+    }
+
     fn level(&self) -> Level {
         if self.simd { Level::new() } else { Level::fallback() }
     }
@@ -170,10 +172,11 @@ impl Crowd {
     /// rising order.
     #[inline]
     pub fn step_of(&self, slot: usize) -> Option<Step> {
-        let step = self.steps[self.sorted.rank_of(slot)?];
+        let mut step = self.steps[self.sorted.rank_of(slot)?];
         prefetch(self.sorted.rank_of(slot + LOOK_AHEAD).and_then(|rank| self.steps.get(rank)));
         // Adding zero turns -0 into 0, on which instruction sets differ.
-        Some(Step { velocity: step.velocity + 0.0, ..step })
+        step.velocity += 0.0;
+        Some(step)
     }
 
     /// The deepest overlap before the last step, as a share of the two radii.

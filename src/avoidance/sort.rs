@@ -48,7 +48,7 @@ pub(super) struct Traits {
     pub speed: f32,
     pub id: u32,
     pub group: u32,
-    pub floor: u32,
+    pub floor: u16,
     pub tag: Tag,
     pub presence: Presence,
 }

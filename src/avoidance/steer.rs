@@ -240,9 +240,10 @@ pub(super) fn steer<S: Simd>(
         }
         let response = response * ((-block.sunk + SQUEEZED.1) / (SQUEEZED.1 - SQUEEZED.0)).max(0.1).min(1.0);
         let velocity = block.me.velocity + (block.intent(&around.settings) - block.me.velocity) * response;
+        let crowding: u32x16<S> = (block.crowding * Step::PARTS).to_int();
         for (lane, (slot, step)) in (0..LANES).zip(velocities.iter_mut().zip(steps)) {
             *slot = velocity.lane(lane);
-            *step = Step { crowding: block.crowding[lane], ..Step::default() };
+            *step = Step::among(crowding[lane] as u16);
         }
         start += velocities.len();
         let is_last = start == band.ranks.end;

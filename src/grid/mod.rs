@@ -72,6 +72,12 @@ pub fn cell_of(point: Vec2) -> IVec2 {
     IVec2::new(down(point.x), down(point.y))
 }
 
+/// The cells under points half a cell apart along a line.
+pub(crate) fn cells_along([a, b]: [Vec2; 2]) -> impl Iterator<Item = IVec2> {
+    let samples = (a.distance(b) * 2.0) as u32 + 1;
+    (0..=samples).map(move |sample| cell_of(a.lerp(b, sample as f32 / samples as f32)))
+}
+
 /// The middle of a cell.
 #[inline]
 pub fn centre_of(cell: IVec2) -> Vec2 {

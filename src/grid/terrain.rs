@@ -58,7 +58,7 @@ fn check_cost(cost: f32) -> Result<(), GridError> {
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     /// Costs that take the place of the table's.
-    pub costs: Vec<(Terrain, f32)>,
+    pub costs: Box<[(Terrain, f32)]>,
     /// The cost of each cell of height gained or lost.
     pub slope: f32,
     /// One bit for each team or key; see [`Grid::set_door`].
@@ -70,7 +70,7 @@ pub struct Profile {
 impl Profile {
     /// With its own cost for a terrain; infinite keeps it out.
     pub fn with_cost(mut self, terrain: Terrain, cost: f32) -> Self {
-        self.costs.push((terrain, cost));
+        self.costs = [&self.costs[..], &[(terrain, cost)]].concat().into();
         self
     }
 
@@ -78,6 +78,11 @@ impl Profile {
     pub fn with_keys(mut self, keys: u32) -> Self {
         self.keys |= keys;
         self
+    }
+
+    /// Passing over everything on the map. Give a flyer [`layers`](crate::Agent::layers) of its own too.
+    pub fn flying(self) -> Self {
+        Self { flies: true, ..self }
     }
 
     /// Refuses costs that no search could use.

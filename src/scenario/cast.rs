@@ -85,6 +85,8 @@ fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity
     let mut grid = world.query::<&mut NavGrid>().single_mut(world).map_err(|_| ScenarioError::nothing_spawned())?;
     group.check(&grid)?;
     let starts = scatter::starts(group, grid.bypass_change_detection(), &mut taken, &mut dice)?;
+    // The agents can then have its memory.
+    drop(taken);
     world.resource_mut::<Script>().dice = dice;
     Ok(enlist(world, group, &starts))
 }

@@ -189,7 +189,7 @@ impl PathScheduler {
         tick: u64,
     ) {
         self.cache.set_limit(settings.scheduler.cache_bytes);
-        if self.owners.capacity() > 3 * self.owners.len().max(SPARE_ROOM) {
+        if self.owners.capacity() > 2 * self.owners.len().max(SPARE_ROOM) {
             self.owners.shrink_to(SPARE_ROOM);
         }
         let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);

@@ -65,7 +65,7 @@ impl Line {
             self.boarding.retain(|_, name| self.jobs.binary_search_by_key(name, |job| job.name).is_ok());
         }
         let needed = self.jobs.len().max(SPARE_ROOM);
-        if self.jobs.capacity() > 3 * needed {
+        if self.jobs.capacity() > 2 * needed {
             self.jobs.shrink_to(needed);
             self.boarding.shrink_to(needed);
         }

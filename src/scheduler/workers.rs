@@ -21,25 +21,24 @@ struct Batch {
     jobs: Vec<(Arc<Planner>, Job)>,
     settings: SearchSettings,
     budget: u32,
-    search: Search,
 }
 
 impl Batch {
     /// Lets go of its planners before it returns, so that they can be repaired in place.
-    fn run(mut self) -> (usize, Report, Search) {
+    fn run(mut self) -> (usize, Report) {
         let mut report = Report::default();
         for (planner, job) in self.jobs {
-            job.work(&planner, self.settings, &mut self.search, &mut self.budget, &mut report);
+            Search::with_spare(|search| job.work(&planner, self.settings, search, &mut self.budget, &mut report));
         }
-        (self.number, report, self.search)
+        (self.number, report)
     }
 }
 
 struct InFlight {
     unclaimed: Receiver<Batch>,
     /// Gone once the workers have been set going.
-    deliver: Option<Sender<(usize, Report, Search)>>,
-    results: Receiver<(usize, Report, Search)>,
+    deliver: Option<Sender<(usize, Report)>>,
+    results: Receiver<(usize, Report)>,
     count: usize,
 }
 
@@ -48,8 +47,6 @@ pub(super) struct Workers {
     finished: Report,
     #[serde(skip)]
     in_flight: Option<InFlight>,
-    #[serde(skip)]
-    spare: Vec<Search>,
 }
 
 impl Workers {
@@ -59,13 +56,8 @@ impl Workers {
         }
         let budget = settings.scheduler.expansions_per_tick;
         let count = jobs.len().min(((budget / LEAST_BUDGET) as usize).clamp(1, BATCHES));
-        let batch = |number| Batch {
-            number,
-            jobs: Vec::new(),
-            settings: settings.search,
-            budget: budget / count as u32,
-            search: self.spare.pop().unwrap_or_default(),
-        };
+        let batch =
+            |number| Batch { number, jobs: Vec::new(), settings: settings.search, budget: budget / count as u32 };
         let mut batches: Vec<Batch> = (0..count).map(batch).collect();
         for (index, job) in jobs.into_iter().enumerate() {
             batches[index % count].jobs.push(job);
@@ -97,10 +89,7 @@ impl Workers {
         let mut done: Vec<_> = unclaimed.try_iter().map(Batch::run).collect();
         done.extend(results.iter().take(count - done.len()));
         done.sort_by_key(|&(number, ..)| number);
-        for (_, report, search) in done {
-            self.finished.add(report);
-            self.spare.push(search);
-        }
+        done.into_iter().for_each(|(_, report)| self.finished.add(report));
     }
 
     pub fn finish(&mut self) -> Report {

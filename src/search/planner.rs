@@ -1,7 +1,5 @@
 //! Everything prepared for one kind of body on one grid, and the questions it answers at once.
 
-use std::cell::RefCell;
-
 use glam::{IVec2, Vec2};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -67,8 +65,7 @@ impl Planner {
 
     /// Plans a taut route now, with the default settings and no budget.
     pub fn route(&self, from: Vec2, to: Vec2, radius: f32) -> Route {
-        thread_local!(static SEARCH: RefCell<Search> = RefCell::default());
-        SEARCH.with_borrow_mut(|search| {
+        Search::with_spare(|search| {
             search.aim(Goals::point(to, radius), SearchSettings::default());
             search.finish(self, from).smoothed(&self.floor, radius)
         })
@@ -185,7 +182,7 @@ impl Planner {
         Region(self.regions.label(gate).into())
     }
 
-    fn is_in(&self, regions: &[Region], spot: IVec2) -> bool {
+    pub(super) fn is_in(&self, regions: &[Region], spot: IVec2) -> bool {
         self.region(spot).is_some_and(|region| regions.contains(&region))
     }
 

@@ -1,6 +1,8 @@
 //! Runs a search from points to points: finds where bodies can really start and end, picks the
 //! algorithm, and keeps what later starts can share.
 
+use std::cell::RefCell;
+
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
@@ -71,6 +73,12 @@ pub struct Search {
 }
 
 impl Search {
+    /// Lends this thread's own search, whose memory is then reused.
+    pub(crate) fn with_spare<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static SPARE: RefCell<Search> = RefCell::default());
+        SPARE.with_borrow_mut(work)
+    }
+
     /// Forgets what it was doing, and takes new goals.
     pub fn aim(&mut self, goals: Goals, settings: SearchSettings) {
         let Self { frontier, local, .. } = std::mem::take(self);
@@ -194,8 +202,7 @@ fn find_ends(planner: &Planner, goals: &Goals, region: Region, start: IVec2) -> 
     let exact = points.clone().filter_map(|goal| Some((planner.exact_end(&regions, goal, goals.radius)?, goal)));
     let (mut ends, mut status) = (exact.collect::<SmallVec<[_; 1]>>(), RouteStatus::Found);
     if ends.is_empty() && goals.accept_partial {
-        let nearest = points.map(|goal| (planner.nearest_end(&regions, start, goal), goal));
-        ends.extend(nearest.min_by_key(|&(spot, goal)| planner.floor().centre(spot).distance(goal).to_bits()));
+        ends = nearest_ends(planner, &regions, start, points);
         status = RouteStatus::Partial;
     }
     Ends {
@@ -206,6 +213,31 @@ fn find_ends(planner: &Planner, goals: &Goals, region: Region, start: IVec2) -> 
         places: ends.iter().map(|&(spot, goal)| planner.stand(spot, goal, goals.radius)).collect(),
         nodes: planner.portals.node_slots(),
     }
+}
+
+/// Where to go if no goal can be reached: to any side of a goal that merely lies in a wall, or else
+/// as near as possible to one that is cut off.
+fn nearest_ends(
+    planner: &Planner,
+    regions: &[Region],
+    start: IVec2,
+    goals: impl Iterator<Item = Vec2>,
+) -> SmallVec<[(IVec2, Vec2); 1]> {
+    let floor = planner.floor();
+    let gap = |&(spot, goal): &(IVec2, Vec2)| floor.centre(spot).distance(goal);
+    let nearest: SmallVec<[_; 1]> = goals.map(|goal| (planner.nearest_end(regions, start, goal), goal)).collect();
+    let least = nearest.iter().map(gap).fold(f32::INFINITY, f32::min);
+    let is_beside_it = |end @ &(_, goal): &(IVec2, Vec2)| {
+        planner.footing(goal).is_some_and(|spot| gap(end) <= gap(&(spot, goal)) + 0.01)
+    };
+    let good = nearest.iter().filter(|end| gap(end) == least || is_beside_it(end));
+    let sides = good.flat_map(|end @ &(spot, goal)| {
+        let offset = floor.centre(spot) - goal;
+        let others = [offset.perp(), -offset, -offset.perp()].map(|offset| (floor.spot_at(goal + offset), goal));
+        let as_near = move |side: &(IVec2, Vec2)| gap(side) <= gap(end) + 0.01 && planner.is_in(regions, side.0);
+        std::iter::once(*end).chain(others.into_iter().filter(as_near))
+    });
+    sides.collect()
 }
 
 fn to_route(planner: &Planner, way: &Way, from: Vec2, ends: &Ends) -> Route {

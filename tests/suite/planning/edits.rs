@@ -69,7 +69,10 @@ fn links_come_and_go() {
                 SearchSettings { algorithm: Algorithm::Astar, ..SearchSettings::default() },
             );
             let (route, exact) = (planner.route(from, to, 0.4), exact.finish(&planner, from));
-            assert_eq!((route.status, route.waypoints.last()), (exact.status, exact.waypoints.last()), "seed {seed}");
+            // A goal in a wall may have several sides that are as near.
+            let [ours, best] = [&route, &exact]
+                .map(|it| (it.status, it.waypoints.last().map(|end| (end.distance(to) * 100.0).round())));
+            assert_eq!(ours, best, "seed {seed}");
             assert!(route.cost(planner.floor()) <= exact.cost(planner.floor()) * 1.25 + 4.0, "seed {seed}");
         }
     }

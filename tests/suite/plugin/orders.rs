@@ -158,3 +158,89 @@ fn a_formation_fits_itself_to_walls_and_passes_over_bad_members() {
     game.until_arrived(20.0, &good);
     assert!(good.iter().all(|&agent| (33.0..40.0).contains(&game.at(agent).x)));
 }
+
+#[test]
+fn an_order_that_is_dropped_at_any_tick_ends_once() {
+    for (ticks, replaced) in (1..70).flat_map(|ticks| [(ticks, false), (ticks, true)]) {
+        let mut game = Game::new(walled(40, 20, &[]));
+        let agent = game.idler((2.0, 5.0));
+        game.give(agent, Destination::point(vec2(5.0, 5.0)).then(vec2(5.0, 15.0)));
+        (0..ticks).for_each(|_| game.tick());
+        match replaced {
+            true => _ = game.send(agent, (30.0, 5.0)),
+            false => _ = game.entity_mut(agent).remove::<Destination>(),
+        }
+        game.run(1.0);
+        assert_eq!(game.outcomes(agent), [Outcome::Cancelled], "after {ticks} ticks");
+    }
+}
+
+fn building(game: &mut Game, centre: Vec2, size: Vec2) -> Entity {
+    game.spawn((Obstacle::new(size), Transform::from_translation(centre.extend(0.0)))).id()
+}
+
+#[test]
+fn the_nearest_of_several_buildings_is_met_on_its_near_side() {
+    let mines = [vec2(10.5, 10.5), vec2(30.5, 10.5)];
+    for (start, side) in [((24.0, 10.5), (28.6, 10.5)), ((30.5, 19.0), (30.5, 12.4)), ((2.0, 9.0), (7.6, 10.5))] {
+        let mut game = Game::new(walled(40, 20, &[]));
+        building(&mut game, mines[0], Vec2::splat(5.0));
+        building(&mut game, mines[1], Vec2::splat(3.0));
+        let worker = game.idler(start);
+        game.give(worker, Destination::nearest(mines));
+        game.until(4.0, |game| game.state(worker) == AgentState::Partial);
+        assert!(game.at(worker).distance(side.into()) < 0.3, "{}", game.at(worker));
+    }
+}
+
+#[test]
+fn a_long_building_is_reached_on_touching_it() {
+    for start in [(20.0, 19.0), (2.0, 10.5), (33.0, 2.0)] {
+        let mut game = Game::new(walled(40, 20, &[]));
+        let (wall, agent) = (building(&mut game, vec2(20.0, 10.5), vec2(12.0, 1.0)), game.idler(start));
+        game.give(agent, Destination::entity(wall));
+        game.until_arrived(8.0, &[agent]);
+        assert!(Area::new(14, 10, 12, 1).distance(game.at(agent)) < 0.65);
+    }
+}
+
+#[test]
+fn stops_queued_behind_a_chase_outlive_its_target() {
+    for (seconds, queued_first) in [(1.0, true), (1.0, false), (6.0, false)] {
+        let (mut game, next) = (Game::new(walled(40, 20, &[])), vec2(5.0, 15.0));
+        let (agent, target) = (game.idler((2.0, 5.0)), game.idler((20.0, 5.0)));
+        let chase = Destination::entity(target).within(4.0);
+        game.give(agent, if queued_first { Destination::entity(target).then(next) } else { chase });
+        game.run(seconds);
+        game.despawn(target);
+        game.run(0.5);
+        if !queued_first {
+            GroupOrder::new([agent], next).queued().apply(&mut game.world);
+        }
+        game.until(10.0, |game| game.state(agent) == AgentState::Arrived && game.at(agent).distance(next) < 0.2);
+        assert_eq!(game.outcomes(agent).len(), if queued_first { 1 } else { 2 });
+    }
+}
+
+#[test]
+fn a_chaser_that_has_arrived_is_in_range() {
+    let mut game = Game::new(walled(60, 20, &[]));
+    let (archer, target) = (game.idler((2.0, 5.0)), game.idler((12.0, 5.0)));
+    game.give(archer, Destination::entity(target).within(5.0));
+    game.watch(30.0, |game| {
+        game.teleport(target, game.at(target) + Vec2::X * 0.005);
+        assert!(game.state(archer) != AgentState::Arrived || game.at(archer).distance(game.at(target)) < 5.03);
+    });
+    assert!(game.outcomes(archer).len() > 3);
+}
+
+#[test]
+fn a_building_does_not_push_an_agent_through_a_wall() {
+    let mut game = Game::new(walled(20, 12, &[[10, 0, 1, 12]]));
+    let agent = game.idler((9.5, 5.5));
+    game.tick();
+    building(&mut game, vec2(7.5, 5.5), Vec2::splat(5.0));
+    game.watch(4.0, |game| assert!(game.at(agent).x < 10.0));
+    let place = game.at(agent);
+    assert!(crate::game::wall_depth(&game.grid(), place, 0.4) < 0.05);
+}
