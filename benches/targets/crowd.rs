@@ -9,7 +9,7 @@ use throng::scenario::{Scenario, add_wanderers};
 use crate::Options;
 use crate::common::map::Map;
 use crate::common::run::{Run, field_ticks, one_thread};
-use crate::common::{Times, in_turns};
+use crate::common::{Times, Trip, in_turns};
 use crate::table::Target::{AtLeast, AtMost};
 use crate::table::{check, note, ratio, time};
 
@@ -96,18 +96,21 @@ fn resident_kib() -> Option<f64> {
     status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
 }
 
+/// Agents as a game would spawn them, each with a goal anywhere on the map.
 pub fn memory(options: &Options) {
-    let map = options.large_map(0);
+    let map = options.large_map(0).with_random_trips(LARGE);
     let mut run = Run::on(&map.grid, default());
     // Has the planner prepared, which is the map's cost and not the agents'.
     run.grid().nearest_free(&Agent::default(), Vec2::ZERO);
-    let what = format!("Resident memory for each of 100000 wanderers on {map}");
-    let Some(mut before) = resident_kib() else { return note(what, "measured on Linux only") };
-    let [first, further] = [(); 2].map(|()| {
-        populate(&mut run);
-        let now = resident_kib().unwrap();
-        (now - std::mem::replace(&mut before, now)) * 1024.0 / LARGE as f64
+    let what = format!("Resident memory on {map}, for each agent from 10000 to 100000");
+    let Some(empty) = resident_kib() else { return note(what, "measured on Linux only") };
+    let (first, rest) = map.trips.split_at(LARGE / 10);
+    let [few, many] = [first, rest].map(|trips| {
+        let agent = |&[start, goal]: &Trip| (Agent::default(), Transform::from_translation(start.extend(0.0)), Destination::point(goal));
+        run.world().spawn_batch(trips.iter().map(agent));
+        run.set_out();
+        resident_kib().unwrap()
     });
-    note(format!("{what}, fixed costs too"), format!("{first:.0} B"));
-    check("The same for each of a further 100000", "", further, " B", AtMost(1024.0));
+    check(what, "", (many - few) * 1024.0 / rest.len() as f64, " B", AtMost(1024.0));
+    note("From none, so with the cache and the searches' memory", format!("{:.0} B", (many - empty) * 1024.0 / LARGE as f64));
 }

@@ -40,6 +40,11 @@ impl Group {
         self.bulk * ACCEPTED
     }
 
+    /// Whether a member is about to arrive.
+    pub fn is_gathering(self) -> bool {
+        self.coming
+    }
+
     /// The tick since which all have been there, if they have only now come together.
     pub fn gathered_since(self) -> Option<u64> {
         self.last_coming.filter(|_| !self.coming)

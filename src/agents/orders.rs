@@ -23,7 +23,7 @@ pub(super) fn take_orders(
     grids: Grids,
     mut desk: Desk,
 ) {
-    let mut due: Vec<Entity> = desk.backlog.to_order.drain(..).map(|saved| saved.0).collect();
+    let mut due: Vec<Entity> = std::mem::take(&mut desk.backlog.to_order).into_iter().map(|saved| saved.0).collect();
     due.extend(&destinations.p0());
     let (mut destinations, mut groups) = (destinations.p1(), Vec::new());
     for entity in in_order(due, &agents) {

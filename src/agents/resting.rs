@@ -4,6 +4,7 @@
 use bevy::prelude::*;
 
 use super::Outcome;
+use super::groups::Group;
 use super::journey::Home;
 use super::single_file::stands_in_single_file;
 use super::survey::{Note, Survey};
@@ -18,12 +19,14 @@ const CALM_SECONDS: f32 = 0.5;
 const SORTIE_SECONDS: f32 = 1.0;
 const LONGEST_CALM: f32 = 6.0;
 /// After this many tries with no walker about, its place must be taken, and it stays where it is.
-const MOST_RETURNS: u8 = 6;
+const MOST_RETURNS: u8 = 5;
 /// There, everybody who goes home puts others out.
 const MOST_RETURNS_IN_SINGLE_FILE: u8 = 16;
 /// The share of their pace at which a group closes ranks, and the longest that it does so.
 const CLOSING_PACE: f32 = 0.4;
 const CLOSING_SECONDS: f32 = 6.0;
+/// The longest that one stays awake for the rest of its group, to close ranks with them.
+const GATHERING_SECONDS: f32 = 30.0;
 /// Seconds between a blocked agent's looks for another way.
 const RETRY_SECONDS: f32 = 1.0;
 
@@ -36,7 +39,7 @@ impl Survey<'_> {
             return false;
         };
         let pace = walker.pace * CLOSING_PACE;
-        let seconds = (group.pack_radius() / pace / 2.0).min(CLOSING_SECONDS);
+        let seconds = (group.pack_radius() / pace).min(CLOSING_SECONDS);
         let closing = group.gathered_since().is_some_and(|since| clock.tick < since + clock.ticks(seconds))
             && self.journey.order.as_ref().is_some_and(|order| order.range == 0.0);
         if closing {
@@ -95,7 +98,8 @@ impl Survey<'_> {
                 Home { returns: home.returns, ..here }
             };
         }
-        if !walker.chasing {
+        let gathering = self.outlook.groups.get(walker.group).is_some_and(Group::is_gathering);
+        if !walker.chasing && (!gathering || journey.timer > GATHERING_SECONDS) {
             (walker.mode, home.sorties) = (Mode::Asleep, 0);
         }
     }

@@ -16,7 +16,7 @@ const AGEING_PERIOD: u64 = 4;
 /// A larger army takes several searches, so that several threads smooth its routes.
 const MOST_RIDERS: usize = 2560;
 /// Room for this many requests is kept when a rush is over.
-pub(super) const SPARE_ROOM: usize = 4096;
+pub(super) const SPARE_ROOM: usize = 1024;
 
 /// The jobs of one priority. Each is named by the ticket of its first rider, so names rise along it.
 #[derive(Default, Serialize, Deserialize)]
