@@ -106,11 +106,16 @@ pub fn memory(options: &Options) {
     let Some(empty) = resident_kib() else { return note(what, "measured on Linux only") };
     let (first, rest) = map.trips.split_at(LARGE / 10);
     let [few, many] = [first, rest].map(|trips| {
-        let agent = |&[start, goal]: &Trip| (Agent::default(), Transform::from_translation(start.extend(0.0)), Destination::point(goal));
+        let agent = |&[start, goal]: &Trip| {
+            (Agent::default(), Transform::from_translation(start.extend(0.0)), Destination::point(goal))
+        };
         run.world().spawn_batch(trips.iter().map(agent));
         run.set_out();
         resident_kib().unwrap()
     });
     check(what, "", (many - few) * 1024.0 / rest.len() as f64, " B", AtMost(1024.0));
-    note("From none, so with the cache and the searches' memory", format!("{:.0} B", (many - empty) * 1024.0 / LARGE as f64));
+    note(
+        "From none, so with the cache and the searches' memory",
+        format!("{:.0} B", (many - empty) * 1024.0 / LARGE as f64),
+    );
 }

@@ -30,7 +30,8 @@ pub(super) fn admit_agents(
     mut grids: Grids,
     mut desk: Desk,
 ) {
-    let mut due: Vec<Entity> = std::mem::take(&mut desk.backlog.to_admit).into_iter().map(|saved| saved.0).chain(&changed).collect();
+    let mut due: Vec<Entity> =
+        std::mem::take(&mut desk.backlog.to_admit).into_iter().map(|saved| saved.0).chain(&changed).collect();
     if grids.zones.changed {
         desk.scheduler.forget_all();
         due = agents.iter().map(|agent| agent.entity).collect();

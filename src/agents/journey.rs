@@ -11,6 +11,10 @@ use crate::grid::Area;
 use crate::scheduler::{Priority, Ticket};
 use crate::search::{Goals, Route};
 
+/// A route with more waypoints left than this is shelved, and rejoined this many further on.
+const LONG_ROUTE: usize = 64;
+const REJOINING: usize = 16;
+
 /// Where an agent that has stopped belongs.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Home {
@@ -33,7 +37,7 @@ impl Home {
 }
 
 /// A request that the scheduler has not yet answered.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Pending {
     /// `None` until the next dispatch.
     pub ticket: Option<Ticket>,
@@ -42,13 +46,23 @@ pub(super) struct Pending {
 }
 
 /// What an answer will be used for.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Purpose {
     Route,
     /// To replace the part of the route between two waypoints.
     Splice([usize; 2]),
     /// To replace the route, if it keeps out of a jam.
     Detour(Area),
+    /// To lead to the start of this route.
+    Rejoin(Box<Route>),
+}
+
+/// What a walker keeps only at a single-file passage.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Dispute {
+    standing: Standing,
+    /// The far part of a long route, put by during a retreat.
+    shelved: Route,
 }
 
 /// An agent's route and how it is getting on, in cells. It comes with [`Agent`](super::Agent), and
@@ -80,7 +94,7 @@ pub struct Journey {
     pub(super) berth: f32,
     /// Seconds for which it goes before those who have yet to enter the passage that it is leaving.
     pub(super) leaving: f32,
-    standing: Option<Box<Standing>>,
+    dispute: Option<Box<Dispute>>,
     /// Its rank in disputes over single-file passages.
     pub(super) rank: Rank,
     pub(super) home: Option<Box<Home>>,
@@ -139,18 +153,37 @@ impl Journey {
 
     #[inline]
     pub(super) fn standing(&self) -> Standing {
-        self.standing.as_deref().copied().unwrap_or_default()
+        self.dispute.as_ref().map(|dispute| dispute.standing).unwrap_or_default()
     }
 
     #[inline]
     pub(super) fn set_standing(&mut self, standing: Standing) {
-        if standing != self.standing() {
-            self.standing = (standing != Standing::default()).then(|| Box::new(standing));
+        if standing == Standing::default() {
+            self.dispute = None;
+        } else {
+            self.dispute.get_or_insert_default().standing = standing;
         }
     }
 
+    /// Puts a long route by, as rejoining it is much cheaper than planning it again.
+    pub(super) fn shelve_route(&mut self) {
+        if self.ahead().len() > LONG_ROUTE
+            && self.route.hops.is_empty()
+            && !self.rough
+            && self.standing().retreating.is_none()
+        {
+            let mut shelved = std::mem::take(&mut self.route);
+            shelved.waypoints.drain(..self.next() + REJOINING);
+            self.dispute.get_or_insert_default().shelved = shelved;
+        }
+    }
+
+    pub(super) fn take_shelved(&mut self) -> Option<Route> {
+        Some(std::mem::take(&mut self.dispute.as_mut()?.shelved)).filter(|route| !route.waypoints.is_empty())
+    }
+
     pub(super) fn drop_route(&mut self) {
-        (self.route, self.next, self.standing) = default();
+        (self.route, self.next, self.dispute) = default();
         (self.homing, self.outdated, self.rough, self.stalled) = default();
     }
 

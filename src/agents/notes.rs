@@ -111,9 +111,10 @@ impl TravellerItem<'_, '_> {
 
     fn finish(&mut self, desk: &mut Desk) {
         if self.journey.standing().retreating.is_some() && self.journey.rank != Rank::IDLE {
+            let purpose = self.journey.take_shelved().map_or(Purpose::Route, |rest| Purpose::Rejoin(Box::new(rest)));
             self.halt(desk);
             self.journey.homing = self.journey.live_order().is_none();
-            self.ask(Purpose::Route, desk);
+            self.ask(purpose, desk);
         } else if self.journey.live_order().is_none() {
             self.give_up_walk(desk);
         } else if self.journey.route.status == RouteStatus::Found

@@ -147,6 +147,7 @@ impl TravellerItem<'_, '_> {
         let Some(order) = &self.journey.order else { return };
         let (goal, position, radius) = (order.goal, self.walker.position, self.walker.radius);
         self.walker.group = order.group();
+        self.journey.take_shelved();
         if self.walker.mode != Mode::Crossing && planner.is_in_plain_sight(position, goal, radius) {
             self.cancel_request(desk);
             (self.journey.outdated, self.journey.drift) = (false, 0.0);

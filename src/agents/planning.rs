@@ -62,6 +62,11 @@ pub(super) fn release_searches(mut scheduler: ResMut<PathScheduler>) {
     scheduler.release();
 }
 
+/// Whether a route that is not fresh can still be walked, from a waypoint on.
+fn is_open(route: &Route, first: usize, planner: &Planner, radius: f32) -> bool {
+    route.legs_from(first).all(|[a, b]| planner.floor().is_clear(a, b, radius))
+}
+
 fn crosses(leg: [Vec2; 2], area: Area) -> bool {
     area.cells().any(|cell| area.contains(cell_of(nearest_on(leg, crate::grid::centre_of(cell)))))
 }
@@ -78,10 +83,14 @@ impl TravellerItem<'_, '_> {
             false => journey.request(walker)?,
         };
         let mut from = if walker.mode == Mode::Crossing { walker.aim } else { walker.position };
-        if let Purpose::Splice([before, after]) = pending.purpose {
-            goals =
-                Goals { accept_partial: false, ..Goals::point(*journey.route.waypoints.get(after)?, walker.radius) };
-            from = if before < journey.next() { from } else { journey.route.waypoints[before] };
+        let exactly = |point| Goals { accept_partial: false, ..Goals::point(point, walker.radius) };
+        match pending.purpose {
+            Purpose::Splice([before, after]) => {
+                goals = exactly(*journey.route.waypoints.get(after)?);
+                from = if before < journey.next() { from } else { journey.route.waypoints[before] };
+            }
+            Purpose::Rejoin(ref rest) => goals = exactly(rest.waypoints[0]),
+            Purpose::Route | Purpose::Detour(_) => {}
         }
         Some(Request { agent: self.entity, planner: walker.planner, from, goals, priority })
     }
@@ -105,6 +114,11 @@ impl TravellerItem<'_, '_> {
                 Some(mended) => self.install(mended, planner),
                 None => self.ask(Purpose::Route, desk),
             },
+            (Purpose::Rejoin(rest), RouteStatus::Found) if is_open(&rest, 0, planner, self.walker.radius) => {
+                route.waypoints.extend(&rest.waypoints[1..]);
+                self.install(Route { status: rest.status, ..route }, planner);
+            }
+            (Purpose::Rejoin(_), _) => self.ask(Purpose::Route, desk),
             (_, RouteStatus::Unreachable) if self.journey.homing => self.give_up_walk(desk),
             (_, RouteStatus::Unreachable) => self.end(Outcome::Unreachable, desk),
             _ => self.take_up(route, outline, planner),
@@ -124,9 +138,7 @@ impl TravellerItem<'_, '_> {
         let waypoints = [&old.waypoints[first..before], &patch.waypoints, &old.waypoints[after + 1..]].concat();
         let hops = patch.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + before - first, ..*hop }).collect();
         let route = Route { status: old.status, waypoints, hops };
-        // The map may have changed again while the patch was being found.
-        let clear = route.legs_from(1).all(|[a, b]| floor.is_clear(a, b, radius));
-        clear.then_some(route)
+        is_open(&route, 1, planner, radius).then_some(route)
     }
 
     pub fn install(&mut self, route: Route, planner: &Planner) {

@@ -97,6 +97,7 @@ impl TravellerItem<'_, '_> {
 
     fn retreat(&mut self, way: Vec<Vec2>, rank: Rank, planner: &Planner, desk: &mut Desk) {
         self.cancel_request(desk);
+        self.journey.shelve_route();
         self.journey.homing = self.journey.live_order().is_none();
         if let Some(home) = self.journey.home.as_mut().filter(|_| rank.is_for_an_order()) {
             home.returns = 0;

@@ -86,7 +86,7 @@ fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>, MapError> {
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, MapError> {
     let read = || {
         let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
         // A pipe has no length until it has been read.
@@ -100,7 +100,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>, MapError> {
     read().map_err(|error| MapError::new(error).in_file(path))
 }
 
-fn as_text(bytes: &[u8]) -> Result<&str, MapError> {
+pub(crate) fn as_text(bytes: &[u8]) -> Result<&str, MapError> {
     let text = str::from_utf8(bytes).map_err(|error| {
         MapError::at(bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count(), "this is not UTF-8 text")
     })?;

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::Settings;
 use crate::lab::reactions::Reactions;
+use crate::maps;
 use crate::maps::generate::Generator;
 
 /// The latest version of the file format.
@@ -119,8 +120,9 @@ impl Scenario {
             let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             return Ok(Self { title, map: Some(path.into()), ..Self::default() }.with_wanderers(WANDERERS));
         }
-        let text = std::fs::read_to_string(path).map_err(ScenarioError::new);
+        let text = maps::read_file(path).and_then(|bytes| maps::as_text(&bytes).map(str::to_owned));
         let mut scenario = text
+            .map_err(|error| ScenarioError { line: error.line, ..ScenarioError::new(error.cause) })
             .and_then(|text| Self::from_toml(&text))
             .map_err(|error| ScenarioError { file: Some(path.into()), ..error })?;
         scenario.map = scenario.map.map(|map| path.with_file_name("").join(map));

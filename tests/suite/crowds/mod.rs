@@ -70,6 +70,8 @@ fn nobody_gets_stuck_in_mazes() {
             soak(Generator { seed, corridor: Some(corridor), loops, ..Generator::new(kind, 10, 10) }, count);
         }
     }
+    // Routes here are long enough to be rejoined after a retreat, rather than planned again.
+    soak(Generator { corridor: Some(1), ..Generator::new(Kind::Backtracker, 22, 22) }, 16);
 }
 
 #[test]
@@ -91,5 +93,5 @@ fn a_room_that_four_streams_fill_empties_again() {
         24.5 + (24.5 - start) * if (start.x - 24.5).abs() > 4.0 { vec2(1.7, 1.0) } else { vec2(1.0, 1.7) }
     };
     let agents: Vec<_> = starts.map(|start| game.walker(start, beyond(start))).collect();
-    println!("{}", game.until_arrived(300.0, &agents));
+    game.until_arrived(300.0, &agents);
 }
