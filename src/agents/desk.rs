@@ -141,7 +141,7 @@ impl TravellerItem<'_, '_> {
     /// Reports how the order ended, unless it has already ended.
     pub fn report(&mut self, outcome: Outcome, desk: &mut Desk) {
         if let Some(order) = self.journey.order.as_mut().filter(|order| order.is_open()) {
-            (order.outcome, order.passing) = (Some(outcome), false);
+            order.outcome = Some(outcome);
             desk.commands.trigger(OrderEnded { entity: self.entity, outcome });
         }
     }

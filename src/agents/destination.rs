@@ -19,8 +19,8 @@ pub(super) enum Stop {
 }
 
 /// An order to an [`Agent`](super::Agent). Inserting another replaces it, and removing it cancels
-/// it. It ends with an [`OrderEnded`](super::OrderEnded) event. Inserting the order that is already
-/// under way changes nothing, so a game may do that on every frame.
+/// it. It ends with an [`OrderEnded`](super::OrderEnded) event. Inserting an order whose first
+/// stop is the one under way does not interrupt it.
 ///
 /// Points are the two world coordinates of the grid's [`Plane`](super::Plane).
 ///

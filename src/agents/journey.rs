@@ -9,7 +9,7 @@ use super::right_of_way::Standing;
 use super::{Outcome, Walker};
 use crate::grid::Area;
 use crate::scheduler::{Priority, Ticket};
-use crate::search::{Goals, Route};
+use crate::search::{Goals, Route, RouteStatus};
 
 /// A route with more waypoints left than this is shelved, and rejoined this many further on.
 const LONG_ROUTE: usize = 64;
@@ -167,9 +167,11 @@ impl Journey {
 
     /// Puts a long route by, as rejoining it is much cheaper than planning it again.
     pub(super) fn shelve_route(&mut self) {
-        if self.ahead().len() > LONG_ROUTE
+        let is_final =
+            self.route.status == RouteStatus::Found && self.pending.is_none() && !self.outdated && !self.rough;
+        if is_final
+            && self.ahead().len() > LONG_ROUTE
             && self.route.hops.is_empty()
-            && !self.rough
             && self.standing().retreating.is_none()
         {
             let mut shelved = std::mem::take(&mut self.route);

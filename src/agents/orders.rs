@@ -40,9 +40,8 @@ pub(super) fn take_orders(
         };
         let taken_before = agent.journey.serial;
         if let Err(error) = agent.take(destination.bypass_change_detection(), transform, grid, &targets, &mut desk) {
-            agent.end(Outcome::Cancelled, &mut desk);
             desk.reject(entity, error);
-            desk.commands.trigger(OrderEnded { entity, outcome: Outcome::Invalid });
+            agent.drop_order(Outcome::Invalid, agent.journey.serial == taken_before, &mut desk);
         }
         groups.extend((agent.journey.serial != taken_before).then_some(agent.walker.group));
     }
@@ -77,10 +76,8 @@ impl TravellerItem<'_, '_> {
             known || done.zip(self.journey.order.as_ref()).is_some_and(|(stop, order)| order.leads_to(&stop, grid));
         let stop = stops.first().ok_or(AgentError::NoGoal)?;
         let Some(mut order) = Order::new(stop, destination.terms, self.walker.radius, grid, targets)? else {
-            if !known || !self.journey.order.as_ref().is_some_and(Order::is_open) {
-                desk.commands.trigger(OrderEnded { entity: self.entity, outcome: Outcome::Cancelled });
-            }
-            self.end(Outcome::Cancelled, desk);
+            let is_same = goes_on || self.journey.order.as_ref().is_some_and(|old| old.leads_to(stop, grid));
+            self.drop_order(Outcome::Cancelled, is_same, desk);
             return Ok(());
         };
         order.passing = stops.len() > 1;
@@ -108,6 +105,16 @@ impl TravellerItem<'_, '_> {
             None => self.set_out(desk),
         }
         Ok(())
+    }
+
+    /// Ends a destination that cannot be taken up. Unless it `is_same` as the order under way, that
+    /// is cancelled first.
+    fn drop_order(&mut self, outcome: Outcome, is_same: bool, desk: &mut Desk) {
+        if is_same && self.journey.order.as_ref().is_some_and(Order::is_open) {
+            return self.end(outcome, desk);
+        }
+        self.end(Outcome::Cancelled, desk);
+        desk.commands.trigger(OrderEnded { entity: self.entity, outcome });
     }
 
     fn is_en_route(&self) -> bool {

@@ -116,7 +116,7 @@ impl TravellerItem<'_, '_> {
             },
             (Purpose::Rejoin(rest), RouteStatus::Found) if is_open(&rest, 0, planner, self.walker.radius) => {
                 route.waypoints.extend(&rest.waypoints[1..]);
-                self.install(Route { status: rest.status, ..route }, planner);
+                self.install(route, planner);
             }
             (Purpose::Rejoin(_), _) => self.ask(Purpose::Route, desk),
             (_, RouteStatus::Unreachable) if self.journey.homing => self.give_up_walk(desk),

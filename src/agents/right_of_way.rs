@@ -28,6 +28,8 @@ const COMMITTED_DISTANCE: usize = 2;
 const STOPPING_DISTANCE: usize = 3;
 /// Seconds for which one direction keeps a passage while others wait, besides the time to walk it.
 const TURN_SECONDS: f32 = 6.0;
+/// A walker slower than this, in cells a second, gets no longer a turn for it.
+const SLOWEST: f32 = 0.01;
 /// Seconds without progress after which a walker no longer holds a passage against those who wait.
 const STUCK_SECONDS: f32 = 1.0;
 /// How far from the line of those who come out a walker waits, in radii.
@@ -96,8 +98,8 @@ impl TravellerItem<'_, '_> {
     }
 
     fn retreat(&mut self, way: Vec<Vec2>, rank: Rank, planner: &Planner, desk: &mut Desk) {
-        self.cancel_request(desk);
         self.journey.shelve_route();
+        self.cancel_request(desk);
         self.journey.homing = self.journey.live_order().is_none();
         if let Some(home) = self.journey.home.as_mut().filter(|_| rank.is_for_an_order()) {
             home.returns = 0;
@@ -123,7 +125,7 @@ impl Hearing<'_> {
         let rank = standing.retreating.unwrap_or(self.journey.rank);
         let since = standing.refused_at.unwrap_or(clock.tick);
         let length = mouth.map_or(0, |(entry, _)| narrow_until - entry);
-        let turn = clock.ticks(TURN_SECONDS + length as f32 / walker.speed);
+        let turn = clock.ticks(TURN_SECONDS + length as f32 / walker.speed.max(SLOWEST));
         let is_stuck = self.journey.stalled > STUCK_SECONDS;
         let is_outside = standing.retreating.is_none() && !is_hemmed_in(self.floor, walker.position);
         let Some((entry, section)) = mouth.filter(|&(entry, _)| entry > 0 && is_outside) else {

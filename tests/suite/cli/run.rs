@@ -128,3 +128,12 @@ fn bad_input_is_named_and_costs_no_file() {
     assert_eq!((folder.read("old.csv").as_str(), folder.read("gap.map").as_str()), ("kept", GAP));
     assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 6);
 }
+
+/// Each file in tests/snapshots is tests/snapshots/scene.toml after 40 ticks, in one version of the format.
+#[test]
+fn a_snapshot_of_each_format_version_plays_to_its_end() {
+    let folder = Folder::new();
+    folder.write("1.bin", include_bytes!("../../snapshots/1.bin"));
+    let states = &folder.json("run --resume 1.bin --ticks 2400")["states"];
+    assert_eq!((&states["arrived"], &states["idle"]), (&json!(51), &json!(1)));
+}

@@ -244,3 +244,25 @@ fn a_building_does_not_push_an_agent_through_a_wall() {
     let place = game.at(agent);
     assert!(crate::game::wall_depth(&game.grid(), place, 0.4) < 0.05);
 }
+
+#[test]
+fn later_stops_outlast_a_blockage() {
+    let mut game = Game::new(walled(30, 11, &[[15, 0, 1, 5], [15, 6, 1, 5]]));
+    let (holder, agent, last) = (game.holder((15.5, 5.5)), game.idler((10.5, 5.5)), vec2(25.0, 9.0));
+    game.give(agent, Destination::point(vec2(20.0, 5.5)).then(last));
+    game.until(15.0, |game| game.state(agent) == AgentState::Blocked);
+    game.despawn(holder);
+    game.until_arrived(15.0, &[agent]);
+    assert!(game.at(agent).distance(last) < 0.2);
+}
+
+#[test]
+fn a_bad_later_stop_or_a_lost_target_ends_the_order_once() {
+    let mut game = Game::new(walled(40, 20, &[]));
+    let [tourist, chaser, target] = [(2.0, 5.0), (2.0, 15.0), (38.0, 15.0)].map(|place| game.idler(place));
+    game.give(tourist, Destination::point(vec2(5.0, 5.0)).then(vec2(500.0, 5.0)));
+    game.watch(3.0, |game| _ = game.give(chaser, Destination::entity(target)));
+    game.despawn(target);
+    game.run(1.0);
+    assert_eq!([tourist, chaser].map(|it| game.outcomes(it)), [[Outcome::Invalid], [Outcome::Cancelled]]);
+}
