@@ -10,10 +10,6 @@ use super::survey::PERIOD;
 
 /// Claims lapse unless they are renewed at the next survey.
 const CLAIM_TICKS: u64 = PERIOD + 1;
-/// Those who wait and stay this crowded are in a room that is full. Its turns to empty are this many
-/// times longer, and its turns to fill this many times shorter.
-const PACKED: f32 = 6.5;
-const FAVOUR: u64 = 3;
 
 /// A cell, and the index in [`STEPS`](crate::search::STEPS) of the direction that it is crossed in.
 pub(super) type Crossing = (IVec2, usize);
@@ -29,9 +25,9 @@ struct Claim {
     held_since: u64,
     wanted_since: u64,
     wanted_until: u64,
-    packed_until: u64,
     rank: Rank,
     holder: u32,
+    group: u32,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -75,10 +71,12 @@ impl Register<'_> {
         self.claims.0.entry((self.walker.planner.zone, cell)).or_default()
     }
 
-    /// The rank of somebody else who has claimed a crossing.
+    /// The rank of somebody else who has claimed a crossing. One that has arrived does not make way for
+    /// the rest of its group, or they would take turns at the goal for ever.
     pub fn holder(&self, (cell, direction): Crossing) -> Option<Rank> {
         let claim = self.cell(cell)?.claims[direction];
-        (claim.until > self.now && claim.holder != self.walker.id).then_some(claim.rank)
+        let is_of_its_pack = self.walker.settled && claim.group != 0 && claim.group == self.walker.group;
+        (claim.until > self.now && claim.holder != self.walker.id && !is_of_its_pack).then_some(claim.rank)
     }
 
     /// The highest rank above `rank` with which a cell is claimed in any direction.
@@ -106,36 +104,27 @@ impl Register<'_> {
     pub fn is_their_turn(&self, (cell, direction): Crossing, since: u64, turn: u64) -> bool {
         let Some(cell) = self.cell(cell) else { return false };
         let (ours, theirs) = (cell.claims[direction], cell.claims[direction ^ 2]);
-        let turn = match [ours, theirs].map(|claim| claim.packed_until > self.now) {
-            [true, false] => turn * FAVOUR,
-            [false, true] => turn / FAVOUR,
-            _ => turn,
-        };
         let overdue = self.now > ours.held_since.max(theirs.wanted_since) + turn;
         theirs.wanted_until > self.now && if ours.until > self.now { overdue } else { theirs.wanted_since < since }
     }
 
     pub fn claim(&mut self, way: &[Crossing], rank: Rank) {
-        let (now, holder) = (self.now, self.walker.id);
+        let (now, holder, group) = (self.now, self.walker.id, self.walker.group);
         for &(cell, direction) in way {
             let claim = &mut self.cell_mut(cell).claims[direction];
             let live = claim.until > now;
             if !live || claim.rank <= rank || claim.holder == holder {
                 let held_since = if live { claim.held_since } else { now };
-                *claim = Claim { until: now + CLAIM_TICKS, held_since, rank, holder, ..*claim };
+                *claim = Claim { until: now + CLAIM_TICKS, held_since, rank, holder, group, ..*claim };
             }
         }
     }
 
     /// Notes a wait. Only the longest waiter keeps that up, so it lapses once that one is let in.
-    pub fn want(&mut self, way: &[Crossing], since: u64, turn: u64) {
+    pub fn want(&mut self, way: &[Crossing], since: u64) {
         let now = self.now;
-        let packed = self.walker.step.crowding() > PACKED && now > since + turn / 4;
         for &(cell, direction) in way {
             let claim = &mut self.cell_mut(cell).claims[direction];
-            if packed {
-                claim.packed_until = now + FAVOUR * turn;
-            }
             if claim.wanted_until <= now || since <= claim.wanted_since {
                 (claim.wanted_since, claim.wanted_until) = (since, now + CLAIM_TICKS);
             }

@@ -7,6 +7,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::gridlock::Gridlocks;
 use super::groups::{Group, Groups};
 use super::journey::{Home, Pending, Purpose};
 use super::order::Order;
@@ -80,6 +81,7 @@ pub(super) struct Desk<'w, 's> {
     pub scheduler: ResMut<'w, PathScheduler>,
     pub backlog: ResMut<'w, Backlog>,
     pub groups: ResMut<'w, Groups>,
+    pub gridlocks: ResMut<'w, Gridlocks>,
     pub stats: ResMut<'w, Stats>,
     pub commands: Commands<'w, 's>,
 }

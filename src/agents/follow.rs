@@ -4,6 +4,7 @@ use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::desk::Clock;
+use super::gridlock::Gridlocks;
 use super::groups::Groups;
 use super::nav_grid::Grids;
 use super::pool::{BATCH, Pool};
@@ -60,11 +61,13 @@ pub(super) fn follow_routes(
     mut agents: Query<(Entity, &mut Walker, &mut Journey, &Transform)>,
     interests: Interests,
     grids: Grids,
-    (clock, groups, traffic, scheduler): (Res<Clock>, Res<Groups>, Res<Traffic>, Res<PathScheduler>),
+    (clock, scheduler): (Res<Clock>, Res<PathScheduler>),
+    (groups, gridlocks, traffic): (Res<Groups>, Res<Gridlocks>, Res<Traffic>),
     mut batches: ResMut<Batches>,
 ) {
     let zones = zones(&grids, &interests);
-    let outlook = &Outlook { clock: &clock, groups: &groups, traffic: &traffic, scheduler: &scheduler };
+    let outlook =
+        &Outlook { clock: &clock, groups: &groups, gridlocks: &gridlocks, traffic: &traffic, scheduler: &scheduler };
     let mut slices = Vec::new();
     for (entities, walkers, journeys, transforms) in agents.contiguous_iter_mut().expect("components are in tables") {
         let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);

@@ -165,6 +165,11 @@ impl Journey {
         }
     }
 
+    /// Its own rank, or the one that it retreats with.
+    pub(super) fn present_rank(&self) -> Rank {
+        self.standing().retreating.unwrap_or(self.rank)
+    }
+
     /// Puts a long route by, as rejoining it is much cheaper than planning it again.
     pub(super) fn shelve_route(&mut self) {
         let is_final =

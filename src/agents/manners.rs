@@ -7,6 +7,8 @@ use super::Walker;
 use super::passages::{Lookout, Sample, may_have_passages};
 use super::survey::{Note, SLIM, Survey};
 use super::traffic;
+use crate::avoidance::Meets;
+use crate::grid::Area;
 
 /// How far ahead a walker looks for passages, in cells.
 const LOOK_AHEAD: usize = 9;
@@ -19,6 +21,10 @@ const DEADLOCK_SECONDS: f32 = 5.0;
 /// In a deadlock, this share of the walkers steps back, and who does changes after this long.
 const RELENTING_SHARE: f32 = 0.3;
 const RELENTING_SECONDS: f32 = 1.5;
+/// Seconds without progress that make a gridlock in cramped ground. Shunting cannot solve a dead
+/// end, so right of way has the time between its tries.
+const GRIDLOCK_SECONDS: f32 = 2.5;
+const GRIDLOCK_INTERVAL: f32 = 6.0;
 /// The widest that a corner is taken, in radii.
 const WIDEST_BERTH: f32 = 24.0;
 /// How far a walker that stands in a queue for a corner turns outwards, in radians.
@@ -29,7 +35,7 @@ const KNOT: f32 = 2.5;
 const QUEUE_LENGTH: f32 = 60.0;
 
 impl Survey<'_> {
-    pub fn mind_the_crowd(&mut self) {
+    pub fn mind_the_crowd(&mut self, elapsed: f32) {
         let (mut samples, mut count) = ([Sample::default(); LOOK_AHEAD], 0);
         let mut lookout = Lookout::new(self.floor(), self.walker.position, self.journey);
         if may_have_passages(self.floor(), self.walker.position, LOOK_AHEAD) {
@@ -43,6 +49,7 @@ impl Survey<'_> {
             traffic::announce(self.walker, ahead, throat, lookout, self.announcements);
         }
         self.ask_for_passage(ahead);
+        self.watch_for_gridlock(elapsed);
 
         if let Some(place) = self.journey.standing().waiting_at {
             (self.walker.aim, self.walker.braking) = (place, true);
@@ -80,6 +87,20 @@ impl Survey<'_> {
         self.journey.set_standing(standing);
         if if single_file { self.regular || !standing.admitted && !waiting } else { waiting } {
             self.notes.push(Note::Petition);
+        }
+    }
+
+    fn watch_for_gridlock(&mut self, elapsed: f32) {
+        let Walker { position, radius, .. } = *self.walker;
+        let spells = |stalled: f32| ((stalled + GRIDLOCK_INTERVAL - GRIDLOCK_SECONDS) / GRIDLOCK_INTERVAL) as u32;
+        let is_wedged = || {
+            self.meets(Meets::BYSTANDER)
+                && self.floor().has_wall(Area::spanning(position - 2.0 * radius, position + 2.0 * radius))
+        };
+        if spells(self.journey.stalled) > spells(self.journey.stalled - elapsed)
+            && (self.journey.standing().admitted || is_wedged())
+        {
+            self.notes.push(Note::Gridlock);
         }
     }
 

@@ -74,6 +74,7 @@ pub(super) fn act_on_notes(
             Note::Jam(place) => agent.plan_round_jam(place, planner, &mut commons.marks, desk),
             Note::HasCompany => desk.groups.watch(agent.walker.group),
             Note::Petition => agent.petition(planner, &mut commons.claims, desk),
+            Note::Gridlock => desk.gridlocks.declare(&agent.walker, &desk.clock),
             Note::EnterLink => agent.enter_link(grid, planner, desk),
             Note::LeaveLink => agent.leave_link(),
             Note::GoHome => agent.go_home(desk),

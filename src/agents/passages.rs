@@ -92,6 +92,25 @@ impl<'a> Lookout<'a> {
     pub fn by_strides_of(self, stride: f32) -> Self {
         Self { stride, ..self }
     }
+
+    /// The points alone, which costs less.
+    pub fn points(mut self) -> impl Iterator<Item = Vec2> {
+        std::iter::from_fn(move || self.advance())
+    }
+
+    #[inline]
+    fn advance(&mut self) -> Option<Vec2> {
+        while self.left <= 0.0 {
+            let &to = self.waypoints.split_off_first()?;
+            let (heading, length) = (to - self.from).normalize_and_length();
+            (self.point, self.heading) = (self.from - heading * self.left, heading);
+            (self.from, self.left) = (to, self.left + length);
+        }
+        let point = self.point;
+        self.point += self.heading * self.stride;
+        self.left -= self.stride;
+        Some(point)
+    }
 }
 
 impl Iterator for Lookout<'_> {
@@ -99,15 +118,8 @@ impl Iterator for Lookout<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Sample> {
-        while self.left <= 0.0 {
-            let &to = self.waypoints.split_off_first()?;
-            let (heading, length) = (to - self.from).normalize_and_length();
-            (self.point, self.heading) = (self.from - heading * self.left, heading);
-            (self.from, self.left) = (to, self.left + length);
-        }
-        let (point, heading, cell) = (self.point, self.heading, cell_of(self.point));
-        self.point += heading * self.stride;
-        self.left -= self.stride;
+        let point = self.advance()?;
+        let (heading, cell) = (self.heading, cell_of(point));
         let crossed = |axis: usize| {
             let walls = (heading[axis].abs() >= SQUARELY).then(|| self.floor.gap(cell, 1 - axis, WIDEST))??;
             Some(Section { axis, forward: heading[axis] > 0.0, line: cell[axis], walls })

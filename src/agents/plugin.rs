@@ -69,7 +69,8 @@ impl Plugin for ThrongPlugin {
             .init_resource::<follow::Batches>()
             .init_resource::<groups::Groups>()
             .init_resource::<traffic::Traffic>()
-            .init_resource::<claims::Claims>();
+            .init_resource::<claims::Claims>()
+            .init_resource::<gridlock::Gridlocks>();
         app.register_type::<Settings>()
             .register_type::<NavGrid>()
             .register_type::<OnGrid>()
@@ -97,7 +98,9 @@ impl Plugin for ThrongPlugin {
             (request, time_stage(Request)).chain_ignore_deferred().in_set(Request),
             (planning::collect_routes, edits::apply_edits, time_stage(Collect)).chain_ignore_deferred().in_set(Collect),
             (planning::dispatch_requests, time_stage(Dispatch)).chain_ignore_deferred().in_set(Dispatch),
-            (follow::follow_routes, notes::act_on_notes, time_stage(Follow)).chain_ignore_deferred().in_set(Follow),
+            (follow::follow_routes, notes::act_on_notes, gridlock::shunt_gridlocks, time_stage(Follow))
+                .chain_ignore_deferred()
+                .in_set(Follow),
             (avoid::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
             (movement::move_agents, time_stage(Move), planning::release_searches).chain_ignore_deferred().in_set(Move),
         );

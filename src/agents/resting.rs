@@ -50,7 +50,7 @@ impl Survey<'_> {
     }
 
     pub fn rest(&mut self, elapsed: f32) {
-        let at_peace = self.walker.step.velocity == Vec2::ZERO && !self.meets(Meets::WALKER);
+        let at_peace = self.walker.step.velocity == Vec2::ZERO && !self.meets(Meets::WALKER) && !self.walker.shunted;
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         (walker.aim, walker.give) = (walker.position, journey.lightness * MEEKNESS);
         if let (Some(home), Some(group)) = (&mut journey.home, self.outlook.groups.get(walker.group)) {
@@ -61,7 +61,7 @@ impl Survey<'_> {
         }
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         let narrow = walker.settled && stands_in_single_file(self.planner.floor(), walker);
-        if self.regular && narrow {
+        if self.regular && narrow && !walker.shunted {
             self.notes.push(Note::Petition);
         }
         let blocked = journey.outcome() == Some(Outcome::Blocked);
@@ -79,8 +79,8 @@ impl Survey<'_> {
         let home = &mut **journey.home.get_or_insert_with(|| Box::new(here));
         let out = home.place.distance(walker.position);
         if out > home.leash {
-            // One that touches its own group is only a little way out, and not worth stirring the pack for.
-            let in_the_pack = walker.step.meets.contains(Meets::SETTLED) && out < home.leash * 1.1;
+            // One that touches its own group is as near as that lets it be, and not worth stirring it for.
+            let in_the_pack = walker.step.meets.contains(Meets::SETTLED) && (narrow || out < home.leash * 1.1);
             let most_returns = if in_the_pack {
                 1
             } else if narrow {

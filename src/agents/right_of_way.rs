@@ -3,8 +3,7 @@
 //! A walker claims the cells ahead of it in a single-file passage. Those who come the other way wait
 //! clear of the mouth, and when they have waited long enough nobody new is let in against them.
 //! Where two meet inside all the same, as in a maze, the junior backs into the nearest side way and
-//! takes the senior's rank with it, as in Okumura et al., "Priority Inheritance with Backtracking
-//! for Iterative Multi-agent Path Finding" (2019).
+//! takes the senior's rank with it. What that cannot sort out becomes a [gridlock](super::gridlock).
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -55,8 +54,6 @@ enum Verdict {
     Retreat(Vec<Vec2>, Rank),
     /// Along these points, and that walker has to let it out.
     Sortie(Vec<Vec2>, Rank),
-    /// It cannot get out at the far end, and those who wait there have to come through first.
-    GiveIn,
     /// It should back away, but has nowhere to go.
     Cornered,
 }
@@ -69,15 +66,11 @@ impl TravellerItem<'_, '_> {
         let waiting_at = match hearing.decide(&desk.clock) {
             Verdict::Go => None,
             Verdict::WaitAt(place) => Some(place),
-            Verdict::GiveIn => {
-                self.journey.rank = self.journey.rank.min(Rank::ordered(now, self.walker.id));
-                // It stays stuck, and so goes on yielding for as long as they wait.
-                return;
-            }
             // A walk home is not worth holding up those with orders for.
             Verdict::Cornered if self.journey.live_order().is_none() => return self.give_up_walk(desk),
             Verdict::Cornered => {
                 self.journey.rank = Rank::promoted(now, self.walker.id);
+                desk.gridlocks.declare(&self.walker, &desk.clock);
                 None
             }
             Verdict::Retreat(way, senior) => return self.retreat(way, senior.just_below(), planner, desk),
@@ -122,28 +115,22 @@ impl Hearing<'_> {
     fn decide(&mut self, clock: &Clock) -> Verdict {
         let (walker, standing) = (self.walker, self.journey.standing());
         let Way { crossings: way, mouth, narrow_until } = Way::ahead_of(walker, self.journey, self.floor);
-        let rank = standing.retreating.unwrap_or(self.journey.rank);
-        let since = standing.refused_at.unwrap_or(clock.tick);
-        let length = mouth.map_or(0, |(entry, _)| narrow_until - entry);
-        let turn = clock.ticks(TURN_SECONDS + length as f32 / walker.speed.max(SLOWEST));
-        let is_stuck = self.journey.stalled > STUCK_SECONDS;
+        let rank = self.journey.present_rank();
         let is_outside = standing.retreating.is_none() && !is_hemmed_in(self.floor, walker.position);
         let Some((entry, section)) = mouth.filter(|&(entry, _)| entry > 0 && is_outside) else {
-            let is_wanted = || way.first().is_some_and(|&first| self.register.is_their_turn(first, since, turn));
-            return if is_stuck && standing.retreating.is_none() && is_wanted() {
-                Verdict::GiveIn
-            } else {
-                self.inside(&way, rank)
-            };
+            return self.inside(&way, rank);
         };
         let passage = &way[entry..narrow_until];
+        let since = standing.refused_at.unwrap_or(clock.tick);
+        let turn = clock.ticks(TURN_SECONDS + passage.len() as f32 / walker.speed.max(SLOWEST));
+        let is_stuck = self.journey.stalled > STUCK_SECONDS;
         let committed = standing.admitted && entry <= COMMITTED_DISTANCE && !is_stuck;
         let refuses = |&crossing: &Crossing| {
             self.register.holder(reversed(crossing)).is_some()
                 || !committed && self.register.is_their_turn(crossing, since, turn)
         };
         if passage.iter().any(refuses) {
-            self.register.want(passage, since, turn);
+            self.register.want(passage, since);
             return Verdict::WaitAt(self.beside_mouth(section));
         }
         if entry <= CLAIMING_DISTANCE {

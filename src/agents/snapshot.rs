@@ -27,6 +27,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::claims::Claims;
 use super::desk::{Backlog, Clock};
 use super::destination::Stop;
+use super::gridlock::Gridlocks;
 use super::groups::Groups;
 use super::nav_grid::Zones;
 use super::obstacles::{Footprint, Marks};
@@ -54,7 +55,7 @@ pub enum SnapshotError {
     #[error("the snapshot is damaged or cut off")]
     Damaged,
     /// The game's data could not be written, or is not of the type asked for.
-    #[error("the snapshot's contents do not fit: {0}")]
+    #[error("the snapshot's contents do not fit")]
     Contents(#[from] postcard::Error),
 }
 
@@ -68,7 +69,7 @@ macro_rules! resources {
         }
     };
 }
-resources!(Settings, Clock, Stats, Groups, Traffic, Claims, Marks, Zones, Backlog, PathScheduler);
+resources!(Settings, Clock, Stats, Groups, Traffic, Claims, Gridlocks, Marks, Zones, Backlog, PathScheduler);
 
 /// One entity. `G` and `A` are references when saving and values when loading.
 #[derive(Serialize, Deserialize)]
@@ -146,7 +147,8 @@ pub fn restore<T: DeserializeOwned>(
         record.insert(world, &renamed);
     }
 
-    let (settings, clock, stats, groups, traffic, claims, marks, mut zones, mut backlog, mut scheduler) = resources;
+    let (settings, clock, stats, groups, traffic, claims, gridlocks, marks, mut zones, mut backlog, mut scheduler) =
+        resources;
     let Backlog { to_admit, to_order, to_plan, .. } = &mut backlog;
     for saved in zones.grids.iter_mut().flatten().chain([to_admit, to_order, to_plan].into_iter().flatten()) {
         saved.0 = renamed(saved.0);
@@ -158,6 +160,7 @@ pub fn restore<T: DeserializeOwned>(
     world.insert_resource(groups);
     world.insert_resource(traffic);
     world.insert_resource(claims);
+    world.insert_resource(gridlocks);
     world.insert_resource(marks);
     world.insert_resource(zones);
     world.insert_resource(backlog);

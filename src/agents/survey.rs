@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::desk::Clock;
+use super::gridlock::Gridlocks;
 use super::groups::Groups;
 use super::planning::RUSH_TICKS;
 use super::right_of_way::Standing;
@@ -47,6 +48,8 @@ pub(super) enum Note {
     Trapped,
     /// It wants a single-file passage.
     Petition,
+    /// It is stuck among others in cramped ground.
+    Gridlock,
     EnterLink,
     LeaveLink,
     GoHome,
@@ -59,6 +62,7 @@ pub(super) enum Note {
 pub(super) struct Outlook<'a> {
     pub clock: &'a Clock,
     pub groups: &'a Groups,
+    pub gridlocks: &'a Gridlocks,
     pub traffic: &'a Traffic,
     pub scheduler: &'a PathScheduler,
 }
@@ -101,8 +105,8 @@ impl<'a> Survey<'a> {
                 self.stride();
                 self.walk(elapsed);
             }
-            Mode::Walking => self.walk(elapsed),
-            _ => self.rest(elapsed),
+            Mode::Walking => self.unless_shunted(|survey| survey.walk(elapsed)),
+            _ => self.unless_shunted(|survey| survey.rest(elapsed)),
         }
         // An answer is lost if it comes while its agent is disabled.
         if let Some(pending) = &self.journey.pending
@@ -129,6 +133,19 @@ impl<'a> Survey<'a> {
     /// Heads for a point that it does not mean to stop at.
     pub fn steer_for(&mut self, aim: Vec2) {
         (self.walker.aim, self.walker.braking) = (aim, false);
+    }
+
+    /// One that is shunted still keeps track of its route, but goes where it is told, no firmer than the rest.
+    #[inline]
+    fn unless_shunted(&mut self, steer: impl FnOnce(&mut Self)) {
+        let told = self.walker.aim;
+        steer(self);
+        // One that was disabled may have missed the end of its gridlock.
+        self.walker.shunted &= !self.outlook.gridlocks.is_empty();
+        if self.walker.shunted {
+            self.steer_for(told);
+            self.walker.give = self.journey.lightness;
+        }
     }
 
     fn set_pace(&mut self) {

@@ -55,6 +55,8 @@ pub struct Walker {
     /// Whether it means to stop at `aim`.
     pub(super) braking: bool,
     pub(super) chasing: bool,
+    /// Whether a gridlock sets its aim.
+    pub(super) shunted: bool,
     /// Whether it has stopped for good, rather than to wait for a route.
     pub(super) settled: bool,
     /// Whether it must take its bearings in this tick, though it is not its turn.

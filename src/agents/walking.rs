@@ -44,7 +44,7 @@ impl Survey<'_> {
         let journey = &mut *self.journey;
         if left < journey.least_left - self.walker.radius / 2.0 || journey.standing().waiting_at.is_some() {
             (journey.least_left, journey.stalled) = (left, 0.0);
-        } else {
+        } else if !self.walker.shunted || journey.stalled < DESPAIR_SECONDS / 2.0 {
             journey.stalled += elapsed;
         }
         let stops = journey.ahead().len() == 1 && journey.live_order().is_none_or(|order| !order.passing);
@@ -55,8 +55,8 @@ impl Survey<'_> {
         }
         self.watch_route(waypoint, elapsed);
         let meets_others = self.outlook.clock.settings.avoidance.mode != AvoidanceMode::None && self.walker.layers != 0;
-        if self.walker.mode == Mode::Walking && meets_others {
-            self.mind_the_crowd();
+        if self.walker.mode == Mode::Walking && meets_others && !self.walker.shunted {
+            self.mind_the_crowd(elapsed);
         }
     }
 
@@ -200,7 +200,8 @@ impl Survey<'_> {
         let interval = self.outlook.clock.settings.scheduler.replan_interval;
         let stale = interval > 0.0 && journey.route_age > interval * (0.75 + self.walker.dice(1) / 2.0);
         let tries = |stalled: f32| ((stalled / JAM_SECONDS) as u32).checked_ilog2();
-        if tries(journey.stalled) > tries(journey.stalled - elapsed) {
+        // The pack at its goal is no jam.
+        if tries(journey.stalled) > tries(journey.stalled - elapsed) && !self.meets(Meets::SETTLED) {
             self.notes.push(Note::Jam(glance));
         } else if (walled_off || strayed || stale || journey.outdated) && journey.route_age >= SEARCH_SECONDS {
             self.notes.push(Note::Replan);

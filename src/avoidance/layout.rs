@@ -92,7 +92,7 @@ impl Layout {
         self.has_large = census.largest > self.ordinary;
         self.margin = CLOSING_STEPS * (census.fastest * around.seconds).min(4.0 * self.ordinary);
         self.one_layer = census.any_tag & census.missing_tag == 0 && Tag(census.any_tag).meets(Tag(census.any_tag));
-        self.sight = (SIGHT * self.ordinary).max(2.0 * self.ordinary + self.margin).max(0.01);
+        self.sight = (SIGHT * self.ordinary).max(self.touch(self.ordinary)).max(0.01);
         let widest = around.zone_sizes().map(|size| size.x).max().unwrap_or(0);
         loop {
             // Spare rows and columns keep a body's runs from wrapping round to far-off bodies.
@@ -109,6 +109,12 @@ impl Layout {
                 Err(_) => self.sight *= 2.0,
             }
         }
+    }
+
+    /// The distance within which a body of `radius` may touch an ordinary one in this step.
+    #[inline]
+    fn touch(&self, radius: f32) -> f32 {
+        radius + self.ordinary + self.margin
     }
 
     /// The row and column of a point. Ones off the map count as on its edge.
@@ -134,21 +140,35 @@ impl Stirred {
         self.0.clear();
         self.0.resize((count / 4).next_power_of_two(), 0);
         for body in bodies.filter(|body| matches!(body.presence, Presence::Resting | Presence::Walking)) {
-            let reach = layout.sight + (body.radius - layout.ordinary).max(0.0);
-            let [first, last] = [-reach, reach].map(|by| Self::patch(layout.place(body.position + by, body.zone)));
-            for row in first.0..=last.0 {
-                for column in first.1..=last.1 {
-                    let bit = self.bit((row, column));
-                    self.0[bit / 64] |= 1 << (bit % 64);
-                }
+            // Whoever it sees is to be surrounded too.
+            let reach = layout.sight + (body.radius - layout.ordinary).max(0.0) + layout.touch(layout.ordinary);
+            for patch in Self::patches(&body, reach, layout) {
+                let bit = self.bit(patch);
+                self.0[bit / 64] |= 1 << (bit % 64);
             }
         }
     }
 
     #[inline]
     pub fn covers(&self, place: (u32, u32)) -> bool {
-        let bit = self.bit(Self::patch(place));
+        self.has(Self::patch(place))
+    }
+
+    /// Whether all whom a body may touch are in the step.
+    pub fn surrounds(&self, body: &Body, layout: &Layout) -> bool {
+        Self::patches(body, layout.touch(body.radius), layout).all(|patch| self.has(patch))
+    }
+
+    #[inline]
+    fn has(&self, patch: (u32, u32)) -> bool {
+        let bit = self.bit(patch);
         self.0[bit / 64] >> (bit % 64) & 1 != 0
+    }
+
+    #[inline]
+    fn patches(body: &Body, reach: f32, layout: &Layout) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let [first, last] = [-reach, reach].map(|by| Self::patch(layout.place(body.position + by, body.zone)));
+        (first.0..=last.0).flat_map(move |row| (first.1..=last.1).map(move |column| (row, column)))
     }
 
     #[inline]

@@ -190,8 +190,12 @@ impl Sorted {
             let member = |entry: &Entry| &members[entry.pile as usize][usize::from(entry.card.offset)];
             for (nth, entry @ &Entry { card, pile }) in entries.iter().enumerate() {
                 prefetch(entries.get(nth + LOOK_AHEAD).map(member));
-                let body @ Body { speed, id, group, floor, presence, .. } =
+                let mut body @ Body { speed, id, group, floor, presence, .. } =
                     body_of(member(entry), pile as usize * PILE + usize::from(card.offset));
+                // It could be pushed into a sleeper who is left out.
+                if spare_sleepers && presence == Presence::Asleep && !stirred.surrounds(&body, layout) {
+                    body.give = 0.0;
+                }
                 (keys[nth], discs[nth]) = (card.key, Disc::of(&body));
                 traits[nth] = Traits { speed, id, group, floor, tag: Tag::of(&body), presence };
                 piles[pile as usize].ranks[usize::from(card.place)].store((first + nth) as u32, Relaxed);

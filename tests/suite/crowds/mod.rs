@@ -1,5 +1,6 @@
 //! Whole crowds, scored from their positions alone.
 
+mod gridlocks;
 mod referee;
 mod scene;
 
