@@ -83,7 +83,26 @@ pub(super) fn fitting(floor: &Floor, chunk: IVec2) -> ChunkMask {
     std::array::from_fn(|y| floor.fits_row(chunk * STRIDE + IVec2::new(0, y as i32)))
 }
 
-fn marked(mask: ChunkMask) -> impl Iterator<Item = IVec2> {
+/// The spots of a chunk that can be reached inside it from any of `sources`.
+pub(super) fn connected(floor: &Floor, chunk: IVec2, sources: impl IntoIterator<Item = IVec2>) -> ChunkMask {
+    let (fits, mut reached) = (fitting(floor, chunk), ChunkMask::default());
+    for local in sources.into_iter().map(|spot| spot - chunk * STRIDE) {
+        reached[local.y as usize] |= 1 << local.x;
+    }
+    // No diagonal step cuts a corner, so the four straight ones reach as much.
+    loop {
+        let row = |y: usize| reached.get(y).copied().unwrap_or(0);
+        let grown = std::array::from_fn(|y| {
+            (row(y) | row(y) << 1 | row(y) >> 1 | row(y + 1) | row(y.wrapping_sub(1))) & fits[y]
+        });
+        if std::mem::replace(&mut reached, grown) == grown {
+            return reached;
+        }
+    }
+}
+
+/// The marked spots, counted from the chunk's first.
+pub(super) fn marked(mask: ChunkMask) -> impl Iterator<Item = IVec2> {
     let rows = (0..).zip(mask).filter(|&(_, row)| row != 0);
     rows.flat_map(|(y, row)| (0..SIDE as i32).filter(move |x| row >> x & 1 != 0).map(move |x| IVec2::new(x, y)))
 }

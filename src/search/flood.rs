@@ -4,6 +4,7 @@
 //! from their neighbours, down and then up, until nothing improves. It needs no queue, so each
 //! row is one vector.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, mask32x16};
 use fearless_simd_macros::simd;
@@ -20,6 +21,7 @@ const DEAREST_STEP: f32 = 1000.0;
 type Plane = [[f32; SIDE]; SIDE];
 
 /// The cost of every step in a chunk, each filed under the later of its two rows and columns.
+#[derive(Zeroable)]
 pub(super) struct Flood {
     first: IVec2,
     /// Along a row, over 1, 2, 4 and 8 spots.
@@ -34,32 +36,28 @@ pub(super) struct Flood {
 
 impl Flood {
     /// Reads a chunk, and measures it from `source`.
-    pub fn from(floor: &Floor, chunk: IVec2, source: IVec2) -> Self {
+    pub fn from(floor: &Floor, chunk: IVec2, source: IVec2) -> Box<Self> {
         let mut flood = Self::new(floor, chunk);
-        flood.spread([source]);
+        flood.spread(source);
         flood
     }
 
-    /// Reads a chunk.
+    /// Reads a chunk, which has no distances until it is spread. Moving one by value can cost more
+    /// than flooding it.
     #[inline]
-    pub fn new(floor: &Floor, chunk: IVec2) -> Self {
-        let shut = [[SHUT; SIDE]; SIDE];
-        let first = chunk * STRIDE;
-        let mut flood = Self { first, across: [shut; 4], down: shut, fall: shut, rise: shut, distances: shut };
+    pub fn new(floor: &Floor, chunk: IVec2) -> Box<Self> {
+        let mut flood = bytemuck::zeroed_box::<Self>();
+        flood.first = chunk * STRIDE;
         dispatch!(Level::new(), simd => read_steps(simd, floor, fitting(floor, chunk), &mut flood));
         flood
     }
 
-    /// Measures every spot's distance from the nearest of `sources`.
-    pub fn spread(&mut self, sources: impl IntoIterator<Item = IVec2>) {
+    /// Measures every spot's distance from `source`.
+    pub fn spread(&mut self, source: IVec2) {
+        let local = source - self.first;
         self.distances = [[SHUT; SIDE]; SIDE];
-        let mut rows = 0;
-        for source in sources {
-            let local = source - self.first;
-            self.distances[local.y as usize][local.x as usize] = 0.0;
-            rows |= 1 << local.y;
-        }
-        dispatch!(Level::new(), simd => relax(simd, self, rows));
+        self.distances[local.y as usize][local.x as usize] = 0.0;
+        dispatch!(Level::new(), simd => relax(simd, self, local.y as usize));
     }
 
     /// The cost from the source to a spot, if it is in this chunk and can be reached inside it.
@@ -67,10 +65,6 @@ impl Flood {
     pub fn distance(&self, spot: IVec2) -> Option<f32> {
         let local = spot - self.first;
         self.distances.get(local.y as usize)?.get(local.x as usize).copied().filter(|&distance| distance < SHUT)
-    }
-
-    pub fn reached(&self) -> ChunkMask {
-        self.distances.map(|row| (0..SIDE).fold(0, |bits, x| bits | u16::from(row[x] < SHUT) << x))
     }
 
     /// Walks from a reached spot to the source, and reports each turn and then the source.
@@ -203,12 +197,10 @@ fn pour<S: Simd>(simd: S, flood: &mut Flood, from: usize, to: usize) -> bool {
 }
 
 #[simd]
-fn relax<S: Simd>(simd: S, flood: &mut Flood, sources: u16) {
-    for y in (0..SIDE).filter(|y| sources >> y & 1 != 0) {
-        settle(flood, y, f32x16::load_array_ref(simd, &flood.distances[y]));
-    }
+fn relax<S: Simd>(simd: S, flood: &mut Flood, source_row: usize) {
+    settle(flood, source_row, f32x16::load_array_ref(simd, &flood.distances[source_row]));
     // Rows with news for the row below them, and for the row above.
-    let (mut downward, mut upward) = (sources, sources);
+    let (mut downward, mut upward) = (1_u16 << source_row, 1_u16 << source_row);
     while downward | upward != 0 {
         while downward != 0 {
             let y = downward.trailing_zeros() as usize;

@@ -5,8 +5,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
-use super::chunk::{ChunkMask, SIDE, fitting};
-use super::flood::Flood;
+use super::chunk::{SIDE, STRIDE, connected, fitting, marked};
 use super::landmarks::Landmarks;
 use super::portals::Portals;
 use super::regions::Regions;
@@ -97,7 +96,8 @@ impl Planner {
     pub fn random_reachable(&self, from: Vec2, random: &mut impl Rng) -> Option<Vec2> {
         let home = self.footing(from)?;
         let regions = self.regions_from(self.region(home)?);
-        let mut area = self.floor.area();
+        let is_in_a_pocket = regions[0].0 & POCKET != 0;
+        let mut area = if is_in_a_pocket { Area::cell(home).grown(STRIDE) } else { self.floor.area() };
         let spot = loop {
             let mut draws = std::iter::repeat_with(|| {
                 IVec2::new(random.random_range(area.min.x..area.max.x), random.random_range(area.min.y..area.max.y))
@@ -122,12 +122,15 @@ impl Planner {
         {
             return Some(self.gate_region(gate));
         }
-        let flood = Flood::from(&self.floor, chunk, spot);
-        if let Some((gate, _)) = self.portals.gates_reached(chunk, &flood).next() {
+        let reached = connected(&self.floor, chunk, [spot]);
+        let is_reached = |&&gate: &&u32| {
+            let local = self.portals.gate(gate).spot.as_ivec2() - chunk * STRIDE;
+            reached[local.y as usize] >> local.x & 1 != 0
+        };
+        if let Some(&gate) = self.portals.gates_in(chunk).iter().find(is_reached) {
             return Some(self.gate_region(gate));
         }
-        let (y, row) = (0..).zip(flood.reached()).find(|&(_, row)| row != 0)?;
-        let first_spot = y * SIDE + row.trailing_zeros() as usize;
+        let first_spot = marked(reached).next().map(|local| local.y as usize * SIDE + local.x as usize)?;
         Some(Region(POCKET | (self.portals.layout.index(chunk) * SIDE * SIDE + first_spot) as u64))
     }
 
@@ -197,17 +200,11 @@ impl Planner {
     /// The spot in `regions` that is nearest to `goal`. `start` is in the first of them.
     pub(super) fn nearest_end(&self, regions: &[Region], start: IVec2, goal: Vec2) -> IVec2 {
         let layout = self.portals.layout;
-        let reachable = |chunk: IVec2| -> ChunkMask {
+        let reachable = |chunk: IVec2| {
             let gates = self.portals.gates_in(chunk).iter();
             let ours = gates.filter(|&&gate| regions.contains(&self.gate_region(gate)));
             let sources = ours.map(|&gate| self.portals.gate(gate).spot.as_ivec2());
-            let mut sources = sources.chain((chunk == layout.of(start)).then_some(start)).peekable();
-            if sources.peek().is_none() {
-                return ChunkMask::default();
-            }
-            let mut flood = Flood::new(&self.floor, chunk);
-            flood.spread(sources);
-            flood.reached()
+            connected(&self.floor, chunk, sources.chain((chunk == layout.of(start)).then_some(start)))
         };
         let goal = goal.clamp(Vec2::ZERO, self.floor.area().max.as_vec2());
         layout.nearest(&self.floor, goal, reachable).unwrap_or(start)
