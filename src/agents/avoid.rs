@@ -108,6 +108,6 @@ impl Walker {
     fn desired(&self, pace: f32, seconds: f32) -> Vec2 {
         let way = self.aim - self.position;
         let time = if self.braking { BRAKING_SECONDS.max(seconds) } else { seconds };
-        way / (way.length() / pace).max(time)
+        way * (pace / way.length().max(pace * time).max(f32::MIN_POSITIVE))
     }
 }

@@ -98,7 +98,7 @@ impl<'a> Lookout<'a> {
         std::iter::from_fn(move || self.advance())
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Option<Vec2> {
         while self.left <= 0.0 {
             let &to = self.waypoints.split_off_first()?;
@@ -116,7 +116,7 @@ impl<'a> Lookout<'a> {
 impl Iterator for Lookout<'_> {
     type Item = Sample;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Sample> {
         let point = self.advance()?;
         let (heading, cell) = (self.heading, cell_of(point));

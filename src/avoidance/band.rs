@@ -12,6 +12,8 @@ use super::sort::Sorted;
 use super::walls::{self, WallContact};
 use super::{AvoidanceMode, Step, Surroundings};
 
+/// This many bodies in a row are ruled clear of walls at once.
+const FILE: usize = 8;
 const MOST_FIRMINGS: usize = 4;
 const MOST_BRAKINGS: usize = 12;
 /// A body that turns back first slows to this share of its speed, and so cannot shiver.
@@ -88,10 +90,14 @@ impl Band {
     }
 
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
-        let bodies = sorted.discs[self.ranks.clone()].iter().zip(&sorted.traits[self.ranks.clone()]);
-        for (index, (disc, traits)) in (0..).zip(bodies) {
-            if let Some(floor) = around.zones[usize::from(traits.tag.zone())].get(usize::from(traits.floor)) {
-                walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
+        let (discs, traits) = (&sorted.discs[self.ranks.clone()], &sorted.traits[self.ranks.clone()]);
+        for (first, (discs, traits)) in (0..).step_by(FILE).zip(discs.chunks(FILE).zip(traits.chunks(FILE))) {
+            if !walls::are_far_from(discs, traits, around) {
+                for (index, (disc, traits)) in (first..).zip(discs.iter().zip(traits)) {
+                    if let Some(floor) = around.floor_of(traits) {
+                        walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
+                    }
+                }
             }
         }
     }

@@ -75,8 +75,7 @@ impl Contact {
         for (lane, &[a, b]) in pairs.iter().enumerate().take(LANES).filter(|&(lane, _)| !share[lane].is_nan()) {
             let (us, them) = (&sorted.traits[a as usize], &sorted.traits[b as usize]);
             let normal = if distance[lane] > 1e-4 { normal.lane(lane) } else { any_direction(us.id, them.id) };
-            let meets =
-                if limit[lane] < us.speed { [feeling(us, them), feeling(them, us)] } else { [Meets::empty(); 2] };
+            let meets = feelings(us, them, limit[lane] < us.speed);
             keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], meets });
         }
         depth.reduce_max()
@@ -146,14 +145,16 @@ fn is_still<S: Simd>(body: &Discs<S>, speed: f32x16<S>) -> mask32x16<S> {
     body.desired.dot(body.desired).simd_eq(0.0) & body.velocity.dot(body.velocity).simd_lt(speed * speed * 0.0025)
 }
 
+/// What each of two bodies feels. In a crowd no branch on this could be foreseen, hence the table.
 #[inline(always)]
-fn feeling(me: &Traits, other: &Traits) -> Meets {
-    match (me.group == other.group && me.group != 0, other.presence == Presence::Walking) {
-        (true, true) => Meets::COMPANION | Meets::WALKER,
-        (true, false) => Meets::COMPANION | Meets::SETTLED,
-        (false, true) => Meets::WALKER,
-        (false, false) => Meets::BYSTANDER,
-    }
+fn feelings(one: &Traits, other: &Traits, touch: bool) -> [Meets; 2] {
+    const FEELINGS: [[Meets; 2]; 3] = [
+        [Meets::empty(); 2],
+        [Meets::BYSTANDER, Meets::WALKER],
+        [Meets::COMPANION.union(Meets::SETTLED), Meets::COMPANION.union(Meets::WALKER)],
+    ];
+    let kinship = usize::from(touch) + usize::from(touch & (one.group == other.group) & (one.group != 0));
+    [other, one].map(|felt| FEELINGS[kinship][usize::from(felt.presence == Presence::Walking)])
 }
 
 /// Parts two bodies that stand on one point, each in a direction of its own.

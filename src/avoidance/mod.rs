@@ -35,7 +35,7 @@ pub use threads::{OneThread, Threads};
 use crate::grid::Floor;
 use crate::prefetch::prefetch;
 use band::Band;
-use sort::Sorted;
+use sort::{Sorted, Traits};
 pub(crate) use threads::for_each;
 
 /// How many bodies make one piece of work for a thread.
@@ -61,6 +61,11 @@ pub struct Surroundings<'a> {
 impl Surroundings<'_> {
     fn zone_sizes(&self) -> impl Iterator<Item = IVec2> {
         self.zones.iter().map(|floors| floors.first().map_or(IVec2::ZERO, |floor| floor.area().max))
+    }
+
+    #[inline]
+    fn floor_of(&self, traits: &Traits) -> Option<&Floor> {
+        self.zones[usize::from(traits.tag.zone())].get(usize::from(traits.floor)).copied()
     }
 
     fn level(&self) -> Level {

@@ -40,30 +40,30 @@ impl Runs {
 
     /// Shortens a block of scattered bodies that lies along a dense row, whose runs would be too long.
     #[inline(always)]
-    pub fn fit(&self, sorted: &Sorted, mut block: Range<usize>) -> Range<usize> {
-        let is_too_long = |block: &Range<usize>| {
-            let spread = sorted.keys[block.end - 1] - sorted.keys[block.start];
-            let crowded = |row| {
-                let keys = Self::keys(sorted, block, row);
-                let first = first_above(&sorted.keys, self.0[row as usize].start, keys.start);
-                sorted.keys.get(first + LONGEST_RUN).is_some_and(|&key| key < keys.end)
-            };
-            spread > 8 * FINENESS && (crowded(0) || crowded(2))
-        };
-        while is_too_long(&block) {
+    pub fn fit<S: Simd>(&self, simd: S, sorted: &Sorted, mut block: Range<usize>) -> Range<usize> {
+        while sorted.keys[block.end - 1] - sorted.keys[block.start] > 8 * FINENESS
+            && (self.is_too_long(simd, sorted, &block, 0) || self.is_too_long(simd, sorted, &block, 2))
+        {
             block.end -= block.len() / 2;
         }
         block
     }
 
+    #[inline(always)]
+    fn is_too_long<S: Simd>(&self, simd: S, sorted: &Sorted, block: &Range<usize>, row: u32) -> bool {
+        let keys = Self::keys(sorted, block, row);
+        let first = first_above(simd, &sorted.keys, self.0[row as usize].start, keys.start);
+        sorted.keys.get(first + LONGEST_RUN).is_some_and(|&key| key < keys.end)
+    }
+
     /// Moves on to `block`, and returns its runs with no rank twice.
     #[inline(always)]
-    fn advance(&mut self, sorted: &Sorted, block: &Range<usize>) -> [Range<usize>; 3] {
+    fn advance<S: Simd>(&mut self, simd: S, sorted: &Sorted, block: &Range<usize>) -> [Range<usize>; 3] {
         let (mut covered, mut runs) = (0, self.0.clone());
         for (row, (cursor, run)) in (0..).zip(self.0.iter_mut().zip(&mut runs)) {
             let keys = Self::keys(sorted, block, row);
-            *cursor =
-                first_above(&sorted.keys, cursor.start, keys.start)..first_above(&sorted.keys, cursor.end, keys.end);
+            *cursor = first_above(simd, &sorted.keys, cursor.start, keys.start)
+                ..first_above(simd, &sorted.keys, cursor.end, keys.end);
             *run = cursor.start.max(covered)..cursor.end;
             if run.len() > LONGEST_RUN {
                 let start = block.start.saturating_sub(LONGEST_RUN / 2).clamp(run.start, run.end - LONGEST_RUN);
@@ -77,11 +77,14 @@ impl Runs {
 
 /// The first rank from `rank` on whose key is at least `key`, found a vector at a time.
 #[inline(always)]
-fn first_above(keys: &[u32], mut rank: usize, key: u32) -> usize {
-    while let Some(window) = keys[rank..].first_chunk::<32>() {
-        let below: u32 = window.iter().map(|&other| u32::from(other < key)).sum();
-        rank += below as usize;
-        if below < 32 {
+fn first_above<S: Simd>(simd: S, keys: &[u32], mut rank: usize, key: u32) -> usize {
+    while let Some(window) = keys[rank..].first_chunk::<{ 2 * LANES }>() {
+        let mut below = 0;
+        for half in window.chunks_exact(LANES) {
+            below += u32x16::from_slice(simd, half).simd_lt(key).to_bitmask().count_ones() as usize;
+        }
+        rank += below;
+        if below < window.len() {
             return rank;
         }
     }
@@ -104,7 +107,7 @@ impl<S: Simd> Nearest<S> {
         ranks: u32x16<S>,
         me: &Discs<S>,
     ) -> Self {
-        let runs = runs.advance(sorted, block);
+        let runs = runs.advance(simd, sorted, block);
         let nobody = u32x16::splat(simd, NOBODY);
         let mut lists = [nobody; MAX_NEIGHBOURS];
         let mut tags = nobody;

@@ -213,10 +213,10 @@ fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
     let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS).max(1)).max(1);
     let spare = &mut vec![Entry::default(); entries.len()];
     for shift in (0..bits).step_by(digit_bits as usize) {
-        let digit = |entry: &Entry| (entry.card.key >> shift & ((1 << digit_bits) - 1)) as usize % (1 << DIGIT_BITS);
-        let mut starts = [0; 1 << DIGIT_BITS];
+        let digit = |entry: &Entry| (entry.card.key >> shift & ((1 << digit_bits) - 1)) as usize;
+        let mut starts = vec![0; 1 << digit_bits];
         entries.iter().for_each(|entry| starts[digit(entry)] += 1);
-        counts_to_starts(&mut starts[..1 << digit_bits]);
+        counts_to_starts(&mut starts);
         for entry in entries.iter() {
             let start = &mut starts[digit(entry)];
             spare[*start as usize] = *entry;

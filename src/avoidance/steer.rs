@@ -227,7 +227,7 @@ pub(super) fn steer<S: Simd>(
     let response = f32x16::splat(simd, around.seconds / (around.seconds + INERTIA_SECONDS));
     let mut start = first;
     while start < band.ranks.end {
-        let ranks = runs.fit(sorted, start..band.ranks.end.min(start + LANES));
+        let ranks = runs.fit(simd, sorted, start..band.ranks.end.min(start + LANES));
         let (velocities, steps) = (&mut velocities[start - first..ranks.end - first], &mut steps[start - first..]);
         if around.settings.mode == AvoidanceMode::None {
             block.me = Discs::gather(

@@ -5,7 +5,9 @@
 
 use glam::{IVec2, Vec2};
 
+use super::Surroundings;
 use super::lanes::Disc;
+use super::sort::Traits;
 use crate::grid::{Area, Floor, cell_of};
 
 /// How much faster than its own speed a body can be pushed.
@@ -14,6 +16,8 @@ const TOP_SPEED: f32 = 1.35;
 const LONGEST_STEP: f32 = 8.0;
 /// How far a body may sink into a wall, as a share of its radius.
 const SLOP: f32 = 0.005;
+/// Bodies that are spread over more cells than this are quicker to test one by one.
+const WIDEST_FILE: i32 = 48;
 
 /// A body may not move along `normal` faster than `limit`.
 pub(super) struct WallContact {
@@ -37,10 +41,30 @@ pub(super) fn top_speed(speed: f32, seconds: f32) -> f32 {
     (speed * TOP_SPEED).min(LONGEST_STEP / seconds)
 }
 
+#[inline]
+fn reach(disc: &Disc, speed: f32, seconds: f32) -> f32 {
+    disc.radius() + top_speed(speed, seconds) * seconds
+}
+
+/// Whether some bodies that lie close together are sure to reach no wall in this step.
+#[inline]
+pub(super) fn are_far_from(discs: &[Disc], traits: &[Traits], around: &Surroundings) -> bool {
+    let (mut min, mut max, mut alike) = (Vec2::MAX, Vec2::MIN, true);
+    for (disc, its) in discs.iter().zip(traits) {
+        let reach = reach(disc, its.speed, around.seconds);
+        (min, max) = (min.min(disc.position() - reach), max.max(disc.position() + reach));
+        alike &= (its.tag.0 == traits[0].tag.0) & (its.floor == traits[0].floor);
+    }
+    let near = Area::spanning(min, max);
+    alike
+        && near.size().max_element() <= WIDEST_FILE
+        && around.floor_of(&traits[0]).is_some_and(|floor| !floor.has_wall(near))
+}
+
 /// Lists the walls that a body could reach in this step.
 #[inline]
 pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u32, out: &mut Vec<WallContact>) {
-    let (centre, reach) = (disc.position(), disc.radius() + top_speed(speed, seconds) * seconds);
+    let (centre, reach) = (disc.position(), reach(disc, speed, seconds));
     if floor.may_have_wall(centre, reach) && disc.give() > 0.0 {
         list(floor, disc, speed, seconds, reach, body, out);
     }

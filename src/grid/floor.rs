@@ -185,7 +185,7 @@ impl Floor {
 
     /// False only if no wall is within `reach`, at most 27, of a point on the map. Much quicker than
     /// a certain answer.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_have_wall(&self, point: Vec2, reach: f32) -> bool {
         let (cell, reach) = (point.as_ivec2(), (reach as i32 + 1).min(27));
         let (first, last) = ((cell.y - reach).div_euclid(BAND), (cell.y + reach) / BAND);
