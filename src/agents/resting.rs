@@ -35,7 +35,7 @@ impl Survey<'_> {
     /// hollows in the pack. Says whether it is doing so.
     fn close_ranks(&mut self) -> bool {
         let (walker, clock) = (&mut *self.walker, self.outlook.clock);
-        let (Some(home), Some(group)) = (&self.journey.home, self.outlook.groups.get(walker.group)) else {
+        let (Some(home), Some(group)) = (&mut self.journey.home, self.outlook.groups.get(walker.group)) else {
             return false;
         };
         let pace = walker.pace * CLOSING_PACE;
@@ -44,7 +44,12 @@ impl Survey<'_> {
             && self.journey.order.as_ref().is_some_and(|order| order.range == 0.0);
         if closing {
             (walker.aim, walker.braking) = (home.place, false);
-            walker.pace = pace.min(home.place.distance(walker.position)).max(pace / 100.0);
+            let out = home.place.distance(walker.position);
+            walker.pace = pace.min(out).max(pace / 100.0);
+            // This is as near as the pack lets it get, so walking home afterwards would only stir it.
+            if walker.step.meets.contains(Meets::SETTLED) {
+                home.leash = home.leash.max(out + Home::PLAY * walker.radius);
+            }
         }
         closing
     }
