@@ -75,7 +75,7 @@ impl Register<'_> {
     /// the rest of its group, or they would take turns at the goal for ever.
     pub fn holder(&self, (cell, direction): Crossing) -> Option<Rank> {
         let claim = self.cell(cell)?.claims[direction];
-        let is_of_its_pack = self.walker.settled && claim.group != 0 && claim.group == self.walker.group;
+        let is_of_its_pack = self.walker.settled && self.walker.belongs_to(claim.group);
         (claim.until > self.now && claim.holder != self.walker.id && !is_of_its_pack).then_some(claim.rank)
     }
 
@@ -95,8 +95,7 @@ impl Register<'_> {
 
     /// Whether somebody of another group is about to stop in a cell.
     pub fn is_strangers_goal(&self, cell: IVec2) -> bool {
-        let stranger = |group: u32| group == 0 || group != self.walker.group;
-        self.cell(cell).is_some_and(|cell| cell.goal_until > self.now && stranger(cell.goal_group))
+        self.cell(cell).is_some_and(|cell| cell.goal_until > self.now && !self.walker.belongs_to(cell.goal_group))
     }
 
     /// Whether those who wait to go the other way are next, ahead of one who has waited `since`.

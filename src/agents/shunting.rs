@@ -157,8 +157,7 @@ impl Board<'_> {
     /// It then settles as it would anywhere, rather than shunt the pack about.
     fn has_come_to_its_pack(&self, me: usize) -> bool {
         let group = self.pieces[me].walker.group;
-        let mut met = self.met(me, JOINING_DISTANCE);
-        group != 0 && met.any(|(other, _)| other.walker.settled && other.walker.group == group)
+        self.met(me, JOINING_DISTANCE).any(|(other, _)| other.walker.settled && other.walker.belongs_to(group))
     }
 
     fn others_in(&self, area: Area, me: usize) -> impl Iterator<Item = usize> {

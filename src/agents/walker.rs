@@ -102,6 +102,11 @@ impl Walker {
         (mixed >> 16) as f32 / 65536.0
     }
 
+    /// Group 0 is no group at all.
+    pub(super) fn belongs_to(&self, group: u32) -> bool {
+        group != 0 && group == self.group
+    }
+
     pub(super) fn is_under_way(&self) -> bool {
         matches!(self.mode, Mode::Walking | Mode::Far)
     }

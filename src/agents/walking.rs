@@ -45,6 +45,7 @@ impl Survey<'_> {
         if left < journey.least_left - self.walker.radius / 2.0 || journey.standing().waiting_at.is_some() {
             (journey.least_left, journey.stalled) = (left, 0.0);
         } else if !self.walker.shunted || journey.stalled < DESPAIR_SECONDS / 2.0 {
+            // Standing aside for a long column must not end in despair.
             journey.stalled += elapsed;
         }
         let stops = journey.ahead().len() == 1 && journey.live_order().is_none_or(|order| !order.passing);

@@ -92,11 +92,12 @@ impl Band {
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
         let (discs, traits) = (&sorted.discs[self.ranks.clone()], &sorted.traits[self.ranks.clone()]);
         for (first, (discs, traits)) in (0..).step_by(FILE).zip(discs.chunks(FILE).zip(traits.chunks(FILE))) {
-            if !walls::are_far_from(discs, traits, around) {
-                for (index, (disc, traits)) in (first..).zip(discs.iter().zip(traits)) {
-                    if let Some(floor) = around.floor_of(traits) {
-                        walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
-                    }
+            if walls::are_far_from(discs, traits, around) {
+                continue;
+            }
+            for (index, (disc, traits)) in (first..).zip(discs.iter().zip(traits)) {
+                if let Some(floor) = around.floor_of(traits) {
+                    walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
                 }
             }
         }
