@@ -10,8 +10,9 @@ use super::PlannerId;
 use crate::grid::{Area, Floor};
 use crate::search::{Goals, Route, RouteStatus};
 
-/// A hash table may be under half full.
-const SLOT_BYTES: usize = size_of::<(Key, Entry)>() * 7 / 3;
+/// An entry in a table that may be under half full, and its route without the legs. It is not a
+/// `size_of`, so that the same routes are evicted whatever the width of a pointer.
+const ENTRY_BYTES: usize = 197;
 
 /// The planner stands for the grid, the size class and the cost profile.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -57,7 +58,7 @@ struct Entry {
 
 impl Entry {
     fn bytes(&self) -> usize {
-        SLOT_BYTES + size_of::<Route>() + self.route.memory()
+        ENTRY_BYTES + self.route.memory()
     }
 }
 

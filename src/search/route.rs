@@ -143,6 +143,6 @@ impl Route {
     }
 
     pub(crate) fn memory(&self) -> usize {
-        size_of_val(&*self.waypoints) + size_of_val(&*self.hops)
+        8 * self.waypoints.len() + 16 * self.hops.len()
     }
 }
