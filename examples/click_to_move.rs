@@ -10,7 +10,7 @@ fn main() -> AppExit {
         .add_plugins((DefaultPlugins, ThrongPlugin::default(), ThrongGizmosPlugin))
         .add_systems(Startup, set_up)
         .add_systems(Update, obey_clicks)
-        .add_observer(|ended: On<OrderEnded>| println!("{}: {:?}", ended.entity, ended.outcome))
+        .add_observer(|ended: On<OrderEnded>| info!("{}: {:?}", ended.entity, ended.outcome))
         .run()
 }
 

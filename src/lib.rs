@@ -68,6 +68,7 @@
 //! | `formats` | Tiled, LDtk and PNG in [`maps`] |
 //! | `assets` | `formats`, and the `asset` module: maps through the asset server, with hot reload |
 //! | `gizmos` | The `gizmos` module: debug drawing |
+//! | `renderer` | `gizmos`, and just enough of Bevy to draw the examples in a window or a browser |
 //! | `cli` | `formats`, and the `throng` program without its window |
 //! | `sim` (default) | All of those, and the window |
 

@@ -51,6 +51,23 @@ pub fn load_with(path: impl AsRef<Path>, selection: &Selection) -> Result<Grid, 
     load_from(&mut read_file, path.as_ref(), selection)
 }
 
+/// Reads a map from memory, where there may be no files, as in a browser. `name` gives the format
+/// by its extension. A map that refers to other files needs [`load`] or the asset server.
+///
+/// ```
+/// let grid = throng::maps::from_bytes("yard.txt", b"..#\n...", &Default::default())?;
+/// assert_eq!(grid.size().x, 3);
+/// # Ok::<(), throng::maps::MapError>(())
+/// ```
+pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8], selection: &Selection) -> Result<Grid, MapError> {
+    let name = name.as_ref();
+    let mut only_itself = |file: &Path| match file == name {
+        true => Ok(bytes.to_vec()),
+        false => Err(MapError::new("a map that is read from memory cannot refer to this file").in_file(file)),
+    };
+    load_from(&mut only_itself, name, selection)
+}
+
 /// The files that [`load_with`] reads: the map's own, and its tilesets, templates and levels.
 ///
 /// This loads the map. If that fails, the list ends where loading did, and may name a missing file.

@@ -31,7 +31,9 @@ mod depth_first;
 mod dstar_lite;
 mod tree;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::graph::{Graph, GraphError, Node, check_node};
 use best_first::BestFirst;

@@ -3,9 +3,11 @@ use std::io::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::json;
+use throng::maps;
 
-use super::{assert_says, load};
+use super::{assert_says, load, show};
 
 /// Tile 1 is plain, 2 has a shape, 3 to 6 have properties or a class, and 7 is a tree of 2×2
 /// tiles whose trunk is at the lower right.
@@ -53,7 +55,7 @@ fn pack(gids: &[u32], compression: &str) -> String {
     match compression {
         "zlib" => ZlibEncoder::new(&mut packed, Compression::fast()).write_all(&bytes).unwrap(),
         "gzip" => GzEncoder::new(&mut packed, Compression::fast()).write_all(&bytes).unwrap(),
-        "zstd" => packed = zstd::encode_all(&bytes[..], 1).unwrap(),
+        "zstd" => packed = compress_to_vec(&bytes[..], CompressionLevel::Fastest),
         _ => packed = bytes,
     }
     BASE64_STANDARD.encode(packed)
@@ -77,6 +79,29 @@ fn every_encoding_gives_the_same_grid() {
         walls["data"] = pack(&WALLS, compression).into();
         assert_eq!(load(&[("a.tmj", tmj(walls.clone(), json!([])))], None, None), WALL_ROWS);
     }
+}
+
+#[test]
+fn zstd_may_have_several_frames_and_is_checked() {
+    let frame = |gids| BASE64_STANDARD.decode(pack(gids, "zstd")).unwrap();
+    let read_packed = |packed: &[u8]| {
+        let data = format!("<data encoding='base64' compression='zstd'>{}</data>", BASE64_STANDARD.encode(packed));
+        read(&layer_with("Walls", &data), None)
+    };
+    let mut packed = [frame(&WALLS[..5]), frame(&WALLS[5..])].concat();
+    assert_eq!(read_packed(&packed), WALL_ROWS);
+    assert_says(&read_packed(&packed[..packed.len() - 1]), "the tiles cannot be unpacked");
+    *packed.last_mut().unwrap() ^= 1;
+    assert_says(&read_packed(&packed), "their checksum is wrong");
+}
+
+#[test]
+fn a_map_in_memory_must_be_whole() {
+    let from_memory = |body: &str| show(maps::from_bytes("a.tmx", tmx(body).as_bytes(), &Default::default()));
+    let walls = layer("Walls", WALLS);
+    assert_eq!(from_memory(&walls), WALL_ROWS);
+    let needs_a_tileset = format!("<tileset firstgid='20' source='b.tsx'/>{}", layer("Ground", [20; 12]));
+    assert_says(&from_memory(&needs_a_tileset), "b.tsx: a map that is read from memory cannot refer to this file");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use ruzstd::decoding::StreamingDecoder;
 use serde::de::{Deserialize, Deserializer, SeqAccess, Visitor, value::SeqAccessDeserializer};
 
 /// A layer's or chunk's tiles as they are in the file.
@@ -43,11 +44,28 @@ fn unpack(text: &str, compression: &str, most: u64) -> Result<Vec<u8>, Box<dyn s
         "" => Box::new(&packed[..]),
         "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
         "gzip" => Box::new(flate2::bufread::GzDecoder::new(&packed[..])),
-        "zstd" => Box::new(zstd::Decoder::with_buffer(&packed[..])?),
+        "zstd" => return unpack_zstd(&packed, most),
         _ => return Err(format!("the compression `{compression:.20}` is unknown").into()),
     };
     let mut bytes = Vec::new();
     reader.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The decoder leaves the checksum, and any further frames, to its caller.
+fn unpack_zstd(mut packed: &[u8], most: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let mut bytes = Vec::new();
+    while !packed.is_empty() {
+        let mut frame = StreamingDecoder::new(&mut packed)?;
+        frame.by_ref().take(most - bytes.len() as u64).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 == most {
+            break;
+        }
+        let checksum = frame.decoder.get_checksum_from_data();
+        if checksum.is_some() && checksum != frame.decoder.get_calculated_checksum() {
+            return Err("their checksum is wrong".into());
+        }
+    }
     Ok(bytes)
 }
 
