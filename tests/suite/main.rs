@@ -6,6 +6,7 @@ mod assets;
 mod cli;
 mod crowds;
 mod game;
+mod golden;
 mod lab;
 mod maps;
 mod planning;
