@@ -83,8 +83,7 @@ fn main() -> ExitCode {
     let command = Cli::parse().command.unwrap_or_else(|| Command::View(View::default()));
     let print = |text: String| Ok(io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())?);
     let Err(error) = command.execute().and_then(print) else { return ExitCode::SUCCESS };
-    // A reader such as `head` has had all that it wants.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if output::is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     _ = writeln!(io::stderr(), "error: {error:#}");

@@ -28,6 +28,11 @@ pub fn progress(steps: u64, unit: &'static str) -> ProgressBar {
     bar.with_message(unit).with_finish(ProgressFinish::AndClear)
 }
 
+/// Whether a write failed only because a reader such as `head` has had all that it wants.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 enum Sink {
     File(AtomicWriteFile),
     /// A pipe or a device, which cannot be replaced.
@@ -47,7 +52,8 @@ impl Write for Sink {
     }
 }
 
-/// A file that takes the place of any other at its path only once it is finished.
+/// A file that takes the place of any other at its path only once it is finished. On Linux it has no
+/// name until then, so that nothing stays behind however the program ends.
 pub struct OutputFile {
     path: PathBuf,
     sink: BufWriter<Sink>,

@@ -1,6 +1,8 @@
 //! The program, run as a user runs it.
 
 mod maps;
+#[cfg(unix)]
+mod outputs;
 mod routes;
 mod run;
 

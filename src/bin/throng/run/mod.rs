@@ -7,14 +7,14 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPoolBuilder};
 use clap::{Args, ValueEnum, value_parser};
 use throng::Settings;
 use throng::scenario::{Scenario, Script, Simulation, TICKS_PER_SECOND};
 
 use crate::input::{MapPart, read_settings};
-use crate::output::{OutputFile, progress, render};
+use crate::output::{OutputFile, is_closed_pipe, progress, render};
 use report::{Report, Timings};
 use trace::Trace;
 
@@ -91,8 +91,8 @@ impl Run {
         let timings = self.play(&mut simulation, &mut trace)?;
 
         if let Some(mut file) = create_snapshot()? {
-            file.write(&simulation.save()?)?;
-            file.finish()?;
+            // Part of a snapshot is of no use to anybody, so here a closed pipe is an error like any other.
+            file.write(&simulation.save()?).and_then(|()| file.finish()).map_err(|error| anyhow!("{error:#}"))?;
         }
         trace.map(Trace::finish).transpose()?;
         render(&Report::new(simulation.world(), timings), self.json)
@@ -124,13 +124,13 @@ impl Run {
         let (script, rate) = (simulation.world().resource::<Script>(), f64::from(TICKS_PER_SECOND));
         let seconds_left = f64::from(script.seconds.unwrap_or(SECONDS)) - script.seconds_passed();
         let ticks = self.ticks.unwrap_or((seconds_left * rate).round() as u64);
-        trace.iter_mut().try_for_each(|trace| trace.record(simulation.world()))?;
+        self.record(trace, simulation)?;
 
         let (bar, began, mut timings) = (progress(ticks, "ticks"), Instant::now(), Timings::default());
         for tick in 1..=ticks {
             timings.time_tick(simulation);
-            if let Some(trace) = trace.as_mut().filter(|_| tick % self.trace_every == 0) {
-                trace.record(simulation.world())?;
+            if tick % self.trace_every == 0 {
+                self.record(trace, simulation)?;
             }
             bar.inc(1);
             if self.realtime {
@@ -138,6 +138,17 @@ impl Run {
             }
         }
         Ok(timings)
+    }
+
+    /// When the trace's reader leaves, the run ends, unless it still owes a snapshot.
+    fn record(&self, trace: &mut Option<Trace>, simulation: &mut Simulation) -> Result<()> {
+        match trace.as_mut().map_or(Ok(()), |trace| trace.record(simulation.world())) {
+            Err(error) if is_closed_pipe(&error) && self.save.is_some() => {
+                *trace = None;
+                Ok(())
+            }
+            recorded => recorded,
+        }
     }
 }
 
