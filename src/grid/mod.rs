@@ -202,6 +202,16 @@ impl Grid {
         self.index(cell).and_then(|index| self.locks_at(index).into_iter().find(|&lock| lock != 0)).unwrap_or(0)
     }
 
+    /// Whether one of the map's own [blocks](Self::block) covers a cell, whatever obstacle does.
+    pub fn has_block(&self, cell: IVec2) -> bool {
+        self.index(cell).is_some_and(|index| self.blocks[index] > 0)
+    }
+
+    /// The keys of the map's own [door](Self::set_door) on a cell, whatever obstacle covers it.
+    pub fn door(&self, cell: IVec2) -> u32 {
+        self.index(cell).and_then(|index| self.locks.get(index).copied()).unwrap_or(0)
+    }
+
     /// Whether a walker with the default profile may be in a cell.
     pub fn is_free(&self, cell: IVec2) -> bool {
         self.ground(self.terrain(cell)).cost.is_finite() && !self.is_blocked(cell) && self.lock(cell) == 0

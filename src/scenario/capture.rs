@@ -12,14 +12,16 @@ use crate::{Walker, maps};
 impl Scenario {
     /// The scenario that starts where a world now is: its map as painted, its doors, links and
     /// obstacles, the events still to come, and each agent with its behaviour or last goal.
+    ///
+    /// What it returns can be [spawned](Self::spawn). A world that no scenario may describe, such as
+    /// one with agents on a map that is all wall, is an error.
     pub fn capture(world: &mut World) -> Result<Self, ScenarioError> {
         let grid = world.query::<&NavGrid>().single(world).ok().map(|grid| Grid::clone(grid));
-        let (Some(mut grid), Some(script)) = (grid, world.get_resource::<Script>().cloned()) else {
+        let (Some(grid), Some(script)) = (grid, world.get_resource::<Script>().cloned()) else {
             return Err(ScenarioError::nothing_spawned());
         };
         let now = script.seconds_passed();
-        let obstacles = lift_obstacles(world, &mut grid, now);
-        let blocks = runs(&grid, |cell| grid.is_blocked(cell).into());
+        let blocks = runs(&grid, |cell| grid.has_block(cell).into());
         let blocks = blocks.map(|(cells, _)| Event { at: 0.0, block: Some(cells), clear: None });
         let to_come = script.events.iter().map(|event| Event { at: (event.at - now as f32).max(0.0), ..*event });
         let usual = Grid::new(1, 1).map_err(ScenarioError::new)?;
@@ -28,12 +30,12 @@ impl Scenario {
             let row = TerrainRow { cost: Some(ground.cost), pace: Some(ground.pace) };
             (ground != usual.ground(material.terrain())).then_some((material, row))
         });
-        Ok(Self {
+        let scenario = Self {
             rows: Some(maps::to_text(&grid)),
             terrain: terrain.collect(),
-            doors: runs(&grid, |cell| grid.lock(cell)).map(|(area, keys)| Door { area, keys }).collect(),
+            doors: runs(&grid, |cell| grid.door(cell)).map(|(area, keys)| Door { area, keys }).collect(),
             links: grid.links().map(|(_, &link)| link.into()).collect(),
-            obstacles,
+            obstacles: obstacles(world, &grid, now),
             events: blocks.chain(to_come).collect(),
             groups: groups(world, &grid),
             reactions: world.get_resource::<MonsterReactions>().map(|reactions| reactions.0.clone()),
@@ -43,29 +45,24 @@ impl Scenario {
             seconds: script.seconds,
             seed: script.seed,
             ..default()
-        })
+        };
+        let refused =
+            |error: ScenarioError| ScenarioError::new(format_args!("the scene cannot be saved: {}", error.cause));
+        scenario.checked_grid().map(|_| scenario).map_err(refused)
     }
 }
 
-/// The obstacles, whose marks are taken off the grid so that they are not saved twice.
-fn lift_obstacles(world: &mut World, grid: &mut Grid, now: f64) -> Vec<Barrier> {
-    let mut query = world.query::<(AnyOf<(&Barrier, &Obstacle)>, Option<&Transform>)>();
-    let mut barriers = Vec::new();
-    for ((barrier, obstacle), transform) in query.iter(world) {
-        let standing = obstacle.zip(transform).map(|(obstacle, transform)| {
-            let (centre, half) = (transform.translation.xy(), (obstacle.size.abs() / 2.0 - 0.01).max(Vec2::ZERO));
-            (Area::spanning(centre - half, centre + half).intersection(grid.area()), obstacle.keys)
-        });
-        let standing = standing.filter(|(area, _)| !area.is_empty());
-        match standing {
-            Some((area, 0)) => grid.unblock(area),
-            Some((area, _)) => grid.set_door(area, 0),
-            None => {}
-        }
-        let fixed =
-            standing.map(|(area, keys)| Barrier { area: area.into(), keys, slide: None, gate: None, phase: 0.0 });
-        barriers.extend(barrier.map(|barrier| Barrier { phase: barrier.phase + now as f32, ..*barrier }).or(fixed));
-    }
+/// The scenario's barriers as far into their cycles as they are, and any other obstacle as a fixed one.
+fn obstacles(world: &mut World, grid: &Grid, now: f64) -> Vec<Barrier> {
+    let fixed = |(obstacle, transform): (&Obstacle, &Transform)| {
+        let (centre, half) = (transform.translation.xy(), (obstacle.size.abs() / 2.0 - 0.01).max(Vec2::ZERO));
+        let area = Area::spanning(centre - half, centre + half).intersection(grid.area());
+        let barrier = Barrier { area: area.into(), keys: obstacle.keys, slide: None, gate: None, phase: 0.0 };
+        (!area.is_empty()).then_some(barrier)
+    };
+    let mut barriers: Vec<_> = world.query::<&Barrier>().iter(world).map(|barrier| barrier.after(now)).collect();
+    let mut others = world.query_filtered::<(&Obstacle, &Transform), Without<Barrier>>();
+    barriers.extend(others.iter(world).filter_map(fixed));
     barriers.sort_by_key(|barrier| (barrier.area.1, barrier.area.0));
     barriers
 }
@@ -92,7 +89,7 @@ fn groups(world: &mut World, grid: &Grid) -> Vec<Group> {
     for (entity, agent, transform, _) in agents {
         let (team, priority) = entity.get::<Member>().map(|member| (member.team, member.priority)).unwrap_or_default();
         let (hold, behaviour) = (entity.contains::<HoldPosition>(), Behaviour::of(entity));
-        let order = entity.get::<Destination>().filter(|_| behaviour.is_none());
+        let order = entity.get::<Destination>().filter(|_| behaviour.as_ref().is_none_or(Behaviour::wanders));
         let goal = order.and_then(|order| order.points().last()).filter(|&goal| grid.check_point(goal).is_ok());
         let kind = Group { team, priority, hold, behaviour, ..Group::like(agent) };
         let start = transform.translation.xy();
@@ -105,10 +102,10 @@ fn groups(world: &mut World, grid: &Grid) -> Vec<Group> {
         }
     }
     let finish = |(kind, starts, goals): (Group, Vec<Vec2>, Vec<Vec2>)| {
-        if goals.iter().all(|&goal| goal == goals[0]) {
+        if kind.behaviour.is_none() && goals.iter().all(|&goal| goal == goals[0]) {
             Group { starts, goal: goals.first().copied(), ..kind }
         } else {
-            Group { starts, goals: Some(goals), ..kind }
+            Group { starts, goals: Some(goals).filter(|goals| !goals.is_empty()), ..kind }
         }
     };
     groups.into_iter().map(finish).collect()

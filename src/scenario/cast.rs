@@ -110,13 +110,14 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
         if group.hold {
             world.insert_batch(new.iter().map(|&member| (member, HoldPosition)));
         }
+        if let Some(behaviour) = &group.behaviour {
+            behaviour.begin(world, group, new, starts);
+        }
+        // These take the place of a wanderer's first goal.
         let orders = group.goals.iter().flat_map(|goals| &goals[done..]);
         world.insert_batch(
             new.iter().copied().zip(orders.map(|&goal| Destination::point(goal).with_priority(priority))),
         );
-        if let Some(behaviour) = &group.behaviour {
-            behaviour.begin(world, group, new, starts);
-        }
     }
     if let Some(goal) = group.goal {
         let formation = group.formation.map_or(Formation::Cluster, Formation::from);

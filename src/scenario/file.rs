@@ -161,7 +161,7 @@ impl Scenario {
         let mut wanderers = self.groups.iter_mut().filter(|group| group.behaviour == Some(Behaviour::Wander));
         let mut left = Some(count);
         for group in &mut wanderers {
-            (group.starts, group.count) = (Vec::new(), Some(left.take().unwrap_or(0)));
+            (group.starts, group.goals, group.count) = (Vec::new(), None, Some(left.take().unwrap_or(0)));
         }
         self.groups.extend(left.map(Group::wanderers));
         self

@@ -18,7 +18,7 @@ const MAX_PLANNERS: usize = 1024;
 const MAX_PLANNED_CELLS: usize = 1 << 29;
 
 /// Agents of one kind. They need either `starts` or a `count`, and have at most one of `goal`,
-/// `goals` and `behaviour`.
+/// `goals` and `behaviour`, except that wanderers and heroes may have `goals`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Group {
@@ -50,7 +50,7 @@ pub struct Group {
     pub goal: Option<Vec2>,
     /// The shape that they take up at `goal`.
     pub formation: Option<Shape>,
-    /// A goal for each.
+    /// A goal for each. Those who wander go there first.
     pub goals: Option<Vec<Vec2>>,
     /// What they do of their own accord.
     pub behaviour: Option<Behaviour>,
@@ -155,7 +155,8 @@ impl Group {
         ensure(self.area.is_none() || self.count.is_some(), "area", "it needs a `count`")?;
         each("starts", &self.starts, |start| check_point(grid, start))?;
 
-        let tasks = [self.goal.is_some(), self.goals.is_some(), self.behaviour.is_some()];
+        let wanders = self.behaviour.as_ref().is_some_and(Behaviour::wanders);
+        let tasks = [self.goal.is_some(), self.goals.is_some() && !wanders, self.behaviour.is_some()];
         let at_most_one = tasks.into_iter().filter(|&given| given).count() <= 1;
         ensure(at_most_one, "", "a group may have only one of `goal`, `goals` and `behaviour`")?;
         self.goal.iter().try_for_each(|&goal| grid.check_point(goal)).blame("goal")?;

@@ -105,7 +105,7 @@ impl Scenario {
     }
 
     /// Its grid, if every value makes sense on that.
-    fn checked_grid(&self) -> Checked<Grid> {
+    pub(super) fn checked_grid(&self) -> Checked<Grid> {
         let mut agents = 0_usize;
         each("group", &self.groups, |group| {
             agents = agents.saturating_add(group.size());

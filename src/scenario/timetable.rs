@@ -79,7 +79,26 @@ impl Barrier {
             positive("gate.closed", closed, 1e6)?;
             positive("gate.open", open, 1e6)?;
         }
-        amount("phase", self.phase)
+        // A capture adds the time that has passed, so there is no upper limit.
+        let phase = self.phase;
+        ensure(
+            phase.is_finite() && phase >= 0.0,
+            "phase",
+            format_args!("it is {phase}, but must be finite and 0 or more"),
+        )
+    }
+
+    /// The barrier that starts as this one is after some time.
+    pub(super) fn after(&self, seconds: f64) -> Self {
+        let time = seconds + f64::from(self.phase);
+        // Whole cycles are dropped, since a small `f32` is more exact. Two cycles need never end together.
+        let phase = match (self.slide, self.gate) {
+            (None, None) => 0.0,
+            (Some(slide), None) => time % (2.0 * f64::from(slide.seconds)),
+            (None, Some(gate)) => time % f64::from(gate.closed + gate.open),
+            (Some(_), Some(_)) => time,
+        };
+        Self { phase: phase as f32, ..*self }
     }
 
     /// The cells that it covers at a time, unless it is open then.

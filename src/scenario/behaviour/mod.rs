@@ -57,6 +57,11 @@ impl Behaviour {
         }
     }
 
+    /// Whether it picks its goals at random, so that a group may give the first ones.
+    pub(super) fn wanders(&self) -> bool {
+        matches!(self, Self::Wander | Self::Hero)
+    }
+
     /// Sets the new members of a group going.
     pub(super) fn begin(&self, world: &mut World, group: &Group, members: &[Entity], starts: &[Vec2]) {
         let source = &mut world.resource_mut::<Script>().into_inner().dice;

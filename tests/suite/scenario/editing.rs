@@ -1,4 +1,3 @@
-use throng::prelude::*;
 use throng::scenario::{self, Cells, Group, gallery};
 
 use super::*;
@@ -48,54 +47,4 @@ fn a_new_group_keeps_clear_of_those_who_are_there() {
     let group = Group { count: Some(40), area: Some(Cells(0, 0, 10, 10)), ..default() };
     assert_eq!(scenario::spawn_group(simulation.world(), &group).unwrap().len(), 40);
     assert!(places(&mut simulation)[1..].iter().all(|place| place.distance(Vec2::splat(5.0)) >= 3.4));
-}
-
-fn through_a_file(simulation: &mut Simulation) -> Simulation {
-    start(&Scenario::capture(simulation.world()).unwrap().to_toml())
-}
-
-#[test]
-fn a_capture_of_any_built_in_scenario_has_its_agents_and_map() {
-    for exhibit in gallery() {
-        let mut simulation = Simulation::new(&exhibit.scenario()).unwrap();
-        play(&mut simulation, 3);
-        let mut copy = through_a_file(&mut simulation);
-        assert_eq!(places(&mut copy), places(&mut simulation), "{}", exhibit.name);
-        assert_eq!(all::<Agent>(&mut copy), all::<Agent>(&mut simulation));
-        let [ours, theirs] = [&mut simulation, &mut copy].map(|simulation| {
-            let behaviours = Scenario::capture(simulation.world()).unwrap().groups.into_iter().map(|it| it.behaviour);
-            simulation.tick();
-            (behaviours.collect::<Vec<_>>(), throng::maps::to_movingai(grid(simulation)))
-        });
-        assert!(ours == theirs, "{}", exhibit.name);
-    }
-}
-
-#[test]
-fn a_capture_keeps_edits_orders_and_events_to_come() {
-    let mut simulation = start(
-        "size = [30, 10]
-        event = [{ at = 0, block = [1, 8, 3, 2] }, { at = 3, clear = [1, 8, 1, 1] }]
-        group = [{ starts = [[2, 2]], behaviour = 'wander' }]",
-    );
-    let agent = member(&mut simulation, 0);
-    scenario::release(simulation.world(), agent);
-    simulation.world().entity_mut(agent).insert(Destination::point(Vec2::new(25.0, 2.0)));
-    simulation.world().spawn((Obstacle::door(Vec2::splat(2.0), 4), Transform::from_xyz(20.0, 8.0, 0.0)));
-    grid(&mut simulation).paint(Area::new(10, 5, 2, 2), Terrain::SWAMP);
-    grid(&mut simulation).set_door(Area::new(14, 6, 2, 3), 2);
-    grid(&mut simulation).add_link(Link::two_way(IVec2::new(28, 9), IVec2::new(6, 9))).unwrap();
-    play(&mut simulation, 1);
-
-    let mut copy = through_a_file(&mut simulation);
-    for _ in 0..12 {
-        let [ours, theirs] = [&mut simulation, &mut copy].map(|simulation| {
-            play(simulation, 1);
-            let grid = grid(simulation);
-            let cells = grid.area().cells().map(|cell| (grid.terrain(cell), grid.is_blocked(cell), grid.lock(cell)));
-            (cells.collect::<Vec<_>>(), grid.links().map(|(_, link)| *link).collect::<Vec<_>>())
-        });
-        assert!(ours == theirs);
-    }
-    assert!(places(&mut copy)[0].distance(Vec2::new(25.0, 2.0)) < 0.3);
 }

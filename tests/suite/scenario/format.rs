@@ -24,6 +24,12 @@ fn faults_are_named_with_their_line() {
         ("[[event]]\nat = 1\nblock = [1, 1, 2, 2, 2]", "line 4: block: expected 4 numbers, not 5"),
         ("[[obstacle]]\narea = [1, 1, 1, 1]\ngate = { closed = 0, open = 1 }", "line 4: obstacle[0].gate.closed"),
         ("[[obstacle]]\narea = [-2000000000, 0, 2000000005, 1]", "line 3: obstacle[0].area: its edges must be within"),
+        ("[[obstacle]]\narea = [1, 1, 1, 1]\nphase = inf", "line 4: obstacle[0].phase: it is inf"),
+        ("[[obstacle]]\narea = [1, 1, 1, 1]\nphase = -1", "line 4: obstacle[0].phase: it is -1"),
+        (
+            "[[group]]\ncount = 1\ngoals = [[1, 1]]\nbehaviour.monster = {}",
+            "line 2: group[0]: a group may have only one",
+        ),
         ("[[group]]\ncount = 1\nweight = 0", "line 4: group[0].weight: it is 0, but must be 0.000001 to 1000000"),
         ("[[band]]\nup_to = 5\nfrequency = 0\nreaction = 'flee'", "line 2: at least one band"),
         ("[[group]]\ncount = 1\nraduis = 1", "line 4: unknown field `raduis`"),

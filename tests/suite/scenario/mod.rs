@@ -1,6 +1,7 @@
 //! Scenario files, behaviours, and editing a scenario while it runs.
 
 mod behaviours;
+mod capture;
 mod editing;
 mod format;
 

@@ -36,12 +36,12 @@ pub struct Coat {
 
 impl Coat {
     fn of(grid: &Grid, cell: IVec2) -> Self {
-        Self { terrain: grid.terrain(cell), lock: grid.lock(cell) }
+        Self { terrain: grid.terrain(cell), lock: grid.door(cell) }
     }
 
     fn apply(self, grid: &mut Grid, cell: IVec2) {
         grid.paint(Area::cell(cell), self.terrain);
-        if grid.lock(cell) != self.lock {
+        if grid.door(cell) != self.lock {
             grid.set_door(Area::cell(cell), self.lock);
         }
     }

@@ -43,6 +43,18 @@ fn undo_brings_back_the_scenario_as_it_was() -> Result<()> {
 }
 
 #[test]
+fn undo_leaves_no_door_where_a_locked_obstacle_has_been() -> Result<()> {
+    let gate = "{ area = [2, 2, 2, 2], keys = 4, gate = { closed = 0.1, open = 9 } }";
+    let mut sandbox = sandbox(&format!("size = [9, 9]\nobstacle = [{gate}]"))?;
+    sandbox.tick();
+    sandbox.paint(Area::new(0, 0, 5, 5), Brush::Terrain(Terrain::ROAD));
+    (0..9).for_each(|_| sandbox.tick());
+    sandbox.undo_stroke();
+    assert_eq!(Scenario::capture(sandbox.simulation.world())?.doors, []);
+    Ok(())
+}
+
+#[test]
 fn in_a_saved_scene_only_key_holders_pass_the_door() -> Result<()> {
     for has_key in [true, false] {
         let mut edited = sandbox("size = [30, 20]")?;
