@@ -15,8 +15,8 @@ use bevy_egui::{EguiContexts, EguiInput, EguiPlugin, EguiPrimaryContextPass, egu
 
 use super::draw::Gpu;
 use super::logic::count::grouped;
-use super::panel::{self, Tab};
-use super::shell::{Leaving, Shell};
+use super::panel::{self, PanelState};
+use super::shell::{Leaving, Shell, Tab};
 use super::source::Source;
 use super::{keys, palette, theme};
 
@@ -115,6 +115,7 @@ fn stretch_taps(mut input: Single<&mut EguiInput>, mut held: Local<Vec<egui::Eve
 fn frame(
     mut contexts: EguiContexts,
     mut shell: NonSendMut<Shell>,
+    mut state: Local<PanelState>,
     mut gpu: Local<Option<Gpu>>,
     (device, queue, time): (Res<RenderDevice>, Res<RenderQueue>, Res<Time<Real>>),
 ) -> bevy::prelude::Result {
@@ -130,7 +131,7 @@ fn frame(
             shell.lab.pass_time(time.delta_secs().min(0.1));
         }
     }
-    panel::show(context, shell, gpu);
+    panel::show(context, &mut state, shell, gpu);
     shell.scene.send_controls(shell.tab != Tab::Lab);
     Ok(())
 }

@@ -3,9 +3,10 @@
 use bevy::math::Vec2;
 use bevy_egui::egui::{self, Context, Key, Modifiers, Ui};
 
+use super::actions;
+use super::engine::Sandbox;
 use super::files::Purpose;
-use super::panel::{Tab, toolbar};
-use super::shell::{Leaving, Shell};
+use super::shell::{Leaving, Shell, Tab};
 use super::tools::Tool;
 
 /// Screen points a second.
@@ -50,20 +51,20 @@ pub fn obey(context: &Context, shell: &mut Shell) {
         shell.tools.tool = tool;
     }
     type Action = fn(&mut Shell);
-    let actions: [(Modifiers, Key, Action); 11] = [
-        (Modifiers::COMMAND, Key::Z, toolbar::undo),
+    let shortcuts: [(Modifiers, Key, Action); 11] = [
+        (Modifiers::COMMAND, Key::Z, actions::undo),
         (Modifiers::COMMAND, Key::O, |shell| shell.picker.ask(Purpose::Open)),
         (Modifiers::COMMAND, Key::S, |shell| shell.picker.ask(Purpose::SaveScenario)),
         (Modifiers::COMMAND, Key::Q, |shell| shell.leave(Leaving::Quit)),
-        (Modifiers::NONE, Key::Space, toolbar::toggle_pause),
-        (Modifiers::NONE, Key::Period, toolbar::step),
-        (Modifiers::NONE, Key::R, toolbar::restart),
+        (Modifiers::NONE, Key::Space, actions::toggle_pause),
+        (Modifiers::NONE, Key::Period, actions::step),
+        (Modifiers::NONE, Key::R, actions::restart),
         (Modifiers::NONE, Key::H, |shell| shell.shows_keys ^= true),
         (Modifiers::NONE, Key::F, |shell| shell.scene.follow ^= true),
         (Modifiers::NONE, Key::Home, |shell| (shell.scene.camera, shell.scene.follow) = (None, false)),
-        (Modifiers::NONE, Key::Escape, |shell| shell.scene.engine.send(|sandbox| sandbox.select(Vec::new(), false))),
+        (Modifiers::NONE, Key::Escape, |shell| shell.scene.engine.send(Sandbox::deselect)),
     ];
-    actions.into_iter().filter(|&(modifiers, key, _)| take(modifiers, key)).for_each(|(.., action)| action(shell));
+    shortcuts.into_iter().filter(|&(modifiers, key, _)| take(modifiers, key)).for_each(|(.., action)| action(shell));
     if shell.tab != Tab::Lab {
         travel(context, shell);
     }
@@ -82,7 +83,7 @@ fn travel(context: &Context, shell: &mut Shell) {
     if scene.status.hero.is_none() {
         pan += heading;
     } else if heading != Vec2::ZERO || context.input(|input| letters.iter().any(|&key| input.key_released(key))) {
-        scene.engine.send(move |sandbox| sandbox.steer(heading));
+        scene.engine.send(move |sandbox| sandbox.steer_hero(heading));
     }
     if pan != Vec2::ZERO && !context.egui_wants_keyboard_input() {
         let mut camera = scene.view();

@@ -1,8 +1,10 @@
 //! The desktop window. It uses only the library's public API.
 //!
 //! The [`engine`] runs a scenario on a thread of its own. A [`scene`] holds what that last looked
-//! like, [`draw`] puts it on screen, and [`panel`] lays the controls out round it.
+//! like, and [`draw`] puts it on screen. The [`shell`] owns the scene and the [`lab`]; the [`panel`] and
+//! the [`keys`] act on the shell. Imports run only that way.
 
+mod actions;
 mod app;
 mod camera;
 mod draw;
@@ -14,11 +16,11 @@ mod logic;
 mod palette;
 mod panel;
 mod scene;
+mod search_widgets;
 mod shell;
 mod source;
 mod theme;
 mod tools;
-mod viewport;
 
 use std::path::PathBuf;
 

@@ -11,11 +11,11 @@ use throng::lab::reactions::Reactions;
 use throng::scenario::{self, Reaction, Simulation};
 
 use super::camera::Camera;
-use super::draw::{CrowdLayer, Gpu, MapLayer, SketchLayer, WashLayer};
-use super::engine::{Engine, Lens, Overlays, Pace, Picture, Sandbox, Status, TICK};
+use super::draw::{CrowdLayer, Gpu, LineLayer, MapLayer, RasterLayer};
+use super::engine::{Drawing, Engine, FrameData, Overlays, Pace, Sandbox, Status, TICK, View};
 use super::logic::count;
 use super::logic::history::{History, Sample};
-use super::logic::limit::{LimitSearch, Verdict};
+use super::logic::limit::{Decision, LimitSearch};
 use super::logic::watch::FileWatch;
 use super::source::Source;
 
@@ -115,8 +115,8 @@ pub struct Controls {
 #[derive(Default)]
 struct Layers {
     map: Option<MapLayer>,
-    wash: WashLayer,
-    sketch: SketchLayer,
+    shading: RasterLayer,
+    lines: LineLayer,
     crowd: CrowdLayer,
 }
 
@@ -138,57 +138,57 @@ pub struct Scene {
     /// What the slider was last set to, and the same until the crowd has come to that.
     pub chosen_count: Option<usize>,
     awaited_count: Option<usize>,
-    sent: Option<(Controls, Lens)>,
+    sent: Option<(Controls, View)>,
     edits_sent: u64,
-    /// When the engine last sent a picture, or had no reason to.
+    /// When the engine last sent a frame, or had no reason to.
     heard_at: Instant,
     layers: Layers,
 }
 
 impl Scene {
-    /// Takes up the engine's latest picture, if there is one.
+    /// Takes up the engine's latest frame, if there is one.
     pub fn catch_up(&mut self, gpu: &Gpu, context: &Context, frame_ms: f32) -> Result<()> {
         self.history.push_frame(frame_ms);
-        let Picture { status, new_map, patches, figures, gathering, sketch, wash, samples, refusal } =
-            match self.engine.pictures.try_recv() {
-                Ok(picture) => picture,
-                Err(TryRecvError::Empty) => return Ok(()),
-                Err(TryRecvError::Disconnected) => {
-                    self.engine.pictures = crossbeam_channel::never();
-                    bail!("The simulation has stopped unexpectedly. Restart it, or open another scene.")
-                }
-            };
+        let FrameData { status, drawing, samples, error } = match self.engine.frames.try_recv() {
+            Ok(frame) => frame,
+            Err(TryRecvError::Empty) => return Ok(()),
+            Err(TryRecvError::Disconnected) => {
+                self.engine.frames = crossbeam_channel::never();
+                bail!("The simulation has stopped unexpectedly. Restart it, or open another scene.")
+            }
+        };
+        let Drawing { new_map, patches, instances, gathering, lines, shading } = drawing;
         let (layers, began) = (&mut self.layers, Instant::now());
-        if let Some(figures) = &figures {
-            layers.crowd.upload(gpu, figures);
+        if let Some(instances) = &instances {
+            layers.crowd.upload(gpu, instances);
         }
         let draw_ms = (gathering + began.elapsed()).as_secs_f32() * 1e3;
         layers.map = new_map.map(|size| MapLayer::new(gpu, size)).or(layers.map.take());
         layers.map.iter().for_each(|map| patches.iter().for_each(|patch| map.apply(gpu, patch)));
-        if let Some(sketch) = &sketch {
-            layers.sketch.upload(gpu, sketch);
+        if let Some(lines) = &lines {
+            layers.lines.upload(gpu, lines);
         }
-        if let Some(wash) = wash {
-            layers.wash.upload(context, wash);
+        if let Some(raster) = shading {
+            layers.shading.upload(context, raster);
         }
         if status.hero.is_some() && new_map.is_some() {
             self.camera = self.camera.or(Some(Camera { zoom: 16.0, ..self.view() }));
             self.follow = true;
         }
-        self.awaited_count.take_if(|count| *count == status.agents || refusal.is_some());
+        self.awaited_count.take_if(|count| *count == status.agents || error.is_some());
         (self.status, self.heard_at) = (status, began);
         samples.into_iter().for_each(|sample| self.record(Sample { frame_ms, draw_ms, ..sample }));
-        refusal.map_or(Ok(()), |refusal| {
+        error.map_or(Ok(()), |error| {
             (self.limit_search, self.chosen_count) = (None, None);
-            Err(anyhow!(refusal))
+            Err(anyhow!(error))
         })
     }
 
     fn record(&mut self, sample: Sample) {
         self.history.push(sample);
         let count = match self.limit_search.as_mut().map(|search| search.feed(&sample)) {
-            Some(Verdict::Try(count)) => count,
-            Some(Verdict::Limit(count)) => {
+            Some(Decision::Try(count)) => count,
+            Some(Decision::Limit(count)) => {
                 (self.limit_search, self.limit) = (None, Some(count));
                 count
             }
@@ -207,22 +207,22 @@ impl Scene {
             self.heard_at = Instant::now();
         }
         let controls = Controls { pace, ..self.controls };
-        let lens = Lens { area: camera.visible(), zoom: camera.zoom, overlays: self.overlays.clone() };
-        let now = (controls, lens.clone());
+        let view = View { area: camera.visible(), zoom: camera.zoom, overlays: self.overlays.clone() };
+        let now = (controls, view.clone());
         if self.sent.as_ref() != Some(&now) {
             self.sent = Some(now);
             self.engine.send(move |sandbox| {
                 sandbox.pace = controls.pace;
                 sandbox.simulation.world().insert_resource(controls.settings);
-                sandbox.look_through(lens);
+                sandbox.set_view(view);
             });
         }
     }
 
     pub fn paint(&mut self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
         self.layers.map.iter().for_each(|map| map.paint(gpu, painter, camera));
-        self.layers.wash.paint(painter, camera);
-        self.layers.sketch.paint(gpu, painter, camera);
+        self.layers.shading.paint(painter, camera);
+        self.layers.lines.paint(gpu, painter, camera);
         self.layers.crowd.paint(gpu, painter, camera, lag);
     }
 
@@ -238,7 +238,7 @@ impl Scene {
 
     pub fn set_count(&mut self, count: usize) {
         (self.chosen_count, self.awaited_count) = (Some(count), Some(count));
-        self.engine.send(move |sandbox| sandbox.wanted = Some(count));
+        self.engine.send(move |sandbox| sandbox.set_population(count));
     }
 
     pub fn room(&self) -> usize {

@@ -11,11 +11,10 @@ use throng::scenario::Scenario;
 
 use super::draw::Gpu;
 use super::files::{self, FilePicker, Purpose};
-use super::lab::{Lab, LabView};
+use super::lab::Lab;
 use super::logic::count;
 use super::logic::guard::Guard;
 use super::logic::watch::FileWatch;
-use super::panel::{Tab, profile};
 use super::scene::{Loading, Opening, Scene};
 use super::source::{LARGE, Source};
 use super::tools::Tools;
@@ -23,6 +22,18 @@ use crate::input::read_settings;
 
 /// How often the scene's files are looked at.
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
+
+/// The page of the side panel. The lab also takes the place of the scene.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Crowd,
+    Tune,
+    Profile,
+    See,
+    Scenes,
+    Lab,
+}
 
 /// Whatever ends the present scene.
 pub enum Leaving {
@@ -43,9 +54,7 @@ pub struct Shell {
     pub scene: Scene,
     pub loading: Option<Loading>,
     pub lab: Lab,
-    pub lab_view: LabView,
     pub tab: Tab,
-    pub profile_page: profile::Page,
     pub tools: Tools,
     pub picker: FilePicker,
     pub guard: Guard<Leaving>,
@@ -64,9 +73,7 @@ impl Shell {
             scene,
             loading: None,
             lab: Lab::new()?,
-            lab_view: LabView::default(),
             tab: Tab::default(),
-            profile_page: profile::Page::default(),
             tools: Tools::default(),
             picker: FilePicker::default(),
             guard: Guard::default(),

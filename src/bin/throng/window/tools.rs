@@ -6,7 +6,7 @@ use throng::grid::{Area, Terrain, cell_of};
 
 use super::camera::Camera;
 use super::draw::colour_of;
-use super::engine::{Brush, March, Recruit};
+use super::engine::{AgentTemplate, Brush, MoveOrder};
 use super::palette;
 use super::scene::Scene;
 
@@ -50,13 +50,18 @@ pub struct Tools {
     pub tool: Tool,
     /// The side of the brush, in cells.
     pub size: i32,
-    pub recruit: Recruit,
+    pub template: AgentTemplate,
     press: Option<Press>,
 }
 
 impl Default for Tools {
     fn default() -> Self {
-        Self { tool: Tool::Select, size: 3, recruit: Recruit { team: 1, radius: 0.4, has_key: true }, press: None }
+        Self {
+            tool: Tool::Select,
+            size: 3,
+            template: AgentTemplate { team: 1, radius: 0.4, has_key: true },
+            press: None,
+        }
     }
 }
 
@@ -99,7 +104,7 @@ impl Tools {
     fn drag(&mut self, scene: &mut Scene, to: Vec2) {
         let Some(Press { button, began, last }) = self.press else { return };
         self.press = Some(Press { button, began, last: to });
-        let (recruit, dabs) = (self.recruit, cells_along(last, to).into_iter().map(|cell| self.dab(cell)));
+        let (template, dabs) = (self.template, cells_along(last, to).into_iter().map(|cell| self.dab(cell)));
         match (button, self.tool) {
             (PointerButton::Middle, _) => {
                 let view = scene.view();
@@ -111,7 +116,7 @@ impl Tools {
             }
             (PointerButton::Primary, Tool::Spawn) => {
                 let dabs: Vec<Area> = dabs.step_by(self.size as usize).chain([self.dab(cell_of(to))]).collect();
-                scene.edit(move |sandbox| dabs.into_iter().for_each(|dab| sandbox.recruit(dab, recruit)));
+                scene.edit(move |sandbox| dabs.into_iter().for_each(|dab| sandbox.spawn(dab, template)));
             }
             _ => {}
         }
@@ -123,9 +128,9 @@ impl Tools {
             (PointerButton::Primary, Tool::Select) if is_click => sandbox.select_at(began, 2.0 * CLICK / zoom, shift),
             (PointerButton::Primary, Tool::Select) => sandbox.select_within([began, last], shift),
             (PointerButton::Secondary, _) => {
-                sandbox.march(March { front: [began, if is_click { began } else { last }], queued: shift });
+                sandbox.order(MoveOrder { front: [began, if is_click { began } else { last }], queued: shift });
             }
-            _ => sandbox.undo.end_stroke(),
+            _ => sandbox.end_stroke(),
         });
     }
 
@@ -150,7 +155,7 @@ impl Tools {
             }
             (_, Tool::Paint(Brush::Terrain(terrain)), Some(brush)) => outline(brush, colour_of(terrain, 1.0)),
             (_, Tool::Paint(Brush::Door), Some(brush)) => outline(brush, palette::AMBER),
-            (_, Tool::Spawn, Some(brush)) => outline(brush, palette::nth(self.recruit.team.into())),
+            (_, Tool::Spawn, Some(brush)) => outline(brush, palette::nth(self.template.team.into())),
             _ => {}
         }
     }

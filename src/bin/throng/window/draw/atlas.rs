@@ -20,7 +20,7 @@ pub enum Shape {
     /// A disc with a chevron.
     Walker,
     /// A large unit, with a shield.
-    Brute,
+    Large,
     /// A swept wing.
     Flier,
     /// A star.
@@ -28,7 +28,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    const ALL: [Self; 4] = [Self::Walker, Self::Brute, Self::Flier, Self::Hero];
+    const ALL: [Self; 4] = [Self::Walker, Self::Large, Self::Flier, Self::Hero];
 
     /// Signed distances to the body, and to the white mark on it.
     fn distances(self, point: Vec2) -> (f32, f32) {
@@ -40,7 +40,7 @@ impl Shape {
         let disc = point.length() - 1.0;
         match self {
             Self::Walker => (disc, bar(vec2(0.55, 0.0), vec2(0.1, 0.42)) - 0.13),
-            Self::Brute => {
+            Self::Large => {
                 let shield = ((point.length() - 0.66).abs() - 0.1).max(0.25 - point.x);
                 (disc, shield.min(point.distance(vec2(-0.1, 0.0)) - 0.24))
             }

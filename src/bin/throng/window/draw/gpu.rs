@@ -24,7 +24,7 @@ pub(super) enum Program {
     /// One triangle an agent.
     Sprites,
     /// The pixels that [`Gpu::scatter`] has written.
-    Specks,
+    Points,
     Strokes,
 }
 
@@ -34,7 +34,7 @@ impl Program {
         match self {
             Self::Map => (include_str!("map.wgsl"), "map", 6),
             Self::Sprites => (include_str!("crowd.wgsl"), "sprite", 3),
-            Self::Specks => (include_str!("specks.wgsl"), "speck", 6),
+            Self::Points => (include_str!("points.wgsl"), "point", 6),
             Self::Strokes => (include_str!("strokes.wgsl"), "stroke", 6),
         }
     }
@@ -158,17 +158,17 @@ impl Gpu {
         })
     }
 
-    /// Writes figures into `specks`, which has a word for each pixel of the viewport. For shapes of
+    /// Writes instances into `points`, which has a word for each pixel of the viewport. For shapes of
     /// a pixel or two, that is far quicker than setting up a triangle or even a point for each.
-    pub(super) fn scatter(&self, view: View, figures: &Buffer, count: u32, specks: &mut Option<Buffer>) {
+    pub(super) fn scatter(&self, view: View, instances: &Buffer, count: u32, points: &mut Option<Buffer>) {
         let size = 4 * (2.0 * view.half_size).ceil().as_u64vec2().element_product().max(1);
-        let (specks, view) = (self.reserve(specks, size), self.uniforms(view, count));
+        let (points, view) = (self.reserve(points, size), self.uniforms(view, count));
         let buffers =
-            ((0, view.as_entire_binding()), (3, figures.as_entire_binding()), (4, specks.as_entire_binding()));
+            ((0, view.as_entire_binding()), (3, instances.as_entire_binding()), (4, points.as_entire_binding()));
         let layout = self.scatter.get_bind_group_layout(0).into();
         let bindings = self.device.create_bind_group("scatter", &layout, &BindGroupEntries::with_indices(buffers));
         let mut commands = self.device.create_command_encoder(&default());
-        commands.clear_buffer(specks, 0, Some(size));
+        commands.clear_buffer(points, 0, Some(size));
         let mut pass = commands.begin_compute_pass(&default());
         pass.set_pipeline(&self.scatter);
         pass.set_bind_group(0, &*bindings, &[]);

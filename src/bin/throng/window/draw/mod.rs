@@ -1,4 +1,4 @@
-//! Draws a map, a crowd and a sketch of lines, each with one draw call inside egui's pass.
+//! Draws a map, a crowd and the lines of overlays, each with one draw call inside egui's pass.
 
 mod atlas;
 mod gpu;
@@ -14,7 +14,7 @@ pub use atlas::Shape;
 pub use gpu::Gpu;
 use gpu::{Program, View};
 pub use map::{MapLayer, Patch, colour_of};
-pub use shapes::{Figure, Sketch, Wash};
+pub use shapes::{Instance, Lines, Raster};
 
 /// The radius, in pixels, below which nothing of a sprite could be made out.
 const SMALLEST_SPRITE: f32 = 1.25;
@@ -44,43 +44,43 @@ impl Batch {
 /// The agents of the last tick.
 #[derive(Default)]
 pub struct CrowdLayer {
-    figures: Batch,
+    instances: Batch,
     mean_radius: f32,
-    specks: Option<Buffer>,
+    points: Option<Buffer>,
 }
 
 impl CrowdLayer {
-    pub fn upload(&mut self, gpu: &Gpu, figures: &[Figure]) {
-        self.figures.upload(gpu, figures);
-        let some = figures.iter().step_by(figures.len() / 64 + 1);
-        self.mean_radius = some.clone().map(Figure::radius).sum::<f32>() / some.count().max(1) as f32;
+    pub fn upload(&mut self, gpu: &Gpu, instances: &[Instance]) {
+        self.instances.upload(gpu, instances);
+        let some = instances.iter().step_by(instances.len() / 64 + 1);
+        self.mean_radius = some.clone().map(Instance::radius).sum::<f32>() / some.count().max(1) as f32;
     }
 
     /// Draws each agent `lag` of a step back, so that the crowd glides between ticks.
     pub fn paint(&mut self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
         let mut view = View::new(camera, painter);
         // A sparse crowd is drawn larger than life, or it would be lost on a large map.
-        let room_each = camera.viewport.area() / self.figures.count.max(1) as f32;
+        let room_each = camera.viewport.area() / self.instances.count.max(1) as f32;
         view.least_radius = (0.13 * room_each.sqrt()).min(3.2) * painter.pixels_per_point();
         view.lag = lag;
         let radius = view.least_radius.max(self.mean_radius * view.scale);
-        match &self.figures.buffer {
-            Some(figures) if radius < SMALLEST_SPRITE => {
-                gpu.scatter(view, figures, self.figures.count, &mut self.specks);
-                gpu.paint(painter, Program::Specks, view, &gpu.atlas, self.specks.as_ref(), 1);
+        match &self.instances.buffer {
+            Some(instances) if radius < SMALLEST_SPRITE => {
+                gpu.scatter(view, instances, self.instances.count, &mut self.points);
+                gpu.paint(painter, Program::Points, view, &gpu.atlas, self.points.as_ref(), 1);
             }
-            _ => self.figures.paint(gpu, painter, Program::Sprites, view, &gpu.atlas),
+            _ => self.instances.paint(gpu, painter, Program::Sprites, view, &gpu.atlas),
         }
     }
 }
 
 /// The lines and dots of overlays.
 #[derive(Default)]
-pub struct SketchLayer(Batch);
+pub struct LineLayer(Batch);
 
-impl SketchLayer {
-    pub fn upload(&mut self, gpu: &Gpu, sketch: &Sketch) {
-        self.0.upload(gpu, &sketch.strokes);
+impl LineLayer {
+    pub fn upload(&mut self, gpu: &Gpu, lines: &Lines) {
+        self.0.upload(gpu, &lines.strokes);
     }
 
     pub fn paint(&self, gpu: &Gpu, painter: &Painter, camera: &Camera) {
@@ -90,11 +90,12 @@ impl SketchLayer {
 
 /// Shading over the map.
 #[derive(Default)]
-pub struct WashLayer(Option<(Area, TextureHandle)>);
+pub struct RasterLayer(Option<(Area, TextureHandle)>);
 
-impl WashLayer {
-    pub fn upload(&mut self, context: &Context, wash: Option<Wash>) {
-        self.0 = wash.map(|wash| (wash.area, context.load_texture("wash", wash.image, TextureOptions::NEAREST)));
+impl RasterLayer {
+    pub fn upload(&mut self, context: &Context, raster: Option<Raster>) {
+        self.0 =
+            raster.map(|raster| (raster.area, context.load_texture("raster", raster.image, TextureOptions::NEAREST)));
     }
 
     pub fn paint(&self, painter: &Painter, camera: &Camera) {

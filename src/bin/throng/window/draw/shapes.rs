@@ -10,7 +10,7 @@ use super::Shape;
 /// One agent, in the 20 bytes that `crowd.wgsl` reads.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Figure {
+pub struct Instance {
     position: Vec2,
     /// Its last step, in 1/4096 of a cell.
     step: [i16; 2],
@@ -22,7 +22,7 @@ pub struct Figure {
     look: u8,
 }
 
-impl Figure {
+impl Instance {
     #[inline]
     pub fn new(position: Vec2, step: Vec2, heading: Vec2, radius: f32) -> Self {
         Self {
@@ -35,7 +35,7 @@ impl Figure {
     }
 
     #[inline]
-    pub fn dressed(self, shape: Shape, colour: Color32, selected: bool) -> Self {
+    pub fn styled(self, shape: Shape, colour: Color32, selected: bool) -> Self {
         Self { colour: [colour.r(), colour.g(), colour.b()], look: shape as u8 | u8::from(selected) << 7, ..self }
     }
 
@@ -56,11 +56,11 @@ pub(super) struct Stroke {
 
 /// Lines and dots at places given in cells, with widths given in screen points.
 #[derive(Default)]
-pub struct Sketch {
+pub struct Lines {
     pub(super) strokes: Vec<Stroke>,
 }
 
-impl Sketch {
+impl Lines {
     /// What comes after this many is left out, so that an overlay cannot stall the window.
     const MOST: usize = 150_000;
 
@@ -84,13 +84,13 @@ impl Sketch {
     }
 }
 
-/// A see-through picture to lay over an area of the map.
-pub struct Wash {
+/// A translucent image to lay over an area of the map.
+pub struct Raster {
     pub area: Area,
     pub image: ColorImage,
 }
 
-impl Wash {
+impl Raster {
     /// Asks for the colour of each square of `side` cells that touches `area`. The squares are
     /// numbered from the map's corner, so that they stay put as the view moves.
     pub fn of_squares(area: Area, side: i32, colour: impl FnMut(IVec2) -> Color32) -> Self {

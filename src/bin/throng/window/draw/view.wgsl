@@ -13,7 +13,7 @@ struct View {
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var picture: texture_2d<f32>;
+@group(0) @binding(1) var image: texture_2d<f32>;
 @group(0) @binding(2) var smoothly: sampler;
 
 // From cells to pixels, counted from the middle of the viewport.
@@ -35,10 +35,10 @@ fn linear(srgb: vec3f) -> vec3f {
 }
 
 fn look_up(uv: vec2f) -> vec4f {
-    return textureSampleLevel(picture, smoothly, uv, 0.0);
+    return textureSampleLevel(image, smoothly, uv, 0.0);
 }
 
-// Of a figure. Alpha is 1 if it is selected.
+// Of an instance. Alpha is 1 if it is selected.
 fn colour_of(colour_and_look: u32) -> vec4f {
     return vec4f(linear(unpack4x8unorm(colour_and_look).rgb), f32(colour_and_look >> 31u));
 }

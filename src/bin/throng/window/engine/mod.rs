@@ -1,90 +1,41 @@
 //! Runs a scenario on a thread of its own, so that no tick, however slow, holds up the panel.
 //!
-//! The window sends closures to run between ticks, and gets [`Picture`]s back.
+//! The window sends closures to run between ticks, and gets [`FrameData`] back. The [`Sandbox`] that
+//! they run on is made of parts, each of which owns its state and knows only the world:
+//!
+//! | Part | Owns |
+//! |---|---|
+//! | [`population`] | The size of crowd that is wanted |
+//! | [`editor`] | The edits that can be undone |
+//! | [`selection`] | The selected agents |
+//! | [`profiler`] | The measurements of ticks |
+//! | [`extract`] | What the window has been sent to draw, with the [`overlays`] and the [`shading`] |
 
-mod edits;
+mod editor;
+mod extract;
+mod frame;
+mod inspection;
 #[cfg(test)]
 mod overlay_tests;
 mod overlays;
-mod picture;
-mod replays;
+mod pace;
+mod population;
+mod profiler;
+mod queries;
 mod sandbox;
+mod searches;
 mod selection;
+mod shading;
 #[cfg(test)]
 mod tests;
-mod washes;
+mod thread;
+mod view;
 
-use std::time::{Duration, Instant};
-
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, unbounded};
-
-pub use edits::{Brush, Recruit};
-pub use overlays::{Lens, Overlays};
-pub use picture::{Picture, Status};
-pub use sandbox::{Pace, Sandbox, TICK};
-pub use selection::{Inspection, March};
-pub use washes::Shading;
-
-type Task = Box<dyn FnOnce(&mut Sandbox) + Send>;
-
-/// How often a picture is offered while there are no ticks.
-const IDLE: Duration = Duration::from_millis(10);
-
-/// Dropping it ends the thread, after the tick in hand.
-pub struct Engine {
-    tasks: Sender<Task>,
-    pub pictures: Receiver<Picture>,
-}
-
-impl Engine {
-    /// Sets a sandbox up on a new thread. The receiver gets what else `set_up` made, or its error.
-    pub fn start<T: Send + 'static>(
-        set_up: impl FnOnce() -> anyhow::Result<(Sandbox, T)> + Send + 'static,
-    ) -> (Self, Receiver<anyhow::Result<T>>) {
-        let ((tasks, inbox), (outbox, pictures), (report, outcome)) = (unbounded(), bounded(1), bounded(1));
-        std::thread::spawn(move || match set_up() {
-            Ok((sandbox, made)) => {
-                _ = report.send(Ok(made));
-                run(sandbox, &inbox, &outbox);
-            }
-            Err(error) => _ = report.send(Err(error)),
-        });
-        (Self { tasks, pictures }, outcome)
-    }
-
-    pub fn send(&self, task: impl FnOnce(&mut Sandbox) + Send + 'static) {
-        _ = self.tasks.send(Box::new(task));
-    }
-
-    /// Sends a task whose answer is wanted.
-    pub fn ask<T: Send + 'static>(&self, task: impl FnOnce(&mut Sandbox) -> T + Send + 'static) -> Receiver<T> {
-        let (reply, answer) = bounded(1);
-        self.send(move |sandbox| _ = reply.send(task(sandbox)));
-        answer
-    }
-}
-
-fn run(mut sandbox: Sandbox, tasks: &Receiver<Task>, pictures: &Sender<Picture>) {
-    let mut due = Instant::now();
-    loop {
-        // Nothing is gathered for a window that has not yet taken the last picture.
-        if pictures.is_empty()
-            && let Some(picture) = sandbox.picture()
-        {
-            _ = pictures.send(picture);
-        }
-        let soon = Instant::now() + IDLE;
-        match tasks.recv_deadline(if sandbox.pace.paused { soon } else { soon.min(due) }) {
-            Ok(first) => [first].into_iter().chain(tasks.try_iter()).for_each(|task| task(&mut sandbox)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return,
-        }
-        if sandbox.pace.paused {
-            sandbox.match_crowd();
-        } else if Instant::now() >= due {
-            sandbox.tick();
-            // Lost time is not made up, so an overloaded run just goes slower.
-            due = (due + sandbox.pace.period()).max(Instant::now());
-        }
-    }
-}
+pub use editor::{AgentTemplate, Brush};
+pub use frame::{Drawing, FrameData, Status};
+pub use inspection::Inspection;
+pub use pace::{Pace, TICK};
+pub use sandbox::Sandbox;
+pub use selection::MoveOrder;
+pub use thread::Engine;
+pub use view::{Overlays, Shading, View};

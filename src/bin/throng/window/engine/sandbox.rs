@@ -1,96 +1,54 @@
-//! A running scenario, with what the window keeps beside it.
+//! A running scenario, and all that the window can ask of it.
 
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bevy::prelude::*;
 use throng::grid::Area;
-use throng::scenario::{self, Simulation, TICKS_PER_SECOND};
-use throng::{AgentState, NavGrid, PathScheduler, SchedulerTotals, Settings, Stats};
+use throng::scenario::Simulation;
+use throng::{PathScheduler, Settings, Walker};
 
-use super::Lens;
-use super::edits::Reversal;
-use super::overlays::Sketcher;
-use super::picture::Stale;
-use super::washes::Washer;
-use crate::window::logic::count::Ramp;
-use crate::window::logic::history::{KEPT, Sample, push_within};
-use crate::window::logic::undo::Undo;
+use super::editor::{AgentTemplate, Brush, Editor};
+use super::extract::Extractor;
+use super::frame::{FrameData, Status};
+use super::inspection::Inspection;
+use super::pace::{Pace, TICK};
+use super::population::Population;
+use super::profiler::Profiler;
+use super::queries::{grid_of, hero};
+use super::selection::{MoveOrder, Selection, steer_hero};
+use super::view::View;
 
-/// The simulated time of a tick.
-pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_PER_SECOND as u64);
 /// Some seconds of plain A*.
 const MOST_EXPANSIONS: u32 = 30_000_000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct Pace {
-    pub paused: bool,
-    /// A multiple of real time.
-    pub speed: f32,
-}
-
-impl Default for Pace {
-    fn default() -> Self {
-        Self { paused: false, speed: 1.0 }
-    }
-}
-
-impl Pace {
-    /// The real time that a tick should take.
-    pub fn period(self) -> Duration {
-        TICK.div_f32(self.speed)
-    }
-}
-
+/// Hands each request to the part that it concerns, and tells the extractor what has changed.
 pub struct Sandbox {
     pub simulation: Simulation,
     pub pace: Pace,
-    /// The number of agents that it is working towards.
-    pub wanted: Option<usize>,
-    /// Why agents could not be added.
-    pub(super) refusal: Option<String>,
-    pub undo: Undo<Reversal>,
+    population: Population,
+    editor: Editor,
+    selection: Selection,
+    profiler: Profiler,
+    extractor: Extractor,
     /// How many edits it has been sent.
-    pub edits_taken: u64,
-    pub(super) lens: Lens,
-    pub(super) selected: Vec<Entity>,
-    pub(super) stale: Stale,
-    /// The grid that the window has a copy of, and the areas in which that is out of date.
-    pub(super) drawn_grid: Option<(Entity, IVec2)>,
-    pub(super) edited: Vec<Area>,
-    /// Which way each agent faces, by its entity's index.
-    pub(super) headings: Vec<Vec2>,
-    pub(super) samples: VecDeque<Sample>,
-    /// When the last tick ended, and how long it took.
-    pub(super) last_tick: (Instant, Duration),
-    pub(super) sketcher: Sketcher,
-    pub(super) washer: Washer,
-    ramp: Ramp,
-    totals: SchedulerTotals,
+    edits_taken: u64,
+    /// Why agents could not be added, until the window has been told.
+    error: Option<String>,
 }
 
 impl Sandbox {
     /// It is paused until the window says otherwise.
     pub fn new(simulation: Simulation) -> Self {
         Self {
-            wanted: None,
-            refusal: None,
             simulation,
             pace: Pace { paused: true, ..default() },
-            undo: default(),
+            population: default(),
+            editor: default(),
+            selection: default(),
+            profiler: Profiler::new(),
+            extractor: default(),
             edits_taken: 0,
-            lens: default(),
-            selected: Vec::new(),
-            stale: Stale::ALL,
-            drawn_grid: None,
-            edited: Vec::new(),
-            headings: Vec::new(),
-            samples: VecDeque::new(),
-            last_tick: (Instant::now(), Duration::ZERO),
-            sketcher: default(),
-            washer: default(),
-            ramp: default(),
-            totals: default(),
+            error: None,
         }
     }
 
@@ -101,23 +59,18 @@ impl Sandbox {
     }
 
     pub fn tick(&mut self) {
-        self.match_crowd();
+        self.adjust_population();
         let began = Instant::now();
-        self.tick_within_reason();
-        self.last_tick = (Instant::now(), began.elapsed());
-        self.stale = Stale::ALL;
+        self.tick_with_capped_budget();
+        self.profiler.record(self.simulation.world(), began);
 
         let (_, grid) = grid_of(self.simulation.world());
-        self.edited.extend(grid.recent_edits().iter().chain(grid.changes()));
-        if self.edited.len() > 4096 {
-            self.edited = self.edited.drain(..).reduce(Area::union).into_iter().collect();
-        }
-        let sample = self.sample();
-        push_within(&mut self.samples, sample, KEPT);
+        self.extractor.invalidate_map(grid.recent_edits().iter().chain(grid.changes()).copied());
+        self.extractor.invalidate();
     }
 
     /// A tick cannot be called off, and without any budget a long queue would make one last an hour.
-    fn tick_within_reason(&mut self) {
+    fn tick_with_capped_budget(&mut self) {
         let mut settings = self.simulation.world().resource_mut::<Settings>();
         let chosen = *settings;
         settings.scheduler.expansions_per_tick = chosen.scheduler.expansions_per_tick.min(MOST_EXPANSIONS);
@@ -125,50 +78,103 @@ impl Sandbox {
         self.simulation.world().insert_resource(chosen);
     }
 
-    /// Brings the number of agents nearer to what is wanted.
-    pub(super) fn match_crowd(&mut self) {
-        let Some(wanted) = self.wanted else { return };
-        let count = scenario::population(self.simulation.world());
-        let next = wanted.min(count + self.ramp.admit(wanted.saturating_sub(count), self.last_tick.1));
-        self.refusal = scenario::set_population(self.simulation.world(), next).err().map(|error| error.to_string());
-        if next == wanted || self.refusal.is_some() {
-            (self.wanted, self.ramp) = (None, default());
-        }
-        self.stale = Stale::ALL;
+    /// The crowd comes to this size over the next ticks, or while paused.
+    pub fn set_population(&mut self, count: usize) {
+        self.population.set_target(count);
     }
 
-    fn sample(&mut self) -> Sample {
-        let world = self.simulation.world();
-        let mut states = [0; AgentState::ALL.len()];
-        world.query::<&AgentState>().iter(world).for_each(|&state| states[state as usize] += 1);
-
-        let (stats, scheduler) = (world.resource::<Stats>(), world.resource::<PathScheduler>());
-        let (now, before) = (scheduler.totals(), std::mem::replace(&mut self.totals, scheduler.totals()));
-        Sample {
-            tick: stats.ticks,
-            agents: states.iter().sum::<u32>() as usize,
-            tick_ms: self.last_tick.1.as_secs_f32() * 1e3,
-            stage_ms: stats.stage_times.map(|time| time.as_secs_f32() * 1e3),
-            queue: scheduler.pending(),
-            wait: stats.longest_wait,
-            requests: now.requests - before.requests,
-            searches: now.searches - before.searches,
-            expansions: now.expansions - before.expansions,
-            cache_hits: now.cache_hits - before.cache_hits,
-            cache_bytes: scheduler.cache_bytes(),
-            overlap: stats.overlap,
-            states,
-            ..default()
+    pub(super) fn adjust_population(&mut self) {
+        let (_, took) = self.profiler.last_tick();
+        if let Some(outcome) = self.population.adjust(self.simulation.world(), took) {
+            self.error = outcome.err().map(|error| error.to_string());
+            self.extractor.invalidate();
         }
     }
-}
 
-pub(super) fn grid_of(world: &mut World) -> (Entity, Mut<'_, NavGrid>) {
-    world.query::<(Entity, &mut NavGrid)>().single_mut(world).expect("a scenario has one grid")
-}
+    pub fn paint(&mut self, area: Area, brush: Brush) {
+        self.extractor.invalidate_map(self.editor.paint(self.simulation.world(), area, brush));
+    }
 
-/// The grid, for reading along with the rest of the world.
-pub(super) fn with_grid(world: &mut World) -> (&World, &NavGrid) {
-    let (entity, _) = grid_of(world);
-    (world, world.get(entity).expect("it was there just now"))
+    pub fn spawn(&mut self, area: Area, template: AgentTemplate) {
+        if let Err(error) = self.editor.spawn(self.simulation.world(), area, template) {
+            self.error = Some(error.to_string());
+        }
+    }
+
+    pub fn end_stroke(&mut self) {
+        self.editor.end_stroke();
+    }
+
+    pub fn undo_stroke(&mut self) {
+        self.extractor.invalidate_map(self.editor.undo_stroke(self.simulation.world()));
+    }
+
+    /// Counts an edit, and has it shown.
+    pub fn note_edit(&mut self) {
+        self.edits_taken += 1;
+        self.extractor.invalidate();
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.editor.mark_saved();
+        self.extractor.invalidate();
+    }
+
+    pub fn select_within(&mut self, corners: [Vec2; 2], add: bool) {
+        self.selection.select_within(self.simulation.world(), corners, add);
+        self.extractor.invalidate();
+    }
+
+    pub fn select_at(&mut self, point: Vec2, reach: f32, add: bool) {
+        self.selection.select_at(self.simulation.world(), point, reach, add);
+        self.extractor.invalidate();
+    }
+
+    pub fn deselect(&mut self) {
+        self.selection.clear();
+        self.extractor.invalidate();
+    }
+
+    pub fn order(&mut self, order: MoveOrder) {
+        self.selection.order(self.simulation.world(), order);
+        self.extractor.invalidate();
+    }
+
+    pub fn steer_hero(&mut self, direction: Vec2) {
+        steer_hero(self.simulation.world(), direction);
+    }
+
+    pub fn set_view(&mut self, view: View) {
+        self.extractor.set_view(view);
+    }
+
+    /// `None` if there is nothing new to show.
+    pub(super) fn frame(&mut self) -> Option<FrameData> {
+        if !self.extractor.has_news() {
+            return None;
+        }
+        self.selection.forget_despawned(self.simulation.world());
+        Some(FrameData {
+            drawing: self.extractor.extract(self.simulation.world(), self.selection.agents()),
+            samples: self.profiler.take_samples(),
+            error: self.error.take(),
+            status: self.status(),
+        })
+    }
+
+    fn status(&mut self) -> Status {
+        let (world, selected) = (self.simulation.world(), self.selection.agents());
+        let (ended, took) = self.profiler.last_tick();
+        Status {
+            step: Some((ended, took.clamp(self.pace.period(), 16 * TICK))),
+            agents: world.query::<&Walker>().iter(world).len(),
+            selected: selected.len(),
+            inspection: if let &[only] = selected { Inspection::of(world, only) } else { None },
+            hero: hero(world).and_then(|hero| Inspection::of(world, hero)),
+            slowest: world.resource::<PathScheduler>().slowest_searches().to_vec(),
+            can_undo: self.editor.can_undo(),
+            unsaved: self.editor.is_unsaved(),
+            edits_taken: self.edits_taken,
+        }
+    }
 }

@@ -6,10 +6,10 @@ use throng::grid::{Area, Terrain};
 use throng::scenario::{Scenario, Simulation, population};
 use throng::{AgentState, Walker, maps};
 
-use super::sandbox::grid_of;
-use super::{Brush, March, Recruit, Sandbox};
+use super::queries::grid_of;
+use super::{AgentTemplate, Brush, MoveOrder, Sandbox};
 
-const RECRUIT: Recruit = Recruit { team: 1, radius: 0.4, has_key: true };
+const TEMPLATE: AgentTemplate = AgentTemplate { team: 1, radius: 0.4, has_key: true };
 
 fn sandbox(text: &str) -> Result<Sandbox> {
     Ok(Sandbox::new(Simulation::new(&Scenario::from_toml(text)?)?))
@@ -21,12 +21,12 @@ fn saved(sandbox: &mut Sandbox) -> Result<String> {
 
 /// A wall across the map with a door in it, and nine agents on its left. None is added on top of
 /// another, or in the wall.
-fn edit(sandbox: &mut Sandbox, recruit: Recruit) {
+fn edit(sandbox: &mut Sandbox, template: AgentTemplate) {
     sandbox.paint(Area::new(15, -5, 2, 40), Brush::Terrain(Terrain::WALL));
     sandbox.paint(Area::new(15, 8, 2, 4), Brush::Door);
-    sandbox.undo.end_stroke();
+    sandbox.end_stroke();
     for area in [Area::new(3, 3, 3, 3), Area::new(4, 4, 2, 2), Area::new(15, -2, 2, 6)] {
-        sandbox.recruit(area, recruit);
+        sandbox.spawn(area, template);
     }
 }
 
@@ -34,11 +34,11 @@ fn edit(sandbox: &mut Sandbox, recruit: Recruit) {
 fn undo_brings_back_the_scenario_as_it_was() -> Result<()> {
     let mut sandbox = sandbox("size = [30, 20]\n[[paint]]\narea = [10, 5, 10, 5]\nterrain = 'swamp'")?;
     let before = saved(&mut sandbox)?;
-    edit(&mut sandbox, RECRUIT);
+    edit(&mut sandbox, TEMPLATE);
     assert_eq!(population(sandbox.simulation.world()), 9);
     (0..2).for_each(|_| sandbox.undo_stroke());
     assert_eq!(saved(&mut sandbox)?, before);
-    assert!(!sandbox.undo.is_unsaved());
+    assert!(sandbox.frame().is_some_and(|frame| !frame.status.unsaved));
     Ok(())
 }
 
@@ -58,9 +58,9 @@ fn undo_leaves_no_door_where_a_locked_obstacle_has_been() -> Result<()> {
 fn in_a_saved_scene_only_key_holders_pass_the_door() -> Result<()> {
     for has_key in [true, false] {
         let mut edited = sandbox("size = [30, 20]")?;
-        edit(&mut edited, Recruit { has_key, ..RECRUIT });
+        edit(&mut edited, AgentTemplate { has_key, ..TEMPLATE });
         edited.select_within([Vec2::ZERO, Vec2::splat(10.0)], false);
-        edited.march(March { front: [Vec2::new(25.0, 6.0), Vec2::new(25.0, 12.0)], queued: false });
+        edited.order(MoveOrder { front: [Vec2::new(25.0, 6.0), Vec2::new(25.0, 12.0)], queued: false });
 
         let mut reopened = sandbox(&saved(&mut edited)?)?;
         let [drawn, read] = [&mut edited, &mut reopened].map(|it| maps::to_text(&grid_of(it.simulation.world()).1));
@@ -77,20 +77,20 @@ fn in_a_saved_scene_only_key_holders_pass_the_door() -> Result<()> {
 fn the_crowd_comes_to_the_wanted_count_while_it_runs() -> Result<()> {
     let mut sandbox = sandbox("size = [100, 100]")?;
     for count in [700, 30, 0] {
-        sandbox.wanted = Some(count);
+        sandbox.set_population(count);
         (0..15).for_each(|_| sandbox.tick());
-        let picture = sandbox.picture().expect("there have been ticks");
-        assert_eq!((picture.figures.map(|it| it.len()), picture.status.agents), (Some(count), count));
-        assert!(picture.samples[14].states[AgentState::Walking as usize] as usize >= count / 2);
+        let frame = sandbox.frame().expect("there have been ticks");
+        assert_eq!((frame.drawing.instances.map(|it| it.len()), frame.status.agents), (Some(count), count));
+        assert!(frame.samples[14].states[AgentState::Walking as usize] as usize >= count / 2);
     }
     Ok(())
 }
 
 #[test]
-fn a_picture_holds_only_what_has_changed() -> Result<()> {
+fn a_frame_holds_only_what_has_changed() -> Result<()> {
     let mut sandbox = sandbox("size = [100, 80]")?;
     let patched =
-        |sandbox: &mut Sandbox| sandbox.picture().map(|it| it.patches.iter().map(|patch| patch.area).collect());
+        |sandbox: &mut Sandbox| sandbox.frame().map(|it| it.drawing.patches.iter().map(|patch| patch.area).collect());
     assert_eq!(patched(&mut sandbox), Some(vec![Area::new(0, 0, 100, 80)]));
     assert_eq!(patched(&mut sandbox), None);
     sandbox.paint(Area::new(98, 5, 3, 3), Brush::Door);

@@ -4,10 +4,10 @@ use bevy_egui::egui::{DragValue, Grid, Label, Ui};
 use throng::lab::search::Classic;
 use throng::maps::generate::Kind;
 
+use super::race::{Lab, RIVALS, Recipe, STEPS_PER_SECOND};
 use super::racer::{ALGORITHMS, Racer};
-use super::{Lab, RIVALS, Recipe, STEPS_PER_SECOND};
 use crate::window::logic::count::grouped;
-use crate::window::panel::tune::{HEURISTIC, HEURISTICS, WEIGHT};
+use crate::window::search_widgets;
 use crate::window::source::{LARGE, Source};
 use crate::window::theme::{brief, card, choice, note, section, setting, slider};
 
@@ -42,9 +42,8 @@ pub fn show(ui: &mut Ui, lab: &mut Lab) -> anyhow::Result<Option<Source>> {
         let text = ("Algorithm", "Which search runs on this side.");
         changed |= setting(ui, text, &mut it.algorithm, default.algorithm, |ui, it| choice(ui, it, &ALGORITHMS));
         if it.algorithm == Some(Classic::Astar) {
-            changed |=
-                setting(ui, HEURISTIC, &mut it.heuristic, default.heuristic, |ui, it| choice(ui, it, &HEURISTICS));
-            changed |= setting(ui, WEIGHT, &mut it.weight, default.weight, |ui, it| ui.add(slider(it, 0.0..=5.0)));
+            changed |= search_widgets::heuristic(ui, &mut it.heuristic, default.heuristic);
+            changed |= search_widgets::weight(ui, &mut it.weight, default.weight);
         }
     }
     if changed {

@@ -9,7 +9,7 @@ use throng::lab::graph::GridGraph;
 use throng::lab::search::{self as classic, Classic, Mark, Stats};
 use throng::search::{Goals, Heuristic, Planner, Progress, RouteStatus, Search, SearchSettings};
 
-use crate::window::draw::Wash;
+use crate::window::draw::Raster;
 use crate::window::palette::{CLOSED, KEPT, OPEN};
 
 pub const RADIUS: f32 = 0.4;
@@ -130,9 +130,9 @@ impl Racer {
     }
 
     /// The cells that a classic search knows of.
-    pub fn marks(&self, planner: &Planner) -> Option<Wash> {
+    pub fn marks(&self, planner: &Planner) -> Option<Raster> {
         let (Runner::Classic(search), graph) = (&self.runner, self.entry.graph(planner)) else { return None };
-        Some(Wash::of_squares(planner.floor().area(), 1, |cell| match graph.node(cell).map(|it| search.mark(it)) {
+        Some(Raster::of_squares(planner.floor().area(), 1, |cell| match graph.node(cell).map(|it| search.mark(it)) {
             Some(Mark::Frontier) => OPEN.gamma_multiply(0.8),
             Some(Mark::Visited) => CLOSED.gamma_multiply(0.38),
             Some(Mark::Kept) => KEPT.gamma_multiply(0.22),

@@ -4,15 +4,15 @@ use bevy::math::Vec2;
 use bevy_egui::egui::{self, Align2, FontId, Painter, PointerButton, Response, Sense, Stroke, Ui};
 use throng::grid::{Terrain, cell_of, centre_of};
 
-use super::Lab;
+use super::race::Lab;
 use crate::window::camera::Camera;
-use crate::window::draw::{Gpu, MapLayer, Patch, WashLayer};
+use crate::window::draw::{Gpu, MapLayer, Patch, RasterLayer};
 use crate::window::palette::{self, CLOSED, KEPT, OPEN, ROUTE};
 use crate::window::tools::cells_along;
 
 /// What the pointer is doing while its button is down.
 #[derive(Clone, Copy)]
-enum Grip {
+enum Drag {
     End(usize),
     Drawing(Terrain, Vec2),
 }
@@ -20,8 +20,8 @@ enum Grip {
 #[derive(Default)]
 pub struct LabView {
     map: Option<MapLayer>,
-    marks: [WashLayer; 2],
-    grip: Option<Grip>,
+    marks: [RasterLayer; 2],
+    drag: Option<Drag>,
 }
 
 impl LabView {
@@ -66,24 +66,24 @@ impl LabView {
         let origin = response.ctx.input(|input| input.pointer.press_origin());
         let held = response.dragged_by(PointerButton::Primary) && lab.carver.is_none();
         let (true, Some(origin), Some(pointer)) = (held, origin, response.interact_pointer_pos()) else {
-            return self.grip = None;
+            return self.drag = None;
         };
         let camera = &cameras[usize::from(origin.x > response.rect.center().x)];
-        let grip = self.grip.unwrap_or_else(|| {
+        let drag = self.drag.unwrap_or_else(|| {
             let end = lab.ends.iter().position(|&end| camera.on_screen(centre_of(end)).distance(origin) < 13.0);
             let from = camera.in_cells(origin);
             let terrain = if lab.grid.is_free(cell_of(from)) { Terrain::WALL } else { Terrain::GROUND };
-            end.map_or(Grip::Drawing(terrain, from), Grip::End)
+            end.map_or(Drag::Drawing(terrain, from), Drag::End)
         });
         let to = camera.in_cells(pointer);
-        self.grip = Some(match grip {
-            Grip::End(end) => {
+        self.drag = Some(match drag {
+            Drag::End(end) => {
                 lab.move_end(end, cell_of(to));
-                grip
+                drag
             }
-            Grip::Drawing(terrain, from) => {
+            Drag::Drawing(terrain, from) => {
                 lab.draw(cells_along(from, to).into_iter(), terrain);
-                Grip::Drawing(terrain, to)
+                Drag::Drawing(terrain, to)
             }
         });
     }

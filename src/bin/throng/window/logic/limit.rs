@@ -10,7 +10,7 @@ const SETTLING: usize = 15;
 const MEASURED: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Decision {
     /// Set the crowd to this many, and go on.
     Try(usize),
     /// The largest crowd that fitted.
@@ -45,7 +45,7 @@ impl LimitSearch {
 
     /// While the scheduler works off the newcomers' requests, a tick counts only if it would have
     /// been too slow without waiting for their searches.
-    pub fn feed(&mut self, &Sample { agents, queue, tick_ms, stage_ms, .. }: &Sample) -> Verdict {
+    pub fn feed(&mut self, &Sample { agents, queue, tick_ms, stage_ms, .. }: &Sample) -> Decision {
         let is_catching_up = queue < std::mem::replace(&mut self.last_queue, queue) && queue > agents / 100;
         let counted = if is_catching_up { tick_ms - stage_ms[ThrongSystems::Collect as usize] } else { tick_ms };
         if is_catching_up && counted <= self.budget_ms {
@@ -62,7 +62,7 @@ impl LimitSearch {
         } else if self.ticks.len() == SETTLING + MEASURED {
             self.fits = self.trying;
         } else {
-            return Verdict::Try(self.trying);
+            return Decision::Try(self.trying);
         }
         self.ticks.clear();
         let is_confirmed = self.fits == self.trying || self.fits == 0;
@@ -72,10 +72,10 @@ impl LimitSearch {
             // A crowd gets dearer as it jams, so the answer must still hold at the end.
             self.trying = self.fits;
             if is_confirmed {
-                return Verdict::Limit(self.fits);
+                return Decision::Limit(self.fits);
             }
         }
-        Verdict::Try(self.trying)
+        Decision::Try(self.trying)
     }
 }
 
@@ -92,8 +92,8 @@ mod tests {
             let mut sample = Sample { agents: count, queue, tick_ms: tick_ms(count, age), ..Sample::default() };
             sample.stage_ms[ThrongSystems::Collect as usize] = if queue > 0 { sample.tick_ms - 1.0 } else { 0.0 };
             match search.feed(&sample) {
-                Verdict::Try(next) => (count, age) = (next, if next == count { age + 1 } else { 0 }),
-                Verdict::Limit(limit) => return limit,
+                Decision::Try(next) => (count, age) = (next, if next == count { age + 1 } else { 0 }),
+                Decision::Limit(limit) => return limit,
             }
         }
         panic!("the search does not end");

@@ -8,7 +8,7 @@ pub struct Undo<Step> {
     /// Each with a number that is never used twice.
     strokes: Vec<(u64, Vec<Step>)>,
     /// The number of the last stroke that was forgotten.
-    floor: u64,
+    forgotten: u64,
     numbered: u64,
     saved: u64,
     open: bool,
@@ -16,7 +16,7 @@ pub struct Undo<Step> {
 
 impl<Step> Default for Undo<Step> {
     fn default() -> Self {
-        Self { strokes: Vec::new(), floor: 0, numbered: 0, saved: 0, open: false }
+        Self { strokes: Vec::new(), forgotten: 0, numbered: 0, saved: 0, open: false }
     }
 }
 
@@ -32,7 +32,7 @@ impl<Step> Undo<Step> {
         }
         self.open = true;
         if self.strokes.len() > DEPTH {
-            self.floor = self.strokes.remove(0).0;
+            self.forgotten = self.strokes.remove(0).0;
         }
     }
 
@@ -59,7 +59,7 @@ impl<Step> Undo<Step> {
     }
 
     fn current(&self) -> u64 {
-        self.strokes.last().map_or(self.floor, |&(number, _)| number)
+        self.strokes.last().map_or(self.forgotten, |&(number, _)| number)
     }
 }
 

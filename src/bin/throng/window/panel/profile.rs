@@ -24,17 +24,17 @@ pub enum Page {
     Agents,
 }
 
-pub fn show(ui: &mut Ui, shell: &mut Shell) {
+pub fn show(ui: &mut Ui, page: &mut Page, shell: &mut Shell) {
     let pages = [
         (Page::Time, "Time", "Frames, ticks and their stages."),
         (Page::Routes, "Routes", "The scheduler's queue, searches and cache."),
         (Page::Slowest, "Slowest", "The slowest recent searches."),
         (Page::Agents, "Agents", "States and overlap."),
     ];
-    segments(ui, &mut shell.profile_page, &pages);
+    segments(ui, page, &pages);
     ui.spacing_mut().item_spacing.y = 4.0;
     let history = &shell.scene.history;
-    match shell.profile_page {
+    match page {
         Page::Time => time(ui, history),
         Page::Routes => routes(ui, history),
         Page::Slowest => slowest(ui, &mut shell.scene),

@@ -2,45 +2,14 @@
 
 use bevy_egui::egui::{Align, Align2, Button, Layout, RichText, Slider, Ui};
 
-use super::Tab;
-use crate::window::engine::{Sandbox, TICK};
+use crate::window::actions::{restart, step, toggle_pause, undo};
+use crate::window::engine::TICK;
 use crate::window::lab::LabView;
 use crate::window::logic::count::grouped;
 use crate::window::palette;
-use crate::window::shell::Shell;
+use crate::window::shell::{Shell, Tab};
 use crate::window::theme::{floating, legends, note};
 use crate::window::tools::{Tool, Tools};
-
-pub fn toggle_pause(shell: &mut Shell) {
-    match shell.tab {
-        Tab::Lab => shell.lab.running ^= true,
-        _ => shell.scene.controls.pace.paused ^= true,
-    }
-}
-
-pub fn step(shell: &mut Shell) {
-    if shell.tab == Tab::Lab {
-        shell.lab.running = false;
-        shell.lab.step(1);
-    } else {
-        shell.scene.controls.pace.paused = true;
-        shell.scene.engine.send(Sandbox::tick);
-    }
-}
-
-pub fn restart(shell: &mut Shell) {
-    match shell.tab {
-        Tab::Lab => shell.lab.restart(),
-        _ => shell.open(shell.scene.reopening()),
-    }
-}
-
-/// The lab hides the scene, and what cannot be seen is not changed.
-pub fn undo(shell: &mut Shell) {
-    if shell.tab != Tab::Lab {
-        shell.scene.edit(Sandbox::undo_stroke);
-    }
-}
 
 pub fn top(ui: &mut Ui, shell: &mut Shell) {
     ui.spacing_mut().item_spacing.x = 3.0;
@@ -87,13 +56,13 @@ pub fn tool_card(ui: &Ui, tools: &mut Tools) {
         ui.add(Slider::new(&mut tools.size, 1..=40).logarithmic(true)).on_hover_text("Its side, in cells.");
         if tools.tool == Tool::Spawn {
             ui.weak("Radius");
-            ui.add(Slider::new(&mut tools.recruit.radius, 0.2..=3.0).step_by(0.1).max_decimals(1));
+            ui.add(Slider::new(&mut tools.template.radius, 0.2..=3.0).step_by(0.1).max_decimals(1));
             ui.weak("Team");
             for team in 0..4 {
                 let name = RichText::new("⏺").color(palette::nth(team.into()));
-                ui.selectable_value(&mut tools.recruit.team, team, name);
+                ui.selectable_value(&mut tools.template.team, team, name);
             }
-            ui.checkbox(&mut tools.recruit.has_key, "Key")
+            ui.checkbox(&mut tools.template.has_key, "Key")
                 .on_hover_text("Whether they may pass the doors that you paint.");
         }
     };

@@ -3,21 +3,12 @@
 use bevy_egui::egui::{Response, Ui};
 use throng::Settings;
 use throng::avoidance::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS};
-use throng::search::{Algorithm, Heuristic, SearchSettings, TieBreak};
+use throng::search::{Algorithm, SearchSettings, TieBreak};
 
 use crate::window::files::Purpose;
+use crate::window::search_widgets;
 use crate::window::shell::Shell;
 use crate::window::theme::{brief, choice, section, segments, setting, slider};
-
-pub const HEURISTICS: [(Heuristic, &str); 4] = [
-    (Heuristic::Octile, "Octile"),
-    (Heuristic::Euclidean, "Euclidean"),
-    (Heuristic::Chebyshev, "Chebyshev"),
-    (Heuristic::Manhattan, "Manhattan"),
-];
-pub const HEURISTIC: (&str, &str) = ("Heuristic", "A*'s estimate of the distance left.");
-pub const WEIGHT: (&str, &str) =
-    ("Weight", "Multiplies A*'s estimate. Above 1 is quicker, and may give a route that much longer.");
 
 pub fn show(ui: &mut Ui, shell: &mut Shell) {
     ui.spacing_mut().item_spacing.y = 2.0;
@@ -95,8 +86,8 @@ fn search(ui: &mut Ui, it: &mut SearchSettings) {
     let algorithms = [(Algorithm::Auto, "Hierarchical"), (Algorithm::Astar, "Plain A*")];
     setting(ui, text, &mut it.algorithm, default.algorithm, |ui, it| choice(ui, it, &algorithms));
     let only_astar = ui.add_enabled_ui(it.algorithm == Algorithm::Astar, |ui| {
-        setting(ui, HEURISTIC, &mut it.heuristic, default.heuristic, |ui, it| choice(ui, it, &HEURISTICS));
-        setting(ui, WEIGHT, &mut it.weight, default.weight, |ui, it| ui.add(slider(it, 0.0..=5.0)));
+        search_widgets::heuristic(ui, &mut it.heuristic, default.heuristic);
+        search_widgets::weight(ui, &mut it.weight, default.weight);
         let text = ("Tie break", "Which of two equally promising nodes A* takes first.");
         let ties =
             [(TieBreak::NearestGoal, "Nearest goal"), (TieBreak::Straightest, "Straightest"), (TieBreak::None, "None")];

@@ -2,13 +2,13 @@
 
 use bevy_egui::egui::{self, Align2, RichText, Sense, Ui};
 
-use super::camera::Camera;
-use super::draw::Gpu;
-use super::panel::{Tab, hero, inspector, profile, toolbar};
-use super::shell::Shell;
-use super::theme::floating;
-use super::tools::Tool;
-use super::{keys, palette};
+use super::{hero, inspector, profile, toolbar};
+use crate::window::camera::Camera;
+use crate::window::draw::Gpu;
+use crate::window::shell::{Shell, Tab};
+use crate::window::theme::floating;
+use crate::window::tools::Tool;
+use crate::window::{keys, palette};
 
 /// Seconds for which a notice stays.
 const NOTICE: f32 = 5.0;

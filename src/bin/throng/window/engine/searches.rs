@@ -7,8 +7,8 @@ use bevy::math::Vec2;
 use throng::search::{Goals, Planner, Route, Search, SearchSettings};
 use throng::{Agent, NavGrid};
 
-use super::overlays::{Traveller, planner_for};
-use crate::window::draw::Sketch;
+use super::queries::{AgentData, planner_for};
+use crate::window::draw::Lines;
 use crate::window::palette;
 
 /// A larger search is thinned out evenly.
@@ -16,7 +16,7 @@ const MOST_NODES: usize = 60_000;
 
 /// One search's open and closed sets.
 #[derive(Default)]
-pub(super) struct Replay {
+pub(super) struct SearchTree {
     /// The start, the goals, the settings and the planner's revision.
     of: Option<(Vec2, Goals, SearchSettings, u64)>,
     /// Kept for its memory, which is as large as the map's graph.
@@ -25,7 +25,7 @@ pub(super) struct Replay {
     route: Route,
 }
 
-impl Replay {
+impl SearchTree {
     pub fn draw(
         &mut self,
         grid: &NavGrid,
@@ -33,7 +33,7 @@ impl Replay {
         from: Vec2,
         goals: &Goals,
         settings: SearchSettings,
-        sketch: &mut Sketch,
+        lines: &mut Lines,
     ) {
         let Some(planner) = planner_for(grid, agent) else { return };
         let wanted = Some((from, goals.clone(), settings, planner.revision()));
@@ -46,12 +46,12 @@ impl Replay {
         let dot = if self.reached.len() > 1500 { 2.0 } else { 5.0 };
         for &(place, parent, closed) in &self.reached {
             let colour = if closed { palette::CLOSED } else { palette::OPEN };
-            sketch.line([place, parent.unwrap_or(place)], 1.2, colour.gamma_multiply(0.35));
-            sketch.dot(place, dot, colour);
+            lines.line([place, parent.unwrap_or(place)], 1.2, colour.gamma_multiply(0.35));
+            lines.dot(place, dot, colour);
         }
-        sketch.path(&self.route.waypoints, 2.5, palette::ROUTE);
-        sketch.dot(from, 11.0, palette::ROUTE);
-        goals.points.iter().for_each(|&goal| sketch.dot(goal, 11.0, palette::GOAL));
+        lines.path(&self.route.waypoints, 2.5, palette::ROUTE);
+        lines.dot(from, 11.0, palette::ROUTE);
+        goals.points.iter().for_each(|&goal| lines.dot(goal, 11.0, palette::GOAL));
     }
 }
 
@@ -69,7 +69,7 @@ struct RawRoute {
 }
 
 impl RawRoutes {
-    pub fn draw(&mut self, grid: &NavGrid, agents: &[Traveller], settings: SearchSettings, sketch: &mut Sketch) {
+    pub fn draw(&mut self, grid: &NavGrid, agents: &[AgentData], settings: SearchSettings, lines: &mut Lines) {
         let (mut known, began) = (std::mem::take(&mut self.by_agent), Instant::now());
         let colour = palette::ROUTE.gamma_multiply(if agents.len() > 10 { 0.25 } else { 0.8 });
         for &(agent, walker, journey) in agents {
@@ -82,7 +82,7 @@ impl RawRoutes {
             let kept =
                 known.remove(&walker.id()).filter(|it| it.smoothed == *journey.route() && it.settings == settings);
             if let Some(entry) = kept.or_else(plan) {
-                sketch.path(&entry.raw.waypoints, 1.3, colour);
+                lines.path(&entry.raw.waypoints, 1.3, colour);
                 self.by_agent.insert(walker.id(), entry);
             }
         }
@@ -102,8 +102,8 @@ impl Fields {
     pub fn draw<'a>(
         &mut self,
         grid: &NavGrid,
-        agents: impl ExactSizeIterator<Item = Traveller<'a>>,
-        sketch: &mut Sketch,
+        agents: impl ExactSizeIterator<Item = AgentData<'a>>,
+        lines: &mut Lines,
     ) {
         let mut groups = BTreeMap::new();
         let stride = agents.len() / 4000 + 1;
@@ -125,10 +125,10 @@ impl Fields {
         for (index, ((goals, _), tree)) in self.of.iter().zip(&self.trees).enumerate() {
             let colour = palette::nth(index + 2);
             for &ends in tree {
-                sketch.line(ends, 1.5, colour.gamma_multiply(0.45));
-                sketch.dot(ends[0], 4.0, colour);
+                lines.line(ends, 1.5, colour.gamma_multiply(0.45));
+                lines.dot(ends[0], 4.0, colour);
             }
-            goals.points.iter().for_each(|&goal| sketch.dot(goal, 14.0, colour));
+            goals.points.iter().for_each(|&goal| lines.dot(goal, 14.0, colour));
         }
     }
 }

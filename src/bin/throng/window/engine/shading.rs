@@ -9,10 +9,9 @@ use throng::grid::{Area, Profile, cell_of, centre_of};
 use throng::search::Planner;
 use throng::{Agent, Walker};
 
-use super::Lens;
-use super::overlays::chosen_planner;
-use super::sandbox::{grid_of, with_grid};
-use crate::window::draw::Wash;
+use super::queries::{chosen_planner, grid_of, with_grid};
+use super::view::{Shading, View};
+use crate::window::draw::Raster;
 use crate::window::palette;
 
 /// A larger view is sampled more coarsely.
@@ -20,26 +19,16 @@ const MOST_SAMPLES: usize = 120_000;
 /// Clearance is told apart up to this many cells.
 const ROOMY: i32 = 8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Shading {
-    #[default]
-    None,
-    Costs,
-    Clearance,
-    Regions,
-    Density,
-}
-
 #[derive(Default)]
-pub(super) struct Washer {
+pub(super) struct ShadingOverlay {
     shading: Shading,
-    basis: Option<Basis>,
-    rest_until: Option<Instant>,
+    key: Option<CacheKey>,
+    ready_at: Option<Instant>,
 }
 
 /// All that a shading of the map itself depends on.
 #[derive(PartialEq)]
-struct Basis {
+struct CacheKey {
     area: Area,
     grid: Entity,
     revision: u64,
@@ -47,7 +36,7 @@ struct Basis {
     profile: Profile,
 }
 
-impl Basis {
+impl CacheKey {
     fn of(world: &mut World, area: Area, selected: &[Entity]) -> Option<Self> {
         let (grid, _) = grid_of(world);
         let planner = chosen_planner(world, world.get(grid)?, selected)?;
@@ -56,30 +45,30 @@ impl Basis {
     }
 }
 
-impl Washer {
+impl ShadingOverlay {
     /// Shading gets at most a tenth of the thread's time.
-    pub fn is_rested(&self, lens: &Lens) -> bool {
-        self.shading != lens.overlays.shading || self.rest_until.is_none_or(|until| Instant::now() >= until)
+    pub fn is_ready(&self, view: &View) -> bool {
+        self.shading != view.overlays.shading || self.ready_at.is_none_or(|time| Instant::now() >= time)
     }
 
     /// `None` if the last one still holds.
-    pub fn wash(&mut self, world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Option<Wash>> {
-        let (began, shading, basis) = (Instant::now(), lens.overlays.shading, Basis::of(world, lens.area, selected));
-        if shading != Shading::Density && shading == self.shading && basis == self.basis {
+    pub fn update(&mut self, world: &mut World, view: &View, selected: &[Entity]) -> Option<Option<Raster>> {
+        let (began, shading, key) = (Instant::now(), view.overlays.shading, CacheKey::of(world, view.area, selected));
+        if shading != Shading::Density && shading == self.shading && key == self.key {
             return None;
         }
-        let wash = wash(world, lens, selected);
-        *self = Self { shading, basis, rest_until: Some(began + 10 * began.elapsed()) };
-        Some(wash)
+        let raster = shade(world, view, selected);
+        *self = Self { shading, key, ready_at: Some(began + 10 * began.elapsed()) };
+        Some(raster)
     }
 }
 
-fn wash(world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Wash> {
-    let area = Some(lens.area.intersection(grid_of(world).1.area())).filter(|area| !area.is_empty())?;
+fn shade(world: &mut World, view: &View, selected: &[Entity]) -> Option<Raster> {
+    let area = Some(view.area.intersection(grid_of(world).1.area())).filter(|area| !area.is_empty())?;
     let side = (area.count() / MOST_SAMPLES).isqrt() as i32 + 1;
-    let colour: fn(&Planner, IVec2) -> Option<Color32> = match lens.overlays.shading {
+    let colour: fn(&Planner, IVec2) -> Option<Color32> = match view.overlays.shading {
         Shading::None => return None,
-        Shading::Density => return Some(density(world, area, side.max((12.0 / lens.zoom) as i32).max(3))),
+        Shading::Density => return Some(density(world, area, side.max((12.0 / view.zoom) as i32).max(3))),
         Shading::Costs => |planner, cell| {
             let floor = planner.floor();
             floor.fits(cell).then(|| palette::heat(0.25 * (1.0 + floor.cost(cell).log2())))
@@ -95,14 +84,14 @@ fn wash(world: &mut World, lens: &Lens, selected: &[Entity]) -> Option<Wash> {
     };
     let (world, grid) = with_grid(world);
     let planner = chosen_planner(world, grid, selected)?;
-    Some(Wash::of_squares(area, side, |square| {
+    Some(Raster::of_squares(area, side, |square| {
         colour(planner, square * side).map_or(Color32::TRANSPARENT, |colour| colour.gamma_multiply(0.5))
     }))
 }
 
 /// The share of the ground that bodies cover.
-fn density(world: &mut World, area: Area, side: i32) -> Wash {
-    let squares = Wash::squares(area, side);
+fn density(world: &mut World, area: Area, side: i32) -> Raster {
+    let squares = Raster::squares(area, side);
     let index = |square: IVec2| (square - squares.min).dot(IVec2::new(1, squares.size().x)) as usize;
     let mut covered = vec![0.0; squares.count()];
     for (agent, walker) in world.query::<(&Agent, &Walker)>().iter(world) {
@@ -111,7 +100,7 @@ fn density(world: &mut World, area: Area, side: i32) -> Wash {
             covered[index(square)] += std::f32::consts::PI * agent.radius * agent.radius;
         }
     }
-    Wash::of_squares(area, side, |square| {
+    Raster::of_squares(area, side, |square| {
         let share = (covered[index(square)] / (side * side) as f32).sqrt();
         palette::heat(share).gamma_multiply((5.0 * share).min(0.7))
     })

@@ -1,0 +1,154 @@
+//! Copies out of the world whatever the window has yet to draw.
+
+use std::time::Instant;
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::prelude::*;
+use throng::grid::{Area, centre_of};
+use throng::scenario::{Errands, Hero, Member, Mood};
+use throng::{Agent, AgentState, Walker};
+
+use super::frame::Drawing;
+use super::overlays::LineOverlays;
+use super::pace::TICK;
+use super::queries::{grid_of, with_grid};
+use super::shading::ShadingOverlay;
+use super::view::View;
+use crate::window::draw::{Instance, Lines, Patch, Shape};
+use crate::window::palette;
+
+/// More changed areas than this are merged into one.
+const MOST_AREAS: usize = 4096;
+
+/// The parts that have changed since they were last extracted.
+#[derive(Clone, Copy, PartialEq)]
+struct Dirty {
+    instances: bool,
+    lines: bool,
+    shading: bool,
+}
+
+impl Dirty {
+    const ALL: Self = Self { instances: true, lines: true, shading: true };
+    const NONE: Self = Self { instances: false, lines: false, shading: false };
+}
+
+impl Default for Dirty {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Extractor {
+    view: View,
+    dirty: Dirty,
+    /// The grid that the window has a copy of, and the areas in which that is out of date.
+    drawn_grid: Option<(Entity, IVec2)>,
+    dirty_areas: Vec<Area>,
+    /// Which way each agent faces, by its entity's index.
+    headings: Vec<Vec2>,
+    overlays: LineOverlays,
+    shading: ShadingOverlay,
+}
+
+impl Extractor {
+    pub fn set_view(&mut self, view: View) {
+        self.dirty.instances |= view.overlays.by_state != self.view.overlays.by_state;
+        (self.view, self.dirty.lines, self.dirty.shading) = (view, true, true);
+    }
+
+    /// Has the crowd and the overlays extracted again.
+    pub fn invalidate(&mut self) {
+        self.dirty = Dirty::ALL;
+    }
+
+    /// Has these parts of the map go with the next drawing.
+    pub fn invalidate_map(&mut self, areas: impl IntoIterator<Item = Area>) {
+        self.dirty_areas.extend(areas);
+        if self.dirty_areas.len() > MOST_AREAS {
+            self.dirty_areas = self.dirty_areas.drain(..).reduce(Area::union).into_iter().collect();
+        }
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.due() != Dirty::NONE
+    }
+
+    /// Shading may have to wait for a later frame.
+    fn due(&self) -> Dirty {
+        Dirty { shading: self.dirty.shading && self.shading.is_ready(&self.view), ..self.dirty }
+    }
+
+    pub fn extract(&mut self, world: &mut World, selected: &[Entity]) -> Drawing {
+        let due = self.due();
+        self.dirty = Dirty { shading: self.dirty.shading && !due.shading, ..Dirty::NONE };
+        let began = Instant::now();
+        let instances = due.instances.then(|| self.instances(world, selected));
+        let gathering = began.elapsed();
+
+        let (entity, grid) = grid_of(world);
+        let is_new = self.drawn_grid.replace((entity, grid.size())) != Some((entity, grid.size()));
+        if is_new {
+            self.dirty_areas = vec![grid.area()];
+        }
+        Drawing {
+            new_map: is_new.then_some(grid.size()),
+            patches: self.dirty_areas.drain(..).map(|area| Patch::of(&grid, area)).collect(),
+            instances,
+            gathering,
+            lines: due.lines.then(|| self.lines(world, selected)),
+            shading: due.shading.then(|| self.shading.update(world, &self.view, selected)).flatten(),
+        }
+    }
+
+    /// The overlays, the links, and the keys that are still to be fetched.
+    fn lines(&mut self, world: &mut World, selected: &[Entity]) -> Lines {
+        let mut lines = self.overlays.draw(world, &self.view, selected);
+        for (_, link) in with_grid(world).1.links() {
+            let ends = [link.from, link.to].map(centre_of);
+            lines.line(ends, 1.5, palette::VIOLET.gamma_multiply(0.4));
+            ends.into_iter().for_each(|end| lines.dot(end, (0.8 * self.view.zoom).max(5.0), palette::VIOLET));
+        }
+        for stop in world.query::<&Errands>().iter(world).take(100).flat_map(Errands::stops).filter(|it| it.keys != 0) {
+            let (size, colour) = (self.view.zoom.max(7.0), palette::of_keys(stop.keys));
+            let along = |x: f32, y: f32| stop.at + Vec2::new(x, y) * size / self.view.zoom;
+            lines.path(&[along(-0.5, 0.0), along(0.8, 0.0), along(0.8, 0.4)], 0.28 * size, colour);
+            lines.dot(along(-0.5, 0.0), size, colour);
+            lines.dot(along(-0.5, 0.0), 0.4 * size, palette::VOID);
+        }
+        lines
+    }
+
+    fn instances(&mut self, world: &mut World, selected: &[Entity]) -> Vec<Instance> {
+        let selected: EntityHashSet = selected.iter().copied().collect();
+        let (by_state, headings) = (self.view.overlays.by_state, &mut self.headings);
+        let state_colours = AgentState::ALL.map(palette::of_state);
+        let mut agents =
+            world.query::<(Entity, &Agent, &Walker, &AgentState, &Transform, &Member, Option<&Mood>, Has<Hero>)>();
+        let mut instances = Vec::with_capacity(agents.iter(world).len());
+        agents.iter(world).for_each(|(entity, agent, walker, &state, transform, member, mood, is_hero)| {
+            let index = entity.index_u32() as usize;
+            if index >= headings.len() {
+                headings.resize(index + 1024, Vec2::X);
+            }
+            let step = walker.velocity() * TICK.as_secs_f32();
+            // Turning takes a few ticks, so that an agent in a jam does not spin.
+            headings[index] = (headings[index] + 6.0 * step).normalize_or(Vec2::X);
+            let shape = match agent {
+                _ if is_hero => Shape::Hero,
+                _ if agent.profile.flies => Shape::Flier,
+                _ if agent.radius > 0.5 => Shape::Large,
+                _ => Shape::Walker,
+            };
+            let colour = match mood {
+                _ if by_state => state_colours[state as usize],
+                Some(&mood) => palette::of_mood(mood),
+                None => palette::nth(member.team.into()),
+            };
+            let instance = Instance::new(transform.translation.xy(), step, headings[index], agent.radius);
+            instances.push(instance.styled(shape, colour, selected.contains(&entity)));
+        });
+        instances
+    }
+}
