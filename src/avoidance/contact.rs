@@ -163,3 +163,6 @@ fn any_direction(a: u32, b: u32) -> Vec2 {
     let scatter = |id: u32| Vec2::new(id.wrapping_mul(0xC13F_A9A9) as f32, id.wrapping_mul(0x91E1_0DA5) as f32);
     (scatter(b) - scatter(a)).normalize_or(Vec2::X)
 }
+
+#[cfg(test)]
+mod tests;

@@ -82,3 +82,6 @@ pub(super) fn solve<S: Simd>(planes: &[HalfPlanes<S>], wanted: Vec2s<S>, most: f
     }
     velocity
 }
+
+#[cfg(test)]
+mod tests;
