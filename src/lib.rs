@@ -42,7 +42,7 @@
 //! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`Rejected`] |
 //! | Move the body yourself | [`VelocityOnly`] |
 //! | Tune and measure | [`Settings`], [`PointOfInterest`], [`Stats`], [`PathScheduler`] |
-//! | Save, and play in lockstep | [`snapshot`], [`state_hash`] |
+//! | Save, roll back, and play in lockstep | [`snapshot`], [`state_hash`] |
 //!
 //! Agents, orders, obstacles and a [`NavGrid`]'s queries are in the world's units, and a *point* is
 //! a `Vec2` of the two coordinates of the grid's [`Plane`]. A [`Grid`](grid::Grid), with its areas

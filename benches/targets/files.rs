@@ -1,14 +1,12 @@
-//! Loading maps, and saving and resuming simulations.
+//! Loading maps.
 
 use serde_json::json;
 use throng::grid::Grid;
 use throng::maps::{self, generate::Kind};
-use throng::scenario::Simulation;
 
 use crate::Options;
 use crate::common::Times;
 use crate::common::map::Map;
-use crate::common::run::{Run, one_thread};
 use crate::growth::compare;
 
 /// A grid as a file with that extension.
@@ -61,12 +59,4 @@ pub fn formats(_: &Options) {
             [Times::of(3, || maps::load(&path)).median()]
         });
     }
-}
-
-pub fn snapshots(_: &Options) {
-    compare(10_000, "agents", [("Save the field scene", 10.0), ("Resume it", 10.0)], |count| {
-        let mut simulation = Run::walking(&Map::field(count), one_thread()).simulation;
-        let bytes = simulation.save().unwrap();
-        [Times::of(3, || simulation.save()), Times::of(3, || Simulation::resume(&bytes).unwrap())].map(|it| it.median())
-    });
 }

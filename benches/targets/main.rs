@@ -7,6 +7,7 @@ mod edits;
 mod files;
 mod growth;
 mod routes;
+mod saves;
 mod table;
 
 use std::path::PathBuf;
@@ -39,7 +40,7 @@ impl Options {
 
 type Group = (&'static str, fn(&Options));
 
-const GROUPS: [Group; 20] = [
+const GROUPS: [Group; 21] = [
     // First, while the allocator has no freed memory to hand out again.
     ("crowd/memory", crowd::memory),
     ("crowd/field", crowd::field),
@@ -60,7 +61,8 @@ const GROUPS: [Group; 20] = [
     ("growth/edits", growth::edits),
     ("growth/mazes", growth::mazes),
     ("growth/formats", files::formats),
-    ("growth/snapshots", files::snapshots),
+    ("growth/snapshots", saves::snapshots),
+    ("saves/rollback", saves::rollback),
 ];
 
 fn main() {

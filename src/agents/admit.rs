@@ -1,6 +1,8 @@
 //! Checks new and changed agents, and puts them on their grids.
 
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
 use super::desk::{Desk, Traveller, TravellerItem, in_order};
@@ -23,13 +25,19 @@ pub(super) struct Papers {
     velocity_only: Has<VelocityOnly>,
 }
 
+/// The change tick after which agents and destinations count as changed.
+#[derive(Resource, Default)]
+pub(super) struct LastAdmission(pub Tick);
+
 pub(super) fn admit_agents(
+    (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),
     changed: Query<Entity, Changed<Agent>>,
     papers: Query<Papers>,
     mut agents: Query<Traveller>,
     mut grids: Grids,
     mut desk: Desk,
 ) {
+    last.0 = now.this_run();
     let mut due: Vec<Entity> =
         std::mem::take(&mut desk.backlog.to_admit).into_iter().map(|saved| saved.0).chain(&changed).collect();
     if grids.zones.changed {

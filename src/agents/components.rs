@@ -186,28 +186,28 @@ pub enum AgentError {
 }
 
 /// Makes an agent stand fast: nothing moves it, and others plan round it. Its order waits.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[require(super::obstacles::Footprint)]
 #[component(on_insert = readmit, on_remove = readmit)]
 pub struct HoldPosition;
 
 /// Freezes an agent for a while. Others steer round it but do not plan round it. Its order waits.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[component(on_insert = readmit, on_remove = readmit)]
 pub struct Paused;
 
 /// Leaves the moving to the game or its physics engine: the plugin reads the agent's `Transform`
 /// and writes only its [`Velocity`].
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 #[component(on_insert = readmit, on_remove = readmit)]
 pub struct VelocityOnly;
 
 /// Turns on level of detail. Once there is any, walkers outside all of them are moved on every
 /// eighth tick only, and pass through each other. They still keep out of walls, and arrive.
-#[derive(Component, Reflect, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Transform)]
 pub struct PointOfInterest {

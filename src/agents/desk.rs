@@ -1,10 +1,12 @@
 //! Where agents hand in requests and report outcomes: the serial side of a tick.
 
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::gridlock::Gridlocks;
@@ -12,6 +14,7 @@ use super::groups::{Group, Groups};
 use super::journey::{Home, Pending, Purpose};
 use super::order::Order;
 use super::rank::Rank;
+use super::snapshot::Progress;
 use super::walker::Mode;
 use super::{AgentError, AgentState, Journey, OrderEnded, Outcome, Rejected, Walker};
 use crate::saved::Saved;
@@ -45,6 +48,8 @@ pub(crate) struct Backlog {
     pub to_order: Vec<Saved>,
     /// They want routes.
     pub to_plan: Vec<Saved>,
+    /// How far they had got in a save that another version wrote, by id.
+    pub recalled: FxHashMap<u32, Progress>,
 }
 
 pub(super) fn number_walker(mut world: DeferredWorld, context: HookContext) {
@@ -65,6 +70,18 @@ pub(super) fn readmit(mut world: DeferredWorld, context: HookContext) {
 pub(super) fn reorder(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut backlog) = world.get_resource_mut::<Backlog>() {
         backlog.to_order.push(Saved(context.entity));
+    }
+}
+
+/// No system saw what happened to an agent while it was disabled.
+pub(super) fn take_back(
+    enabled: On<Remove, Disabled>,
+    agents: Query<(), (With<Walker>, With<Disabled>)>,
+    mut backlog: ResMut<Backlog>,
+) {
+    if agents.contains(enabled.entity) {
+        backlog.to_admit.push(Saved(enabled.entity));
+        backlog.to_order.push(Saved(enabled.entity));
     }
 }
 

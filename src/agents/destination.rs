@@ -10,7 +10,7 @@ use crate::saved::Saved;
 use crate::scheduler::Priority;
 
 /// One place that an order leads to.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Stop {
     Point(Vec2),
     /// Behind a thin pointer, so that the commoner stops stay small.
@@ -31,7 +31,7 @@ pub(super) enum Stop {
 /// let patrol = Destination::point(Vec2::new(4.0, 9.0)).then(Vec2::new(30.0, 9.0));
 /// let attack = Destination::entity(Entity::PLACEHOLDER).within(6.0).with_priority(Priority::Urgent);
 /// ```
-#[derive(Component, Reflect, Clone, Debug, Serialize, Deserialize)]
+#[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component)]
 #[component(on_remove = super::desk::reorder)]
 pub struct Destination {
@@ -44,7 +44,7 @@ pub struct Destination {
 }
 
 /// All of an order but where it leads.
-#[derive(Reflect, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Terms {
     pub range: f32,
     pub top_speed: f32,
@@ -53,6 +53,9 @@ pub(super) struct Terms {
 }
 
 impl Destination {
+    /// The serial number of one that has come out of a save, and is yet to be taken up.
+    pub(super) const RECALLED: u32 = u32::MAX;
+
     fn new(stop: Stop) -> Self {
         let terms = Terms { range: 0.0, top_speed: f32::INFINITY, priority: default(), exact: false };
         Self { stops: smallvec![stop], terms, serial: 0 }
@@ -114,6 +117,11 @@ impl Destination {
     /// The single points that are still to be visited, in order.
     pub fn points(&self) -> impl Iterator<Item = Vec2> {
         self.stops.iter().filter_map(|stop| if let Stop::Point(point) = stop { Some(*point) } else { None })
+    }
+
+    /// The entities that it leads to.
+    pub(super) fn targets(&self) -> impl Iterator<Item = Entity> {
+        self.stops.iter().filter_map(|stop| if let Stop::Target(target) = stop { Some(target.0) } else { None })
     }
 
     fn terms_mut(&mut self) -> &mut Terms {

@@ -28,16 +28,16 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut ma
     for zone in 0..grids.zones.grids.len() as u16 {
         let Some(mut grid) = grids.get_mut(zone) else { continue };
         let grid = grid.bypass_change_detection();
-        let areas = grid.take_changes();
+        let areas = grid.take_edits();
         // A jam's toll is there for a few searches only, and no reason for others to plan again.
         marks.update_jams(zone, grid, desk.clock.tick);
-        let with_jams = [grid.take_changes(), areas.clone()].concat();
-        let mut planners = std::mem::take(&mut grid.planners);
+        let with_jams = [grid.take_edits(), areas.clone()].concat();
+        let mut planners = std::mem::take(&mut grid.planners.classes);
         for (class, planner) in (0..).zip(&mut planners).filter(|_| !with_jams.is_empty()) {
             Arc::make_mut(planner).repair(grid, &with_jams);
             desk.scheduler.forget(PlannerId { zone, class }, planner, &with_jams);
         }
-        grid.planners = planners;
+        grid.planners.classes = planners;
         let widest = grid.planners().map(|planner| planner.floor().span()).max().unwrap_or(0);
         let wide = || areas.iter().map(|area| area.grown(widest));
         if let Some(bounds) = wide().reduce(Area::union) {
@@ -62,7 +62,7 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<Traveller>, mut ma
         if let (Some(Some(edits)), Some(Some(grid))) = (edits.get(usize::from(zone)), grids.get(usize::from(zone)))
             && agent.walker.mode != Mode::Off
         {
-            agent.notice(edits, &grid.planners[usize::from(class)], &mut desk);
+            agent.notice(edits, &grid.planners.classes[usize::from(class)], &mut desk);
         }
     }
 }

@@ -185,7 +185,7 @@ impl Follower<'_> {
     #[inline(never)]
     fn survey(&mut self, regular: bool) {
         let grid = self.zone.grid;
-        let planner = &*grid.planners[usize::from(self.walker.planner.class)];
+        let planner = &*grid.planners.classes[usize::from(self.walker.planner.class)];
         let walker = &mut *self.walker;
         if regular && walker.is_under_way() {
             let outside = |&(centre, radius): &(Vec2, f32)| centre.distance_squared(walker.position) > radius * radius;

@@ -20,6 +20,7 @@ mod obstacles;
 mod order;
 mod orders;
 mod passages;
+mod planners;
 mod planning;
 mod plugin;
 mod pool;

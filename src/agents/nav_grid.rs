@@ -7,13 +7,11 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Agent;
-use crate::grid::{Area, Floor, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
+use super::planners::{Planners, Recipes};
+use crate::grid::{Area, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
 use crate::saved::Saved;
 use crate::scheduler::PlannerId;
 use crate::search::{Planner, Route};
-
-/// Each holds a copy of the map, so more than this is surely a mistake.
-const MOST_PLANNERS: usize = 1024;
 
 /// Which two axes of the world a grid lies along. A *point* is a `Vec2` of those two coordinates.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,10 +26,10 @@ pub enum Plane {
 /// Where a grid lies in the world.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Frame {
-    origin: Vec2,
+    pub origin: Vec2,
     /// The side of a cell; negative in y where rows run against the axis.
-    scale: Vec2,
-    plane: Plane,
+    pub scale: Vec2,
+    pub plane: Plane,
 }
 
 impl Frame {
@@ -75,9 +73,9 @@ impl Frame {
 
 /// A [`Grid`] that agents walk on. Spawn one, or one for each zone of a server.
 ///
-/// It derefs to its grid, for reading and editing cells. Planners catch up with an edit at the next
-/// tick, and the queries here answer as of then. A planner is prepared the first time that an agent
-/// or a query needs it, which is why queries take `&mut self`.
+/// It derefs to its grid, for reading and editing cells. Agents learn of an edit at the next tick, and
+/// the queries here at once. A planner is prepared the first time that it is needed, which is why
+/// queries take `&mut self`, but they never change the simulation.
 ///
 /// ```
 /// use bevy::prelude::*;
@@ -89,7 +87,7 @@ impl Frame {
 /// assert!(!map.is_reachable(&Agent::default(), Vec2::new(5.0, 5.0), Vec2::new(75.0, 5.0)));
 /// # Ok::<(), throng::grid::GridError>(())
 /// ```
-#[derive(Component, Reflect, Deref, DerefMut, Serialize, Deserialize)]
+#[derive(Component, Reflect, Deref, DerefMut)]
 #[reflect(Component, from_reflect = false)]
 pub struct NavGrid {
     #[deref]
@@ -97,7 +95,7 @@ pub struct NavGrid {
     grid: Grid,
     pub(super) frame: Frame,
     #[reflect(ignore)]
-    pub(super) planners: Vec<Arc<Planner>>,
+    pub(super) planners: Planners,
     #[reflect(ignore)]
     pub(super) recent_edits: Vec<Area>,
     /// Its place in [`Zones`], once it has one.
@@ -106,11 +104,12 @@ pub struct NavGrid {
 
 impl NavGrid {
     /// With cells one unit wide, starting at the origin of the XY plane.
-    pub fn new(grid: Grid) -> Self {
+    pub fn new(mut grid: Grid) -> Self {
+        grid.revision = 0;
         Self {
             grid,
             frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY },
-            planners: Vec::new(),
+            planners: default(),
             recent_edits: Vec::new(),
             zone: None,
         }
@@ -209,8 +208,8 @@ impl NavGrid {
     /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
     pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
         let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
-        let mut route =
-            self.ask(agent, |planner, radius| on_map.then(|| planner.route(from, to, radius))).unwrap_or_default();
+        let planner = self.planner_for(agent, true).filter(|_| on_map);
+        let mut route = planner.map(|(planner, radius)| planner.route(from, to, radius)).unwrap_or_default();
         route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
         route
     }
@@ -220,39 +219,54 @@ impl NavGrid {
         &self.recent_edits
     }
 
-    /// The planners prepared so far, which work in cells.
+    /// The planners of its agents, which work in cells.
     pub fn planners(&self) -> impl Iterator<Item = &Planner> {
-        self.planners.iter().map(|planner| &**planner)
+        self.planners.classes.iter().map(|planner| &**planner)
     }
 
-    /// An agent that is not valid can do nothing.
     fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
-        let class = self.class_of(agent.radius, &agent.profile).ok()?;
-        question(&self.planners[usize::from(class)], agent.radius / self.cell_size())
+        self.planner_for(agent, false).and_then(|(planner, radius)| question(planner, radius))
+    }
+
+    /// With the agent's radius in cells. An agent that is not valid can do nothing.
+    fn planner_for(&mut self, agent: &Agent, searched: bool) -> Option<(&Planner, f32)> {
+        self.notice_replacement();
+        let radius = self.radius_in_cells(agent.radius).ok()?;
+        Some((self.planners.current(&self.grid, radius, &agent.profile, searched)?, radius))
+    }
+
+    fn radius_in_cells(&self, radius: f32) -> Result<f32, GridError> {
+        let cells = radius / self.cell_size();
+        require(cells > 0.0 && cells <= MAX_RADIUS, "the radius", radius, "above 0 and at most 16 cells")
+            .map(|()| cells)
     }
 
     /// The number of the planner for a radius in the world's units and a profile, prepared now if need be.
     pub(super) fn class_of(&mut self, radius: f32, profile: &Profile) -> Result<u16, GridError> {
-        let cells = radius / self.cell_size();
-        require(cells > 0.0 && cells <= MAX_RADIUS, "the radius", radius, "above 0 and at most 16 cells")?;
-        self.notice_replacement();
-        let span = Floor::span_of(cells);
-        let known = self.planners().position(|it| it.floor().span() == span && it.floor().profile() == profile);
-        if known.is_none() {
-            profile.check()?;
-            let kinds = self.planners.len() + 1;
-            require(
-                kinds <= MOST_PLANNERS,
-                "the number of sizes and profiles on a grid",
-                kinds as f32,
-                "at most 1,024",
-            )?;
-            if self.planners.is_empty() {
-                self.grid.take_changes();
-            }
-            self.planners.push(Arc::new(Planner::new(&self.grid, cells, profile)));
-        }
-        Ok(known.unwrap_or(self.planners.len() - 1) as u16)
+        let radius = self.radius_in_cells(radius)?;
+        self.planners.class_of(&mut self.grid, radius, profile)
+    }
+
+    /// The edits that its agents' planners have yet to be repaired for.
+    pub(super) fn take_edits(&mut self) -> Vec<Area> {
+        self.planners.take_changes(&mut self.grid)
+    }
+
+    /// One that shares its memory, and goes on exactly as this would.
+    pub(super) fn fork(&self) -> Self {
+        let (mut grid, planners) = (self.grid.clone(), self.planners.clone());
+        grid.in_use.0 = self.grid.in_use.0;
+        Self { grid, planners, recent_edits: self.recent_edits.clone(), ..*self }
+    }
+
+    pub(super) fn to_exact(&self) -> ExactGrid {
+        let Self { grid, frame, recent_edits, zone, planners } = self.fork();
+        ExactGrid { recipes: planners.recipes(&grid), grid, frame, recent_edits, zone }
+    }
+
+    pub(super) fn from_exact(ExactGrid { mut grid, frame, recent_edits, zone, recipes }: ExactGrid) -> Self {
+        grid.in_use.0 = true;
+        Self { planners: Planners::from_recipes(&grid, recipes), grid, frame, recent_edits, zone }
     }
 
     fn is_zone(&self, zone: u16) -> bool {
@@ -264,10 +278,20 @@ impl NavGrid {
         if !std::mem::replace(&mut self.grid.in_use.0, true) {
             // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
             self.grid.clear_overlay();
-            self.planners.clear();
+            self.planners = default();
             self.zone = None;
         }
     }
+}
+
+/// A [`NavGrid`] without what can be worked out again.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ExactGrid {
+    grid: Grid,
+    frame: Frame,
+    recent_edits: Vec<Area>,
+    zone: Option<u16>,
+    recipes: Recipes,
 }
 
 /// Puts an agent, obstacle or point of interest on a grid. Needed only where there are several.
@@ -304,7 +328,7 @@ impl Grids<'_, '_> {
     }
 
     pub fn planner(&self, id: PlannerId) -> Option<&Arc<Planner>> {
-        self.get(id.zone)?.planners.get(usize::from(id.class))
+        self.get(id.zone)?.planners.classes.get(usize::from(id.class))
     }
 
     /// Each zone's grid, for quick look-up in a loop over agents.

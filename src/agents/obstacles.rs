@@ -54,7 +54,7 @@ struct Mark {
 }
 
 /// The mark that an entity has on its grid.
-#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[component(on_remove = lift_footprint)]
 pub(super) struct Footprint(Option<Mark>);
 

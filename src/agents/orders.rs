@@ -6,8 +6,9 @@ use super::desk::{Desk, Traveller, TravellerItem, in_order};
 use super::destination::Stop;
 use super::nav_grid::Grids;
 use super::order::{Order, SLACK, Targets};
+use super::snapshot::Progress;
 use super::walker::Mode;
-use super::{AgentError, Destination, NavGrid, OrderEnded, Outcome};
+use super::{AgentError, AgentState, Destination, NavGrid, OrderEnded, Outcome};
 use crate::search::{Planner, Route, RouteStatus, Tiles};
 
 /// A new goal within this many cells of the last is the same goal moved, and its route is mended.
@@ -30,6 +31,9 @@ pub(super) fn take_orders(
         let Ok(mut agent) = agents.get_mut(entity) else { continue };
         let Ok((mut destination, transform)) = destinations.get_mut(entity) else {
             agent.journey.serial = 0;
+            if let Some(progress) = desk.backlog.recalled.remove(&agent.walker.id) {
+                agent.recall(progress, None, &mut desk);
+            }
             if agent.journey.order.is_some() {
                 agent.end(Outcome::Cancelled, &mut desk);
             }
@@ -38,10 +42,19 @@ pub(super) fn take_orders(
         let Some(grid) = grids.get(agent.walker.planner.zone).filter(|_| agent.walker.mode != Mode::Off) else {
             continue;
         };
+        let progress = desk.backlog.recalled.remove(&agent.walker.id);
+        let ended = progress.and_then(|progress| agent.recall(progress, Some(&destination), &mut desk));
         let taken_before = agent.journey.serial;
         if let Err(error) = agent.take(destination.bypass_change_detection(), transform, grid, &targets, &mut desk) {
             desk.reject(entity, error);
             agent.drop_order(Outcome::Invalid, agent.journey.serial == taken_before, &mut desk);
+        }
+        if let (Some(outcome), Some(order)) = (ended, &mut agent.journey.order) {
+            order.outcome = Some(outcome);
+            agent.end(outcome, &mut desk);
+        }
+        if progress.is_some() && agent.walker.mode == Mode::Crossing {
+            agent.show(AgentState::Crossing);
         }
         groups.extend((agent.journey.serial != taken_before).then_some(agent.walker.group));
     }
@@ -50,6 +63,23 @@ pub(super) fn take_orders(
 }
 
 impl TravellerItem<'_, '_> {
+    /// Goes on from where a save left it. Returns how its destination ended, if the game has heard that.
+    fn recall(&mut self, progress: Progress, destination: Option<&Destination>, desk: &mut Desk) -> Option<Outcome> {
+        if let Some(crossing) = progress.crossing.filter(|_| self.walker.mode != Mode::Off) {
+            (self.walker.mode, self.walker.aim, self.journey.timer) =
+                (Mode::Crossing, crossing.exit, crossing.seconds_left);
+        }
+        let is_same = !progress.replaced && destination.is_some_and(|it| it.serial == Destination::RECALLED);
+        if progress.open && !is_same {
+            desk.commands.trigger(OrderEnded { entity: self.entity, outcome: Outcome::Cancelled });
+        }
+        let ended = progress.outcome.filter(|_| is_same);
+        if ended == Some(Outcome::Cancelled) {
+            self.journey.serial = Destination::RECALLED;
+        }
+        ended
+    }
+
     fn take(
         &mut self,
         destination: &mut Destination,
@@ -60,7 +90,7 @@ impl TravellerItem<'_, '_> {
     ) -> Result<(), AgentError> {
         let known = destination.serial != 0 && destination.serial == self.journey.serial;
         if !known {
-            desk.backlog.orders_numbered = desk.backlog.orders_numbered.wrapping_add(1).max(1);
+            desk.backlog.orders_numbered = desk.backlog.orders_numbered % (Destination::RECALLED - 1) + 1;
             (destination.serial, self.journey.serial) = (desk.backlog.orders_numbered, desk.backlog.orders_numbered);
         } else if self.journey.order.as_ref().is_none_or(|order| !order.suspended) {
             return Ok(());
@@ -101,7 +131,7 @@ impl TravellerItem<'_, '_> {
         let nudged = self.journey.order.as_ref().filter(|old| is_nudge(old) && self.is_en_route()).map(|old| old.goal);
         self.journey.order = Some(order);
         match nudged {
-            Some(old) => self.move_goal(old, &grid.planners[usize::from(self.walker.planner.class)], desk),
+            Some(old) => self.move_goal(old, &grid.planners.classes[usize::from(self.walker.planner.class)], desk),
             None => self.set_out(desk),
         }
         Ok(())
@@ -133,7 +163,7 @@ impl TravellerItem<'_, '_> {
                 self.end(Outcome::Cancelled, desk)
             };
         };
-        let (old, planner) = (order.goal, &grid.planners[usize::from(self.walker.planner.class)]);
+        let (old, planner) = (order.goal, &grid.planners.classes[usize::from(self.walker.planner.class)]);
         // One that stopped behind others of its pack is as near as it can get.
         let reach = SLACK * radius + if leash > order.range + SLACK * radius { leash } else { order.range };
         let again = match order.outcome {

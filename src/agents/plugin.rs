@@ -84,6 +84,7 @@ impl Plugin for ThrongPlugin {
             .register_type::<Obstacle>()
             .register_type::<PointOfInterest>();
         add_diagnostics(app);
+        app.init_resource::<admit::LastAdmission>().init_resource::<snapshot::Lineage>().add_observer(desk::take_back);
 
         let request = (
             begin_tick,
@@ -122,10 +123,11 @@ impl Plugin for ThrongPlugin {
 fn begin_tick(mut clock: ResMut<Clock>, mut stats: ResMut<Stats>, settings: Res<Settings>, time: Res<Time>) {
     (clock.tick, clock.seconds) = (clock.tick + 1, time.delta_secs());
     (stats.ticks, stats.longest_wait, stats.stage_began) = (clock.tick, 0, Some(Instant::now()));
-    if settings.is_changed() {
+    if *settings != clock.settings {
         match settings.check() {
             Ok(()) => clock.settings = *settings,
-            Err(error) => error!("{error}; the settings in use stay as they were"),
+            Err(error) if settings.is_changed() => error!("{error}; the settings in use stay as they were"),
+            Err(_) => {}
         }
     }
 }

@@ -1,9 +1,10 @@
 //! One bit a cell, so that a whole run of cells is tested with one load.
 
 use glam::IVec2;
-use serde::{Deserialize, Serialize};
+use triomphe::Arc;
 
 use super::Area;
+use super::paged::make_mut;
 
 /// How many cells [`Bits::window`] returns.
 pub(crate) const WINDOW: i32 = 56;
@@ -11,27 +12,33 @@ pub(crate) const WINDOW: i32 = 56;
 pub(crate) const BAND: i32 = 8;
 /// Set bits on both sides of each row, so that a window may hang over the edge.
 const MARGIN: i32 = 64;
+/// Clones share pages of this many rows until one is written.
+const PAGE: usize = 32;
 
 /// A bitmap in which everything outside the map is set.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Bits {
     size: IVec2,
     stride: usize,
-    bytes: Vec<u8>,
+    pages: Arc<[Arc<[u8]>]>,
 }
 
 impl Bits {
     /// All set.
     pub fn full(size: IVec2) -> Self {
         let stride = (size.x + 2 * MARGIN) as usize / 8 + 1;
-        Self { size, stride, bytes: vec![u8::MAX; stride * size.y as usize] }
+        let page: Arc<[u8]> = std::iter::repeat_n(u8::MAX, stride * PAGE).collect();
+        Self { size, stride, pages: std::iter::repeat_n(page, (size.y as usize).div_ceil(PAGE)).collect() }
     }
 
     #[inline]
-    pub fn set(&mut self, x: i32, y: i32, value: bool) {
-        let bit = (x + MARGIN) as usize;
-        let byte = &mut self.bytes[y as usize * self.stride + bit / 8];
-        *byte = *byte & !(1 << (bit % 8)) | u8::from(value) << (bit % 8);
+    fn row(&self, y: usize) -> &[u8] {
+        &self.pages[y / PAGE][y % PAGE * self.stride..][..self.stride]
+    }
+
+    pub fn row_mut(&mut self, y: i32) -> Row<'_> {
+        let page = make_mut(&mut make_mut(&mut self.pages)[y as usize / PAGE]);
+        Row(&mut page[y as usize % PAGE * self.stride..][..self.stride])
     }
 
     #[inline]
@@ -44,11 +51,13 @@ impl Bits {
     pub fn window(&self, x: i32, y: i32) -> u64 {
         const ALL: u64 = (1 << WINDOW) - 1;
         let bit = x.wrapping_add(MARGIN) as u32;
-        if y as u32 >= self.size.y as u32 || bit >= (self.size.x + MARGIN) as u32 {
+        // The spare rows of the last page stay set.
+        let (Some(page), true) = (self.pages.get(y as usize / PAGE), bit < (self.size.x + MARGIN) as u32) else {
             return ALL;
-        }
-        let first = y as usize * self.stride + bit as usize / 8;
-        let word = self.bytes[first..].first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+        };
+        let first = y as usize % PAGE * self.stride + bit as usize / 8;
+        let word =
+            page.get(first..first + 8).and_then(<[u8]>::first_chunk).map_or(u64::MAX, |&it| u64::from_le_bytes(it));
         (word >> (bit % 8)) & ALL
     }
 
@@ -89,14 +98,25 @@ impl Bits {
         let bytes = (area.min.x + MARGIN) as usize / 8..=(area.max.x + MARGIN) as usize / 8;
         for band in area.min.y / BAND..(area.max.y + BAND - 1) / BAND {
             let rows = (band * BAND) as usize..((band + 1) * BAND).min(fine.size.y) as usize;
+            let Row(coarse) = self.row_mut(band);
             for byte in bytes.clone() {
-                self.bytes[band as usize * self.stride + byte] =
-                    rows.clone().fold(0, |any, row| any | fine.bytes[row * fine.stride + byte]);
+                coarse[byte] = rows.clone().fold(0, |any, row| any | fine.row(row)[byte]);
             }
         }
     }
 
     pub fn memory(&self) -> usize {
-        self.bytes.capacity()
+        self.pages.len() * PAGE * self.stride
+    }
+}
+
+/// One row of a bitmap, open for writing.
+pub(crate) struct Row<'a>(&'a mut [u8]);
+
+impl Row<'_> {
+    #[inline]
+    pub fn set(&mut self, x: i32, value: bool) {
+        let bit = (x + MARGIN) as usize;
+        self.0[bit / 8] = self.0[bit / 8] & !(1 << (bit % 8)) | u8::from(value) << (bit % 8);
     }
 }

@@ -6,13 +6,11 @@
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec2Swizzles};
-use serde::{Deserialize, Serialize};
 
 use super::bits::{BAND, Bits};
-use super::overlay::filled;
+use super::paged::Layer;
+use super::unevenness::Unevenness;
 use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Profile, cell_of};
-
-const PLAIN: u32 = 1f32.to_bits();
 
 /// Makes each of `worst` the highest in its column of `rows`.
 fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
@@ -25,7 +23,7 @@ fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
 /// Searches move between *spots*. A spot is a square of [`span`](Self::span) cells a side, named
 /// by its first cell. An even span puts the body's centre on a corner of cells, so a gap of even
 /// width is used to the full.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Floor {
     size: IVec2,
     span: i32,
@@ -38,14 +36,9 @@ pub struct Floor {
     pub(super) bands: [Bits; 2],
     /// Spots that hold a wall.
     shut: Bits,
-    /// Each spot's cost, as the bits in which it differs from 1, so that plain ground takes no memory
-    /// until it is written. Empty while all cost 1.
-    costs: Vec<u32>,
-    /// How many spots do not cost 1.
-    uneven: usize,
-    /// Holds them all.
-    uneven_area: Area,
-    cheapest: f32,
+    /// Each spot's cost; 1 where it is shut.
+    costs: Layer<f32>,
+    uneven: Unevenness,
     heights: Option<Arc<[f32]>>,
     links: Vec<Option<Link>>,
 }
@@ -66,10 +59,8 @@ impl Floor {
             columns: Bits::full(size.yx()),
             bands: [size, size.yx()].map(|size| Bits::full(size.with_y((size.y + BAND - 1) / BAND))),
             shut: Bits::full(size),
-            costs: Vec::new(),
-            uneven: 0,
-            uneven_area: Area::default(),
-            cheapest: 1.0,
+            costs: Layer::new(size.element_product() as usize, 1.0),
+            uneven: Unevenness::none(size),
             heights: None,
             links: Vec::new(),
         };
@@ -94,14 +85,19 @@ impl Floor {
         self.links = if flies { Vec::new() } else { grid.links.clone() };
 
         let area = area.intersection(self.area());
-        area.cells().for_each(|cell| {
-            let index = self.index(cell);
-            let locked = grid.locks_at(index).iter().any(|&lock| lock != 0 && lock & self.profile.keys == 0);
-            let impassable = table[usize::from(grid.terrain[index].0)].is_infinite();
-            let wall = !flies && (impassable || locked || grid.is_blocked_at(index));
-            self.rows.set(cell.x, cell.y, wall);
-            self.columns.set(cell.y, cell.x, wall);
-        });
+        for y in area.min.y..area.max.y {
+            let mut row = self.rows.row_mut(y);
+            for x in area.min.x..area.max.x {
+                let index = (y * self.size.x + x) as usize;
+                let locked = grid.locks_at(index).iter().any(|&lock| lock != 0 && lock & self.profile.keys == 0);
+                let impassable = table[usize::from(grid.terrain[index].0)].is_infinite();
+                row.set(x, !flies && (impassable || locked || grid.is_blocked_at(index)));
+            }
+        }
+        for x in area.min.x..area.max.x {
+            let mut column = self.columns.row_mut(x);
+            (area.min.y..area.max.y).for_each(|y| column.set(y, self.rows.get(x, y)));
+        }
         self.bands[0].gather(&self.rows, area);
         self.bands[1].gather(&self.columns, Area { min: area.min.yx(), max: area.max.yx() });
 
@@ -113,7 +109,7 @@ impl Floor {
         for y in (spots.min.y..spots.max.y + self.span - 1).filter(|_| width > 0) {
             for (x, cost) in (spots.min.x..).zip(&mut cells) {
                 let (cell, index) = (IVec2::new(x, y), self.index(IVec2::new(x, y)));
-                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.toll(index));
+                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.tolls[index]);
                 *cost = if self.is_wall(cell) {
                     f32::INFINITY
                 } else if flies {
@@ -126,26 +122,23 @@ impl Floor {
             worst_of(row, cells.windows(width));
             if y - spots.min.y >= self.span - 1 {
                 worst_of(&mut cells[..width], rows.chunks(width));
-                for (x, &cost) in (spots.min.x..).zip(&cells[..width]) {
-                    let spot = IVec2::new(x, y + 1 - self.span);
-                    self.shut.set(spot.x, spot.y, cost.is_infinite());
-                    self.set_cost(spot, if cost.is_infinite() { 1.0 } else { cost });
-                }
+                self.set_costs(IVec2::new(spots.min.x, y + 1 - self.span), &cells[..width]);
             }
         }
+        self.uneven.sum_up();
         spots
     }
 
-    #[inline]
-    fn set_cost(&mut self, spot: IVec2, cost: f32) {
-        let index = self.index(spot);
-        let old = self.cost(spot);
-        if cost != old {
-            filled(&mut self.costs, self.size.element_product() as usize)[index] = cost.to_bits() ^ PLAIN;
-            self.uneven_area =
-                if self.uneven == 0 { Area::cell(spot) } else { self.uneven_area.union(Area::cell(spot)) };
-            self.uneven = self.uneven + usize::from(cost != 1.0) - usize::from(old != 1.0);
-            self.cheapest = self.cheapest.min(cost);
+    /// Of the spots of a row from `first` on; infinite for those that are shut.
+    fn set_costs(&mut self, first: IVec2, costs: &[f32]) {
+        let (index, mut shut) = (self.index(first), self.shut.row_mut(first.y));
+        for ((x, index), &cost) in (first.x..).zip(index..).zip(costs) {
+            shut.set(x, cost.is_infinite());
+            let (old, new) = (self.costs[index], if cost.is_infinite() { 1.0 } else { cost });
+            if new != old {
+                self.costs[index] = new;
+                self.uneven.change(first.with_x(x), old, new);
+            }
         }
     }
 
@@ -233,19 +226,19 @@ impl Floor {
     /// Whether every step costs just its length.
     #[inline]
     pub fn is_uniform(&self) -> bool {
-        self.uneven == 0 && self.heights.is_none()
+        self.uneven.area.is_empty() && self.heights.is_none()
     }
 
     /// Whether every step between the spots of an area does.
     #[inline]
     pub(crate) fn is_uniform_in(&self, spots: Area) -> bool {
-        self.heights.is_none() && (self.uneven == 0 || self.uneven_area.intersection(spots).is_empty())
+        self.heights.is_none() && self.uneven.area.intersection(spots).is_empty()
     }
 
     /// No spot costs less than this.
     #[inline]
     pub fn cheapest(&self) -> f32 {
-        self.cheapest
+        self.uneven.cheapest
     }
 
     /// The cost of one cell's length on a spot: that of the worst ground under it.
@@ -256,7 +249,7 @@ impl Floor {
 
     #[inline]
     pub(super) fn cost_at(&self, index: usize) -> f32 {
-        f32::from_bits(self.costs.get(index).copied().unwrap_or(0) ^ PLAIN)
+        self.costs.get(index).copied().unwrap_or(1.0)
     }
 
     /// Whether height matters on this floor.
@@ -310,6 +303,6 @@ impl Floor {
     /// Heap bytes.
     pub fn memory(&self) -> usize {
         [&self.rows, &self.columns, &self.bands[0], &self.bands[1], &self.shut].map(Bits::memory).iter().sum::<usize>()
-            + size_of_val(&*self.costs)
+            + self.costs.memory()
     }
 }

@@ -10,8 +10,10 @@ mod area;
 mod bits;
 mod floor;
 mod overlay;
+mod paged;
 mod sight;
 mod terrain;
+mod unevenness;
 
 use std::sync::Arc;
 
@@ -22,6 +24,7 @@ pub use area::Area;
 pub use floor::Floor;
 pub(crate) use overlay::Ink;
 use overlay::Overlay;
+pub(crate) use paged::{Layer, Paged};
 pub use terrain::{Ground, Link, LinkId, Profile, Terrain};
 
 /// The longest side of a grid, in cells.
@@ -86,26 +89,30 @@ pub fn centre_of(cell: IVec2) -> Vec2 {
 
 /// A rectangle of cells: baked terrain, with run-time blocks, doors and links laid over it.
 ///
-/// Edits are clipped to the map, and cost in proportion to their area.
+/// Edits are clipped to the map, and cost in proportion to their area. A clone is cheap, since it
+/// shares all that neither has edited since.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Grid {
     size: IVec2,
-    terrain: Vec<Terrain>,
-    table: Vec<Ground>,
+    pub(crate) terrain: Layer<Terrain>,
+    pub(crate) table: Vec<Ground>,
     /// How many blocks cover each cell, so that overlapping ones lift independently.
-    blocks: Vec<u16>,
-    /// The keys of which one opens each cell; empty until there is a door.
-    locks: Vec<u32>,
+    pub(crate) blocks: Layer<u16>,
+    /// The keys of which one opens each cell.
+    pub(crate) locks: Layer<u32>,
     overlay: Overlay,
-    heights: Option<Arc<[f32]>>,
-    links: Vec<Option<Link>>,
+    pub(crate) heights: Option<Arc<[f32]>>,
+    pub(crate) links: Vec<Option<Link>>,
     changes: Vec<Area>,
+    /// Rises with every edit.
+    pub(crate) revision: u64,
+    #[serde(skip)]
     pub(crate) in_use: InUse,
 }
 
 /// Set once planners have been built on a grid. A copy starts unset, so that a grid put in the
 /// place of another is noticed.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(crate) struct InUse(pub bool);
 
 impl Clone for InUse {
@@ -134,20 +141,22 @@ impl Grid {
     pub fn from_fn(width: u32, height: u32, mut terrain: impl FnMut(IVec2) -> Terrain) -> Result<Self, GridError> {
         let size = Self::check_size(width.into(), height.into())?;
         let count = size.element_product() as usize;
-        let mut cells = Vec::with_capacity(count);
-        for y in 0..size.y {
-            cells.extend((0..size.x).map(|x| terrain(IVec2::new(x, y))));
-        }
+        let mut cells = Layer::new(count, Terrain::GROUND);
+        Area { min: IVec2::ZERO, max: size }
+            .cells()
+            .enumerate()
+            .for_each(|(index, cell)| cells.set(index, terrain(cell)));
         Ok(Self {
             size,
             terrain: cells,
             table: (0..=u8::MAX).map(|id| Terrain(id).default_ground()).collect(),
-            blocks: vec![0; count],
-            locks: Vec::new(),
-            overlay: Overlay::default(),
+            blocks: Layer::new(count, 0),
+            locks: Layer::new(count, 0),
+            overlay: Overlay::blank(count),
             heights: None,
             links: Vec::new(),
             changes: Vec::new(),
+            revision: 0,
             in_use: InUse(false),
         })
     }
@@ -209,7 +218,7 @@ impl Grid {
 
     /// The keys of the map's own [door](Self::set_door) on a cell, whatever obstacle covers it.
     pub fn door(&self, cell: IVec2) -> u32 {
-        self.index(cell).and_then(|index| self.locks.get(index).copied()).unwrap_or(0)
+        self.index(cell).map_or(0, |index| self.locks[index])
     }
 
     /// Whether a walker with the default profile may be in a cell.
@@ -259,7 +268,7 @@ impl Grid {
     /// Opens an area: lifts every block, and turns impassable terrain to ground.
     pub fn clear(&mut self, area: Area) {
         self.edit(area, |grid, index| {
-            grid.blocks[index] = 0;
+            grid.blocks.set(index, 0);
             if !grid.ground(grid.terrain[index]).cost.is_finite() {
                 grid.terrain[index] = Terrain::GROUND;
             }
@@ -269,8 +278,7 @@ impl Grid {
     /// Makes an area a door that admits only profiles with one of the bits of `keys`.
     /// Zero removes the door.
     pub fn set_door(&mut self, area: Area, keys: u32) {
-        self.locks.resize(self.terrain.len(), 0);
-        self.edit(area, |grid, index| grid.locks[index] = keys);
+        self.edit(area, |grid, index| grid.locks.set(index, keys));
     }
 
     /// Adds a ladder, teleporter or the like.
@@ -302,13 +310,13 @@ impl Grid {
 
     #[inline]
     fn is_blocked_at(&self, index: usize) -> bool {
-        self.blocks[index] > 0 || self.overlay.blocks(index)
+        self.blocks[index] > 0 || self.overlay.blocks[index] > 0
     }
 
     /// An obstacle's lock and the map's own. A body has to pass both.
     #[inline]
     fn locks_at(&self, index: usize) -> [u32; 2] {
-        [self.overlay.lock(index), self.locks.get(index).copied().unwrap_or(0)]
+        [self.overlay.locks[index], self.locks[index]]
     }
 
     fn edit(&mut self, area: Area, mut change: impl FnMut(&mut Self, usize)) {
@@ -325,6 +333,7 @@ impl Grid {
     }
 
     fn touch(&mut self, area: Area) {
+        self.revision += 1;
         match self.changes.last_mut() {
             _ if area.is_empty() => {}
             // A brush stroke or a sliding wall is one repair, not one for each step.

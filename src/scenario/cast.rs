@@ -81,13 +81,13 @@ pub(super) fn check_population(agents: usize) -> Checked {
 
 fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity>> {
     check_population(population(world).saturating_add(group.size()))?;
-    let mut dice = world.get_resource::<Script>().ok_or_else(ScenarioError::nothing_spawned)?.dice.clone();
+    let mut luck = world.get_resource::<Script>().ok_or_else(ScenarioError::nothing_spawned)?.luck;
     let mut grid = world.query::<&mut NavGrid>().single_mut(world).map_err(|_| ScenarioError::nothing_spawned())?;
     group.check(&grid)?;
-    let starts = scatter::starts(group, grid.bypass_change_detection(), &mut taken, &mut dice)?;
+    let starts = scatter::starts(group, grid.bypass_change_detection(), &mut taken, &mut luck.dice())?;
     // The agents can then have its memory.
     drop(taken);
-    world.resource_mut::<Script>().dice = dice;
+    world.resource_mut::<Script>().luck = luck;
     Ok(enlist(world, group, &starts))
 }
 

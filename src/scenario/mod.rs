@@ -13,11 +13,13 @@
 pub mod behaviour;
 mod capture;
 mod cast;
+mod dice;
 mod dungeon;
 mod error;
 mod file;
 mod gallery;
 mod group;
+mod save;
 mod scatter;
 mod scenery;
 mod script;
@@ -26,6 +28,7 @@ mod timetable;
 
 pub use behaviour::{Behaviour, Errands, Hero, MonsterReactions, Mood, Reaction, release};
 pub use cast::{MAX_AGENTS, Member, add_wanderers, population, remove_newest, set_population, spawn_group};
+use dice::{Dice, Seed};
 pub use dungeon::Dungeon;
 pub use error::ScenarioError;
 pub use file::{Origin, Scenario, VERSION};
@@ -35,6 +38,3 @@ pub use scenery::{Cells, Door, Material, Paint, Passage, TerrainRow};
 pub use script::{ScenarioPlugin, Script, TICKS_PER_SECOND};
 pub use simulation::Simulation;
 pub use timetable::{Barrier, Event, Gate, Slide};
-
-/// The source of everything random, which gives the same numbers on every machine.
-type Dice = rand::rngs::Xoshiro256PlusPlus;

@@ -1,22 +1,24 @@
 //! Puts a scenario into a world, and runs it there.
 
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::prelude::*;
-use rand::SeedableRng;
-use serde::{Deserialize, Serialize};
+use rand::{RngExt, SeedableRng};
 
 use super::cast::{check_population, count_arrival, enlist};
 use super::error::{Blame, Checked, amount, each};
 use super::group::check_planners;
 use super::scatter::{self, Taken};
-use super::{Barrier, Dice, Event, MonsterReactions, Scenario, ScenarioError, behaviour, timetable};
+use super::{Barrier, Dice, Event, MonsterReactions, Scenario, ScenarioError, Seed, behaviour, timetable};
+use crate::SettingsError;
 use crate::prelude::*;
-use crate::{SettingsError, snapshot};
+use crate::snapshot::Checkpoint;
 
 /// The tick rate of scenarios.
 pub const TICKS_PER_SECOND: u32 = 30;
 
 /// The scenario that is running.
-#[derive(Resource, Clone, Debug, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug)]
 pub struct Script {
     /// See [`Scenario::title`].
     pub title: String,
@@ -28,7 +30,7 @@ pub struct Script {
     pub seed: u64,
     /// Those still to come, in order.
     pub(super) events: Vec<Event>,
-    pub(super) dice: Dice,
+    pub(super) luck: Seed,
     pub(super) members_numbered: u32,
     pub(super) ticks: u64,
 }
@@ -45,9 +47,12 @@ pub(super) fn ticks_in(seconds: f32) -> u32 {
     (seconds * TICKS_PER_SECOND as f32).round() as u32
 }
 
-/// A snapshot of the plugin before anything happened, so that a restart repeats a run exactly.
+/// The plugin before anything happened, so that a restart repeats a run exactly.
 #[derive(Resource, Clone)]
-struct Blank(Vec<u8>);
+struct Blank(Checkpoint);
+
+/// What a new scenario takes the place of.
+type Staged = (Or<(With<NavGrid>, With<Agent>, With<Obstacle>, With<Barrier>, With<PointOfInterest>)>, Allow<Disabled>);
 
 /// Adds the [`ThrongPlugin`], and runs scenarios' events and behaviours in `FixedUpdate`.
 ///
@@ -64,7 +69,7 @@ impl Plugin for ScenarioPlugin {
             .add_systems(FixedUpdate, systems.before(ThrongSystems::Request).run_if(resource_exists::<Script>))
             .add_observer(count_arrival)
             .add_observer(behaviour::wander_on);
-        let blank = snapshot::save(app.world_mut(), &()).expect("there is nothing that could not be saved");
+        let blank = Checkpoint::take(app.world_mut());
         app.insert_resource(Blank(blank));
     }
 }
@@ -84,15 +89,16 @@ impl Scenario {
         let starts = self.starts(&mut grid, &mut dice)?;
 
         let blank = world.get_resource::<Blank>().cloned().ok_or("the world has no ScenarioPlugin").blame("")?;
-        snapshot::restore::<()>(world, &blank.0).blame("")?;
-        for open_gate in world.query_filtered::<Entity, With<Barrier>>().iter(world).collect::<Vec<_>>() {
-            world.despawn(open_gate);
+        for old in world.query_filtered::<Entity, Staged>().iter(world).collect::<Vec<_>>() {
+            _ = world.try_despawn(old);
         }
+        blank.0.restore(world);
 
         let (Self { title, watch, seconds, seed, .. }, mut events) = (self, self.events.clone());
         events.sort_by(|a, b| a.at.total_cmp(&b.at));
         let (title, watch, seconds, seed) = (title.clone(), watch.clone(), *seconds, *seed);
-        world.insert_resource(Script { title, watch, seconds, seed, events, dice, members_numbered: 0, ticks: 0 });
+        let luck = Seed(dice.random());
+        world.insert_resource(Script { title, watch, seconds, seed, events, luck, members_numbered: 0, ticks: 0 });
         world.insert_resource(self.settings);
         MonsterReactions::set(world, self.reactions.clone());
         world.spawn(grid);

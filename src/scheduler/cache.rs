@@ -10,8 +10,14 @@ use super::PlannerId;
 use crate::grid::{Area, Floor};
 use crate::search::{Goals, Route, RouteStatus};
 
-/// A hash table may be under half full.
-const SLOT_BYTES: usize = size_of::<(Key, Entry)>() * 7 / 3;
+/// What an entry and a link count as, besides the waypoints. Eviction changes routes, so these must
+/// not vary with the machine.
+const ENTRY_BYTES: usize = 200;
+const HOP_BYTES: usize = 16;
+// A hash table may be under half full.
+const _: () = assert!(size_of::<(Key, Entry)>() * 7 / 3 + size_of::<Route>() <= ENTRY_BYTES);
+/// Clones of a cache share each of these until it changes.
+const SHARDS: usize = 32;
 
 /// The planner stands for the grid, the size class and the cost profile.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,6 +32,10 @@ struct Key {
 impl Key {
     fn new(planner: PlannerId, floor: &Floor, from: Vec2, goal: Vec2, radius: f32) -> Self {
         Self { planner, radius: radius.to_bits(), goal: floor.spot_at(goal), start: Some(floor.spot_at(from)) }
+    }
+
+    fn shard(&self) -> usize {
+        self.goal.x.wrapping_add(self.goal.y.wrapping_mul(7)) as usize % SHARDS
     }
 }
 
@@ -57,20 +67,41 @@ struct Entry {
 
 impl Entry {
     fn bytes(&self) -> usize {
-        SLOT_BYTES + size_of::<Route>() + self.route.memory()
+        ENTRY_BYTES + size_of_val(&*self.route.waypoints) + HOP_BYTES * self.route.hops.len()
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Generation {
-    entries: FxHashMap<Key, Entry>,
+    shards: [Arc<FxHashMap<Key, Entry>>; SHARDS],
     /// Counts entries that have since been removed too, as the table does not shrink.
     bytes: usize,
 }
 
+impl Generation {
+    fn get(&self, key: &Key) -> Option<&Entry> {
+        self.shards[key.shard()].get(key)
+    }
+
+    fn shard_mut(&mut self, key: &Key) -> &mut FxHashMap<Key, Entry> {
+        Arc::make_mut(&mut self.shards[key.shard()])
+    }
+
+    fn take(&mut self, key: &Key) -> Option<Entry> {
+        self.get(key)?;
+        self.shard_mut(key).remove(key)
+    }
+
+    fn retain(&mut self, keep: impl Fn(&Key, &Entry) -> bool) {
+        for shard in self.shards.iter_mut().filter(|shard| !shard.iter().all(|(key, entry)| keep(key, entry))) {
+            Arc::make_mut(shard).retain(|key, entry| keep(key, entry));
+        }
+    }
+}
+
 /// New and used entries go into the young generation. When that has half of the memory, the old
 /// one is dropped whole, which approximates least-recently-used with no list to keep.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Cache {
     young: Generation,
     old: Generation,
@@ -107,7 +138,7 @@ impl Cache {
             self.old = std::mem::take(&mut self.young);
         }
         self.young.bytes += entry.bytes();
-        self.young.bytes -= self.young.entries.insert(key, entry).map_or(0, |replaced| replaced.bytes());
+        self.young.bytes -= self.young.shard_mut(&key).insert(key, entry).map_or(0, |replaced| replaced.bytes());
     }
 
     /// A cached route between the same cells, or one to the same cell that passes close by.
@@ -115,10 +146,10 @@ impl Cache {
         let (goal, radius) = (goals.points[0], goals.radius);
         let key = Key::new(planner, floor, from, goal, radius);
         [key, Key { start: None, ..key }].into_iter().find_map(|key| {
-            if let Some(entry) = self.old.entries.remove(&key).filter(|_| !self.young.entries.contains_key(&key)) {
+            if let Some(entry) = self.old.take(&key).filter(|_| self.young.get(&key).is_none()) {
                 self.keep(key, entry);
             }
-            let entry = self.young.entries.get(&key)?;
+            let entry = self.young.get(&key)?;
             let mut route = entry.route.joined(floor, from, radius)?;
             let serves = match route.status {
                 RouteStatus::Found => entry.goal == goal || route.extend_to(floor, goal, radius),
@@ -134,14 +165,14 @@ impl Cache {
         let whole = changes.iter().copied().reduce(Area::union).filter(|_| changes.len() > 8);
         let changes = whole.as_ref().map_or(changes, std::slice::from_ref);
         let per_cell = if floor.link_slots() > 0 { 0.0 } else { floor.cheapest() };
-        let untouched = |key: &Key, entry: &mut Entry| {
+        let untouched = |key: &Key, entry: &Entry| {
             key.planner != planner
                 || changes
                     .iter()
                     .map(|area| area.grown(floor.span() + 1))
                     .all(|area| (area.distance(entry.from) + area.distance(entry.goal)) * per_cell > entry.cost)
         };
-        self.young.entries.retain(untouched);
-        self.old.entries.retain(untouched);
+        self.young.retain(untouched);
+        self.old.retain(untouched);
     }
 }

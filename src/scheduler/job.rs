@@ -1,5 +1,6 @@
 //! One search, and the requests that ride on it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::platform::time::Instant;
@@ -24,7 +25,7 @@ pub(super) struct Rider {
     pub from: Vec2,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Job {
     pub name: Ticket,
     pub planner: PlannerId,
@@ -34,10 +35,10 @@ pub(super) struct Job {
     pub riders: SmallVec<[Rider; 1]>,
     scattered: bool,
     /// Its search, while that is paused.
-    paused: Option<Box<Search>>,
+    paused: Option<Arc<Search>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Answer {
     pub ticket: Ticket,
     pub route: Route,
@@ -64,7 +65,7 @@ pub struct SearchRecord {
 }
 
 /// What some jobs came to in one tick.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Report {
     pub answers: Vec<Answer>,
     pub unfinished: Vec<Job>,
@@ -108,7 +109,7 @@ impl Job {
             return report.unfinished.push(self);
         }
         match self.paused.take() {
-            Some(paused) => *search = *paused,
+            Some(paused) => *search = Arc::unwrap_or_clone(paused),
             None => {
                 report.searches += 1;
                 self.begin(planner, settings, search);
@@ -137,7 +138,7 @@ impl Job {
             self.riders.pop();
         }
         if !self.riders.is_empty() {
-            self.paused = Some(Box::new(std::mem::take(search)));
+            self.paused = Some(Arc::new(std::mem::take(search)));
             report.unfinished.push(self);
         }
     }

@@ -120,33 +120,47 @@ pub struct SchedulerTotals {
 
 /// The one queue of route requests, for all grids. Agents use it through their
 /// [`Destination`](crate::Destination); a game only reads it.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Resource, Default)]
 pub struct PathScheduler {
+    state: State,
+    workers: Workers,
+    slowest: Vec<SearchRecord>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct State {
     /// Whose each open ticket is. Work for any other ticket is thrown away.
     owners: FxHashMap<Ticket, Saved>,
     tickets_issued: u64,
     queue: Queue,
     cache: Cache,
-    workers: Workers,
     totals: SchedulerTotals,
-    #[serde(skip)]
-    slowest: Vec<SearchRecord>,
+}
+
+/// A scheduler with no work in flight, as a checkpoint holds it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Settled(State, Report);
+
+impl Settled {
+    pub fn with_totals(totals: SchedulerTotals) -> Self {
+        Self(State { totals, ..default() }, default())
+    }
 }
 
 impl PathScheduler {
     /// How many requests have no answer yet.
     pub fn pending(&self) -> usize {
-        self.owners.len()
+        self.state.owners.len()
     }
 
     /// Its work so far.
     pub fn totals(&self) -> SchedulerTotals {
-        self.totals
+        self.state.totals
     }
 
     /// The memory that the route cache takes.
     pub fn cache_bytes(&self) -> usize {
-        self.cache.bytes()
+        self.state.cache.bytes()
     }
 
     /// The slowest searches of the last few hundred ticks, slowest first.
@@ -155,29 +169,29 @@ impl PathScheduler {
     }
 
     pub(crate) fn is_open(&self, ticket: Ticket) -> bool {
-        self.owners.contains_key(&ticket)
+        self.state.owners.contains_key(&ticket)
     }
 
     pub(crate) fn cancel(&mut self, ticket: Ticket) {
-        self.owners.remove(&ticket);
+        self.state.owners.remove(&ticket);
     }
 
     pub(crate) fn submit(&mut self, request: Request, planner: &Planner, settings: &SchedulerSettings) -> Reply {
-        self.totals.requests += 1;
+        self.state.totals.requests += 1;
         if let &[goal] = request.goals.points.as_slice() {
             if settings.sharing && planner.is_in_plain_sight(request.from, goal, request.goals.radius) {
-                self.totals.in_sight += 1;
+                self.state.totals.in_sight += 1;
                 return Reply::Now(Route::through([request.from, goal]));
             }
-            if let Some(route) = self.cache.find(request.planner, planner.floor(), request.from, &request.goals) {
-                self.totals.cache_hits += 1;
+            if let Some(route) = self.state.cache.find(request.planner, planner.floor(), request.from, &request.goals) {
+                self.state.totals.cache_hits += 1;
                 return Reply::Now(route);
             }
         }
-        let ticket = Ticket(NonZeroU64::MIN.saturating_add(self.tickets_issued));
-        self.tickets_issued += 1;
-        self.owners.insert(ticket, Saved(request.agent));
-        self.queue.push(Rider { ticket, from: request.from }, request, settings.sharing);
+        let ticket = Ticket(NonZeroU64::MIN.saturating_add(self.state.tickets_issued));
+        self.state.tickets_issued += 1;
+        self.state.owners.insert(ticket, Saved(request.agent));
+        self.state.queue.push(Rider { ticket, from: request.from }, request, settings.sharing);
         Reply::Later(ticket)
     }
 
@@ -188,11 +202,11 @@ impl PathScheduler {
         settings: &Settings,
         tick: u64,
     ) {
-        self.cache.set_limit(settings.scheduler.cache_bytes);
-        if self.owners.capacity() > 2 * self.owners.len().max(SPARE_ROOM) {
-            self.owners.shrink_to(SPARE_ROOM);
+        self.state.cache.set_limit(settings.scheduler.cache_bytes);
+        if self.state.owners.capacity() > 2 * self.state.owners.len().max(SPARE_ROOM) {
+            self.state.owners.shrink_to(SPARE_ROOM);
         }
-        let jobs = self.queue.take(settings.scheduler.jobs_per_tick, tick, &self.owners);
+        let jobs = self.state.queue.take(settings.scheduler.jobs_per_tick, tick, &self.state.owners);
         let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));
         self.workers.deal(jobs.collect(), settings);
     }
@@ -205,9 +219,9 @@ impl PathScheduler {
     /// Waits for the last tick's work, and returns its routes in the order of their tickets.
     pub(crate) fn collect(&mut self, tick: u64) -> Vec<Delivery> {
         let Report { mut answers, unfinished, searches, expansions, slowest } = self.workers.finish();
-        self.totals.searches += searches;
-        self.totals.expansions += expansions;
-        self.queue.put_back(unfinished);
+        self.state.totals.searches += searches;
+        self.state.totals.expansions += expansions;
+        self.state.queue.put_back(unfinished);
         self.slowest.extend(slowest.map(|record| SearchRecord { tick, ..record }));
         self.slowest.retain(|record| record.tick + 300 > tick);
         self.slowest.sort_by_key(|record| std::cmp::Reverse(record.duration));
@@ -215,11 +229,11 @@ impl PathScheduler {
 
         answers.sort_unstable_by_key(|answer| answer.ticket);
         let wanted = answers.into_iter().filter_map(|Answer { ticket, mut route, outline, rough, label }| {
-            let Saved(agent) = self.owners.remove(&ticket)?;
+            let Saved(agent) = self.state.owners.remove(&ticket)?;
             if let Some(label) = label {
                 // The agent gets the copy, which reuses the memory that its request has left on this thread.
                 let copy = route.clone();
-                self.cache.insert(label, std::mem::replace(&mut route, copy));
+                self.state.cache.insert(label, std::mem::replace(&mut route, copy));
             }
             Some(Delivery { agent, route, outline, rough })
         });
@@ -228,21 +242,24 @@ impl PathScheduler {
 
     /// Forgets the cached routes that edits to a planner's grid may have broken or bettered.
     pub(crate) fn forget(&mut self, id: PlannerId, planner: &Planner, changes: &[Area]) {
-        self.cache.forget(id, planner.floor(), changes);
+        self.state.cache.forget(id, planner.floor(), changes);
     }
 
     /// Forgets every cached route, and shares no search that was begun before.
     pub(crate) fn forget_all(&mut self) {
-        self.cache.clear();
-        self.queue.close_all();
+        self.state.cache.clear();
+        self.state.queue.close_all();
     }
 
-    /// Waits for work in flight, so that all state can be saved. It is still collected when due.
-    pub(crate) fn settle(&mut self) {
+    /// Waits for work in flight, which is still collected when it is due.
+    pub(crate) fn settle(&mut self) -> Settled {
         self.workers.wait();
+        Settled(self.state.clone(), self.workers.finished.clone())
     }
 
-    pub(crate) fn map_entities(&mut self, map: impl Fn(Entity) -> Entity) {
-        self.owners.values_mut().for_each(|agent| agent.0 = map(agent.0));
+    /// Goes on from where a scheduler was settled.
+    pub(crate) fn resume(Settled(mut state, finished): Settled, rename: impl Fn(Entity) -> Entity) -> Self {
+        state.owners.values_mut().for_each(|agent| agent.0 = rename(agent.0));
+        Self { state, workers: Workers::idle(finished), slowest: Vec::new() }
     }
 }

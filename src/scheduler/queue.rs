@@ -19,7 +19,7 @@ const MOST_RIDERS: usize = 2560;
 pub(super) const SPARE_ROOM: usize = 1024;
 
 /// The jobs of one priority. Each is named by the ticket of its first rider, so names rise along it.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Line {
     jobs: VecDeque<Job>,
     /// The jobs that have not begun and so still take riders, by [`errand`].
@@ -73,7 +73,7 @@ impl Line {
 }
 
 /// A line for each [`Priority`], the lowest first.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Queue([Line; Priority::Urgent as usize + 1]);
 
 impl Queue {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
 use crossbeam_channel::{Receiver, Sender, unbounded};
-use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Report};
 use crate::Settings;
@@ -42,14 +41,17 @@ struct InFlight {
     count: usize,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(super) struct Workers {
-    finished: Report,
-    #[serde(skip)]
+    pub finished: Report,
     in_flight: Option<InFlight>,
 }
 
 impl Workers {
+    pub fn idle(finished: Report) -> Self {
+        Self { finished, in_flight: None }
+    }
+
     pub fn deal(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &Settings) {
         if jobs.is_empty() {
             return;

@@ -4,7 +4,6 @@
 //! spots with its neighbours, so that crossing from one to the next takes no step of its own.
 
 use glam::{IVec2, Vec2};
-use serde::{Deserialize, Serialize};
 
 use crate::grid::{Area, Floor};
 
@@ -17,7 +16,7 @@ pub(super) const STRIDE: i32 = SIDE as i32 - 1;
 pub(super) type ChunkMask = [u16; SIDE];
 
 /// The chunks of one map, numbered row by row.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Chunks {
     count: IVec2,
 }

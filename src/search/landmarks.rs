@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::packed::Packed;
 use super::portals::{Portals, Rebuilt};
 use super::regions::Regions;
+use crate::grid::Paged;
 
 const COUNT: usize = 32;
 const FAR: i16 = i16::MAX;
@@ -21,7 +22,7 @@ const FADE: f32 = 1.0;
 const WEAR_RATIO: usize = 16;
 
 /// A place's distance to each landmark of its region.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Marks([i16; COUNT]);
 
@@ -41,13 +42,24 @@ impl Marks {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Landmarks {
-    marks: Vec<Marks>,
+    marks: Paged<Marks, 64>,
     /// The cost that one step of a mark stands for.
     step: f32,
     wear: usize,
     oldest: usize,
+}
+
+/// Landmarks as they are saved. Edits leave them in a state that the map does not determine, but
+/// that differs little from a fresh measurement.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Residuals {
+    step: f32,
+    wear: usize,
+    oldest: usize,
+    /// For each landmark: where it is in each region, and how far each node's mark is off.
+    columns: Vec<(Vec<u32>, Vec<i16>)>,
 }
 
 impl Landmarks {
@@ -55,32 +67,62 @@ impl Landmarks {
     pub fn new(portals: &Portals, regions: &Regions) -> Self {
         let mut graph = Packed::new(portals, regions);
         // A trial from anywhere finds the scale, and the first far corner.
-        let trial: Vec<f32> = graph.distances_from_best(std::iter::repeat(0)).map(Option::unwrap_or_default).collect();
+        let anywhere = graph.best_of_each_region(std::iter::repeat(0));
+        let trial: Vec<f32> = graph.distances(&anywhere).map(Option::unwrap_or_default).collect();
         let (reach, area) = (trial.iter().copied().fold(0.0, f32::max), portals.layout.area().max.element_sum() as f32);
         let step = (2.0 * reach).max(16.0 * area) / f32::from(FAR);
-        let mut landmarks = Self { marks: vec![Marks::UNKNOWN; portals.node_slots()], step, ..Self::default() };
+        let mut landmarks = Self::blank(portals, step);
         let mut nearest: Vec<i16> = trial.into_iter().map(|cost| landmarks.steps(cost)).collect();
         let mut columns = Vec::new();
         for _ in 0..COUNT {
-            let column = landmarks.measure(&mut graph, &nearest);
+            let farthest = graph.best_of_each_region(nearest.iter().copied());
+            let column = landmarks.measure(&mut graph, &farthest);
             if columns.is_empty() {
                 nearest.fill(FAR);
             }
             nearest.iter_mut().zip(&column).for_each(|(nearest, &mark)| *nearest = mark.min(*nearest));
             columns.push(column);
         }
-        for (number, &node) in graph.nodes.iter().enumerate() {
-            landmarks.marks[node as usize] = Marks(std::array::from_fn(|index| columns[index][number]));
-        }
+        landmarks.store(&graph, &columns);
         landmarks
     }
 
-    /// Each node's distance from a new landmark in its region, put where the `nearest` other is farthest.
-    fn measure(&self, graph: &mut Packed, nearest: &[i16]) -> Vec<i16> {
-        graph
-            .distances_from_best(nearest.iter().copied())
-            .map(|cost| cost.map_or(FAR, |cost| self.steps(cost)))
-            .collect()
+    fn blank(portals: &Portals, step: f32) -> Self {
+        Self { marks: Paged::new(portals.node_slots(), Marks::UNKNOWN), step, wear: 0, oldest: 0 }
+    }
+
+    fn store(&mut self, graph: &Packed, columns: &[Vec<i16>]) {
+        for (number, &node) in graph.nodes.iter().enumerate() {
+            self.marks[node as usize] = Marks(std::array::from_fn(|index| columns[index][number]));
+        }
+    }
+
+    /// Each node's distance from the one of `places` that is in its region.
+    fn measure(&self, graph: &mut Packed, places: &[u32]) -> Vec<i16> {
+        graph.distances(places).map(|cost| cost.map_or(FAR, |cost| self.steps(cost))).collect()
+    }
+
+    pub fn residuals(&self, portals: &Portals, regions: &Regions) -> Residuals {
+        let mut graph = Packed::new(portals, regions);
+        let column = |index: usize| {
+            let marks: Vec<i16> = graph.nodes.iter().map(|&node| self.marks[node as usize].0[index]).collect();
+            let places = graph.best_of_each_region(marks.iter().map(|mark| -mark));
+            let errors =
+                self.measure(&mut graph, &places).iter().zip(marks).map(|(fresh, mark)| mark - fresh).collect();
+            (places, errors)
+        };
+        Residuals { step: self.step, wear: self.wear, oldest: self.oldest, columns: (0..COUNT).map(column).collect() }
+    }
+
+    pub fn from_residuals(portals: &Portals, regions: &Regions, saved: Residuals) -> Self {
+        let mut graph = Packed::new(portals, regions);
+        let mut landmarks = Self { wear: saved.wear, oldest: saved.oldest, ..Self::blank(portals, saved.step) };
+        let column = |(places, errors): (Vec<u32>, Vec<i16>)| {
+            landmarks.measure(&mut graph, &places).iter().zip(errors).map(|(fresh, error)| fresh + error).collect()
+        };
+        let columns: Vec<_> = saved.columns.into_iter().map(column).collect();
+        landmarks.store(&graph, &columns);
+        landmarks
     }
 
     fn replace_oldest(&mut self, mut graph: Packed) {
@@ -89,8 +131,8 @@ impl Landmarks {
             marks[self.oldest] = FAR;
             marks.into_iter().fold(FAR, i16::min)
         };
-        let nearest: Vec<i16> = graph.nodes.iter().map(others).collect();
-        for (mark, &node) in self.measure(&mut graph, &nearest).into_iter().zip(&graph.nodes) {
+        let farthest = graph.best_of_each_region(graph.nodes.iter().map(others));
+        for (mark, &node) in self.measure(&mut graph, &farthest).into_iter().zip(&graph.nodes) {
             self.marks[node as usize].0[self.oldest] = mark;
         }
         (self.wear, self.oldest) = (0, (self.oldest + 1) % COUNT);
@@ -105,7 +147,7 @@ impl Landmarks {
         if rebuilt.gates.len() * 2 > portals.node_slots() / 4 + 256 {
             return *self = Self::new(portals, regions);
         }
-        self.marks.resize(portals.node_slots(), Marks::UNKNOWN);
+        self.marks.grow(portals.node_slots());
         for &node in &rebuilt.renumbered {
             self.marks[node as usize] = Marks::UNKNOWN;
         }
@@ -143,6 +185,6 @@ impl Landmarks {
     }
 
     pub fn memory(&self) -> usize {
-        size_of_val(&*self.marks)
+        self.marks.memory()
     }
 }

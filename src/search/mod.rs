@@ -36,6 +36,7 @@ mod way;
 
 pub(crate) use astar::STEPS;
 pub(crate) use outline::{Outline, Tiles};
+pub(crate) use planner::Recipe;
 pub use planner::{Planner, Region};
 pub(crate) use route::nearest_on;
 pub use route::{Hop, Route, RouteStatus};

@@ -38,16 +38,20 @@ impl Packed {
         Self { nodes, regions, region_count: labels.len(), starts, edges, frontier: Frontier::default() }
     }
 
-    /// Runs Dijkstra's search from the node of each region that has the highest of `scores`, and
-    /// returns every node's distance.
-    pub fn distances_from_best(&mut self, scores: impl Iterator<Item = i16>) -> impl Iterator<Item = Option<f32>> {
+    /// The node of each region that has the highest of `scores`.
+    pub fn best_of_each_region(&self, scores: impl Iterator<Item = i16>) -> Vec<u32> {
         let mut best = vec![(i16::MIN, 0); self.region_count];
         for ((node, score), &region) in (0..).zip(scores).zip(&self.regions) {
             best[region as usize] = best[region as usize].max((score, node));
         }
+        best.into_iter().map(|(_, node)| node).collect()
+    }
+
+    /// Every node's distance from the nearest of `sources`, by Dijkstra's search.
+    pub fn distances(&mut self, sources: &[u32]) -> impl Iterator<Item = Option<f32>> + use<'_> {
         let frontier = &mut self.frontier;
         frontier.reset(self.nodes.len());
-        best.into_iter().for_each(|(_, node)| frontier.offer(node, 0.0, Frontier::ROOT, || (0.0, 0.0)));
+        sources.iter().for_each(|&node| frontier.offer(node, 0.0, Frontier::ROOT, || (0.0, 0.0)));
         while let Some((node, cost)) = frontier.pop() {
             // A parent here is the gate arrived at, whose own chunk has nothing better to give.
             let (first, last) = match frontier.parent(node) {

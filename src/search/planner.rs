@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::chunk::{SIDE, STRIDE, connected, fitting, marked};
-use super::landmarks::Landmarks;
+use super::landmarks::{Landmarks, Residuals};
 use super::portals::Portals;
 use super::regions::Regions;
 use super::{Goals, Route, Search, SearchSettings};
@@ -23,23 +23,75 @@ const POCKET: u64 = 1 << 32;
 const NOT_WORTH_A_SEARCH: f32 = 2.5;
 
 /// Plans routes for bodies of one [span](Floor::span) and [`Profile`].
-#[derive(Clone, Serialize, Deserialize)]
+///
+/// A clone is cheap, since it shares all that neither has repaired since.
+#[derive(Clone)]
 pub struct Planner {
     floor: Floor,
     pub(super) portals: Portals,
-    pub(super) landmarks: Landmarks,
+    pub(super) landmarks: Option<Landmarks>,
     regions: Regions,
     revision: u64,
+}
+
+/// All that it takes to build a planner again, exactly, on the grid that it last read.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Recipe {
+    span: i32,
+    profile: Profile,
+    revision: u64,
+    /// What depends on the order of its repairs, if it has had any.
+    history: Option<(Regions, Residuals)>,
 }
 
 impl Planner {
     /// Prepares a grid for bodies of `radius`, and for all others of the same span.
     pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
+        let mut planner = Self::without_landmarks(grid, radius, profile);
+        planner.add_landmarks();
+        planner
+    }
+
+    /// One that searches more slowly, but whose answers depend on the grid alone, whatever repairs it
+    /// has had.
+    pub(crate) fn without_landmarks(grid: &Grid, radius: f32, profile: &Profile) -> Self {
         let floor = Floor::new(grid, radius, profile);
-        let (mut portals, mut regions) = (Portals::empty(&floor), Regions::default());
-        let rebuilt = portals.repair(&floor, &[floor.area()]);
-        regions.repair(&portals, &rebuilt);
-        Self { landmarks: Landmarks::new(&portals, &regions), floor, portals, regions, revision: 0 }
+        let mut portals = Portals::empty(&floor);
+        portals.repair(&floor, &[floor.area()]);
+        Self { regions: Regions::new(&portals), floor, portals, landmarks: None, revision: 0 }
+    }
+
+    /// Makes one without landmarks the very planner that [`new`](Self::new) would.
+    pub(crate) fn add_landmarks(&mut self) {
+        if self.landmarks.is_none() {
+            if std::mem::take(&mut self.revision) > 0 {
+                self.regions = Regions::new(&self.portals);
+            }
+            self.landmarks = Some(Landmarks::new(&self.portals, &self.regions));
+        }
+    }
+
+    pub(crate) fn drop_landmarks(&mut self) {
+        self.landmarks = None;
+    }
+
+    pub(crate) fn recipe(&self) -> Recipe {
+        let worn = self.landmarks.as_ref().filter(|_| self.revision > 0);
+        let history = worn.map(|landmarks| (self.regions.clone(), landmarks.residuals(&self.portals, &self.regions)));
+        Recipe { span: self.floor.span(), profile: self.floor.profile().clone(), revision: self.revision, history }
+    }
+
+    pub(crate) fn from_recipe(grid: &Grid, Recipe { span, profile, revision, history }: Recipe) -> Self {
+        let radius = span as f32 / 2.0;
+        let Some((regions, residuals)) = history else { return Self::new(grid, radius, &profile) };
+        let Self { floor, portals, .. } = Self::without_landmarks(grid, radius, &profile);
+        Self {
+            landmarks: Some(Landmarks::from_residuals(&portals, &regions, residuals)),
+            floor,
+            portals,
+            regions,
+            revision,
+        }
     }
 
     /// Catches up with the areas from [`Grid::take_changes`], at a cost in proportion to them.
@@ -47,7 +99,9 @@ impl Planner {
         let changed_spots: Vec<Area> = changes.iter().map(|&area| self.floor.refresh(grid, area)).collect();
         let rebuilt = self.portals.repair(&self.floor, &changed_spots);
         self.regions.repair(&self.portals, &rebuilt);
-        self.landmarks.repair(&self.portals, &self.regions, &rebuilt);
+        if let Some(landmarks) = &mut self.landmarks {
+            landmarks.repair(&self.portals, &self.regions, &rebuilt);
+        }
         self.revision += 1;
     }
 
@@ -147,7 +201,10 @@ impl Planner {
 
     /// Heap bytes.
     pub fn memory(&self) -> usize {
-        self.floor.memory() + self.portals.memory() + self.landmarks.memory() + self.regions.memory()
+        self.floor.memory()
+            + self.portals.memory()
+            + self.landmarks.as_ref().map_or(0, Landmarks::memory)
+            + self.regions.memory()
     }
 
     /// The spot that a body at `point` starts from: its own, or else the nearest that it fits on,

@@ -70,11 +70,12 @@ impl Planner {
     ) -> Progress<Option<Way>> {
         let chunk = self.portals.layout.of(start);
         let flood = Flood::from(self.floor(), chunk, start);
-        let place = self.landmarks.locate(self.portals.gates_reached(chunk, &flood));
+        let located = self.landmarks.as_ref().map(|it| (it, it.locate(self.portals.gates_reached(chunk, &flood))));
         // A link may be a short cut to anywhere, which no distance on the map foresees.
         let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
         let rank = |node: u32, spot: IVec2, cost: f32| {
-            let left = || self.landmarks.bound(node, &place).max(Heuristic::Octile.distance(spot - start) * per_cell);
+            let bound = || located.as_ref().map_or(0.0, |(landmarks, place)| landmarks.bound(node, place));
+            let left = || bound().max(Heuristic::Octile.distance(spot - start) * per_cell);
             let left = if guided { left() } else { 0.0 };
             (cost + left + GREED * (left - HOME_STRETCH).max(0.0), 0.0)
         };

@@ -6,12 +6,11 @@
 //! that can reach each other inside a chunk have an edge, with its route stored.
 
 use glam::{IVec2, U16Vec2};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::chunk::{Chunks, SIDE, STRIDE};
 use super::flood::Flood;
-use crate::grid::{Area, Floor, LinkId};
+use crate::grid::{Area, Floor, LinkId, Paged};
 
 /// The most portals that a border can have: every other spot.
 const PER_BORDER: usize = SIDE / 2;
@@ -19,14 +18,14 @@ const PER_BORDER: usize = SIDE / 2;
 const WIDEST_PORTAL: i32 = 8;
 
 /// A node's end in one chunk.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Gate {
     pub chunk: u32,
     pub spot: U16Vec2,
 }
 
 /// The best way from one gate to another of the same chunk.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub to: u32,
     pub cost: f32,
@@ -36,7 +35,7 @@ pub(super) struct Edge {
     route: u32,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 struct Chunk {
     /// Which spots of the west and north borders are portals.
     borders: [u16; 2],
@@ -56,11 +55,11 @@ pub(super) struct Rebuilt {
     pub renumbered: Vec<u32>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Portals {
     pub layout: Chunks,
-    chunks: Vec<Chunk>,
-    gates: Vec<(Gate, Box<[Edge]>)>,
+    chunks: Paged<Chunk, 16>,
+    gates: Paged<(Gate, Box<[Edge]>), 128>,
     /// The ends of each link, as the chunks know them.
     links: Vec<Option<[IVec2; 2]>>,
 }
@@ -69,7 +68,8 @@ impl Portals {
     /// A graph with no nodes yet, to be filled by a repair of the whole floor.
     pub fn empty(floor: &Floor) -> Self {
         let layout = Chunks::covering(floor.area().max);
-        Self { layout, chunks: vec![Chunk::default(); layout.area().count()], gates: Vec::new(), links: Vec::new() }
+        let chunks = Paged::new(layout.area().count(), Chunk::default());
+        Self { layout, chunks, gates: Paged::new(0, Default::default()), links: Vec::new() }
     }
 
     /// One more than the highest node number.
@@ -80,7 +80,7 @@ impl Portals {
 
     #[inline]
     fn first_link(&self) -> u32 {
-        (self.chunks.len() * 2 * PER_BORDER) as u32
+        (self.layout.area().max.element_product() as usize * 2 * PER_BORDER) as u32
     }
 
     /// The link that a gate is an end of. Its even gate is at the link's start.
@@ -152,7 +152,8 @@ impl Portals {
         for chunk in changed.iter().flat_map(|spots| layout.touching(spots.grown(1)).cells()) {
             for axis in (0..2).filter(|&axis| chunk[axis] > 0) {
                 let portals = place_portals(floor, chunk * STRIDE, axis);
-                if std::mem::replace(&mut self.chunks[layout.index(chunk)].borders[axis], portals) != portals {
+                if self.chunks[layout.index(chunk)].borders[axis] != portals {
+                    self.chunks[layout.index(chunk)].borders[axis] = portals;
                     let first = self.first_node(chunk, axis);
                     rebuilt.renumbered.extend(first..first + PER_BORDER as u32);
                     stale.extend([chunk, chunk - IVec2::AXES[axis]]);
@@ -169,7 +170,7 @@ impl Portals {
                 *known = ends;
             }
         }
-        self.gates.resize_with(self.node_slots() * 2, Default::default);
+        self.gates.grow(self.node_slots() * 2);
         stale.sort_unstable_by_key(|&chunk| self.layout.index(chunk));
         stale.dedup();
         for &chunk in &stale {
@@ -244,7 +245,7 @@ impl Portals {
     pub fn memory(&self) -> usize {
         let owned = |chunk: &Chunk| size_of_val(&*chunk.gates) + chunk.turns.len();
         let edges: usize = self.gates.iter().map(|(_, edges)| size_of_val(&**edges)).sum();
-        edges + size_of_val(&*self.chunks) + size_of_val(&*self.gates) + self.chunks.iter().map(owned).sum::<usize>()
+        edges + self.chunks.memory() + self.gates.memory() + self.chunks.iter().map(owned).sum::<usize>()
     }
 }
 

@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::portals::{Portals, Rebuilt};
+use crate::grid::Paged;
 
 const UNLABELLED: u32 = u32::MAX;
 
 /// A label for each gate, equal for two gates just when they are connected without links.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Regions {
-    labels: Vec<u32>,
+    labels: Paged<u32, 1024>,
     next_label: u32,
 }
 
@@ -25,6 +26,12 @@ fn neighbours(portals: &Portals, gate: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Regions {
+    pub fn new(portals: &Portals) -> Self {
+        let mut regions = Self { labels: Paged::new(0, UNLABELLED), next_label: 0 };
+        regions.repair(portals, &Rebuilt { gates: portals.all_gates().collect(), renumbered: Vec::new() });
+        regions
+    }
+
     #[inline]
     pub fn label(&self, gate: u32) -> u32 {
         self.labels[gate as usize]
@@ -32,9 +39,9 @@ impl Regions {
 
     /// Joins the regions that an edit connected, then parts those that it cut.
     pub fn repair(&mut self, portals: &Portals, rebuilt: &Rebuilt) {
-        self.labels.resize(portals.node_slots() * 2, UNLABELLED);
+        self.labels.grow(portals.node_slots() * 2);
         for &node in &rebuilt.renumbered {
-            self.labels[node as usize * 2..][..2].fill(UNLABELLED);
+            (0..2).for_each(|side| self.labels.set(node as usize * 2 + side, UNLABELLED));
         }
         let first_new_label = self.next_label;
         let mut gates = rebuilt.gates.clone();
@@ -58,7 +65,7 @@ impl Regions {
     }
 
     fn paint(&mut self, portals: &Portals, from: u32, label: u32, covers: impl Fn(u32) -> bool) {
-        self.labels[from as usize] = label;
+        self.labels.set(from as usize, label);
         let mut stack = smallvec::SmallVec::<[u32; 16]>::from_elem(from, 1);
         while let Some(gate) = stack.pop() {
             for next in neighbours(portals, gate) {
@@ -104,7 +111,7 @@ impl Regions {
     }
 
     pub fn memory(&self) -> usize {
-        size_of_val(&*self.labels)
+        self.labels.memory()
     }
 }
 

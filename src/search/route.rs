@@ -141,8 +141,4 @@ impl Route {
         let ends = self.hops.iter().map(|hop| hop.waypoint + 1).chain([self.waypoints.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }
-
-    pub(crate) fn memory(&self) -> usize {
-        size_of_val(&*self.waypoints) + size_of_val(&*self.hops)
-    }
 }

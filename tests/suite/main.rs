@@ -10,4 +10,5 @@ mod lab;
 mod maps;
 mod planning;
 mod plugin;
+mod saves;
 mod scenario;

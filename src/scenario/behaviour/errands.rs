@@ -86,10 +86,10 @@ impl Errand {
 /// A single errand is run once. Several are run one after another, and then again.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct Errands {
-    errands: Arc<[Errand]>,
-    finished: usize,
+    pub(in crate::scenario) errands: Arc<[Errand]>,
+    pub(in crate::scenario) finished: usize,
     /// Those of the present errand, with the one that it is bound for first.
-    stops: Vec<Stop>,
+    pub(in crate::scenario) stops: Vec<Stop>,
 }
 
 impl Errands {

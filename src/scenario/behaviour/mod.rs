@@ -13,7 +13,7 @@ mod wander;
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
 use bevy::prelude::*;
-use rand::SeedableRng;
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 pub use errands::{Errand, Errands, Stop};
@@ -25,7 +25,7 @@ pub use patrol::Round;
 pub(super) use wander::{Wander, wander_on};
 
 use super::error::{Checked, each, ensure};
-use super::{Dice, Group, Script};
+use super::{Group, Script, Seed};
 use crate::prelude::*;
 
 /// What the agents of a group do.
@@ -64,9 +64,8 @@ impl Behaviour {
 
     /// Sets the new members of a group going.
     pub(super) fn begin(&self, world: &mut World, group: &Group, members: &[Entity], starts: &[Vec2]) {
-        let source = &mut world.resource_mut::<Script>().into_inner().dice;
-        let dice: Vec<Dice> = members.iter().map(|_| Dice::from_rng(source)).collect();
-        let cast = members.iter().zip(starts).zip(dice).map(|((&member, &start), dice)| (member, start, dice));
+        let mut dice = world.resource_mut::<Script>().luck.dice();
+        let cast = members.iter().zip(starts).map(|(&member, &start)| (member, start, Seed(dice.random())));
         match self {
             Self::Wander => wander::begin(world, group, cast),
             Self::Patrol(round) => {
@@ -82,7 +81,7 @@ impl Behaviour {
                 wander::begin(world, group, cast);
             }
             Self::Monster(senses) => {
-                world.insert_batch(cast.map(|(member, start, dice)| (member, Monster::new(*senses, start, dice))));
+                world.insert_batch(cast.map(|(member, home, luck)| (member, Monster { senses: *senses, home, luck })));
             }
         }
     }

@@ -9,7 +9,7 @@ use super::Hero;
 use crate::lab::reactions::Reactions;
 use crate::prelude::*;
 use crate::scenario::error::{Checked, amount};
-use crate::scenario::{Dice, Member, Script};
+use crate::scenario::{Member, Script, Seed};
 
 /// A monster thinks on one tick in this many, and not all on the same.
 const THINKING_TICKS: u64 = 6;
@@ -95,12 +95,12 @@ impl Senses {
     }
 }
 
-#[derive(Component, Clone, Serialize, Deserialize)]
+#[derive(Component, Clone)]
 #[require(Mood)]
 pub struct Monster {
-    pub(super) senses: Senses,
-    home: Vec2,
-    dice: Dice,
+    pub senses: Senses,
+    pub home: Vec2,
+    pub luck: Seed,
 }
 
 /// The hero, as monsters know it.
@@ -122,10 +122,6 @@ struct Situation<'a> {
 }
 
 impl Monster {
-    pub fn new(senses: Senses, home: Vec2, dice: Dice) -> Self {
-        Self { senses, home, dice }
-    }
-
     fn mood(&self, &Situation { agent, place, mood, busy, quarry, callers }: &Situation, grid: &mut NavGrid) -> Mood {
         let Senses { sight, earshot, leash, .. } = self.senses;
         let calm = if mood == Mood::Patrolling { mood } else { Mood::GoingHome };
@@ -157,9 +153,8 @@ impl Monster {
                 grid.nearest_free(now.agent, now.place + away).map(Destination::point)
             }
             Mood::GoingHome if now.mood != mood => Some(Destination::point(self.home)),
-            Mood::Patrolling if !now.busy && self.dice.random::<f32>() < RESTLESSNESS => {
-                let goal =
-                    self.home + (Vec2::new(self.dice.random(), self.dice.random()) * 2.0 - 1.0) * self.senses.roam;
+            Mood::Patrolling if !now.busy && self.luck.dice().random::<f32>() < RESTLESSNESS => {
+                let goal = self.home + (Vec2::from_array(self.luck.dice().random()) * 2.0 - 1.0) * self.senses.roam;
                 let is_near = grid.check_point(goal).is_ok() && grid.line_of_sight(now.agent, self.home, goal);
                 is_near.then(|| Destination::point(goal).at_speed(now.agent.speed * STROLLING_PACE))
             }

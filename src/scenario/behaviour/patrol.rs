@@ -31,13 +31,13 @@ impl Round {
     }
 }
 
-#[derive(Component, Clone, Serialize, Deserialize)]
+#[derive(Component, Clone)]
 pub struct Patrol {
-    round: Round,
+    pub round: Round,
     /// The stop that it is bound for, or resting at.
-    stop: usize,
+    pub stop: usize,
     /// Ticks spent there.
-    rested: u32,
+    pub rested: u32,
 }
 
 impl Patrol {

@@ -1,30 +1,27 @@
 //! Wandering: a new random goal whenever an order ends. An observer costs nothing in between.
 
 use bevy::prelude::*;
-use rand::{RngExt, SeedableRng};
-use serde::{Deserialize, Serialize};
 
 use crate::Walker;
 use crate::prelude::*;
-use crate::scenario::{Dice, Group, Member};
+use crate::scenario::{Group, Member, Seed};
 
-/// The seed of its next goal, which is a quarter of the size of the dice.
-#[derive(Component, Clone, Serialize, Deserialize)]
-pub struct Wander(u64);
+/// The seed of its next goal.
+#[derive(Component, Clone)]
+pub struct Wander(pub Seed);
 
 impl Wander {
     fn order(&mut self, grid: &mut NavGrid, agent: &Agent, from: Vec2, priority: Priority) -> Destination {
-        let dice = &mut Dice::seed_from_u64(self.0);
-        self.0 = dice.random();
+        let dice = &mut self.0.dice();
         Destination::point(grid.random_reachable(agent, from, dice).unwrap_or(from)).with_priority(priority)
     }
 }
 
-pub fn begin(world: &mut World, group: &Group, cast: impl Iterator<Item = (Entity, Vec2, Dice)>) {
+pub fn begin(world: &mut World, group: &Group, cast: impl Iterator<Item = (Entity, Vec2, Seed)>) {
     let Ok(mut grid) = world.query::<&mut NavGrid>().single_mut(world) else { return };
     let agent = group.agent();
-    let set_out = |(member, start, mut dice): (Entity, Vec2, Dice)| {
-        let mut wander = Wander(dice.random());
+    let set_out = |(member, start, luck): (Entity, Vec2, Seed)| {
+        let mut wander = Wander(luck);
         (member, (wander.order(grid.bypass_change_detection(), &agent, start, group.priority), wander))
     };
     let bundles: Vec<_> = cast.map(set_out).collect();

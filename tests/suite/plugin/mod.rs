@@ -1,6 +1,6 @@
 //! The plugin, as a game uses it.
 
-mod determinism;
+pub mod determinism;
 mod lifecycle;
 mod map_changes;
 mod memory;

@@ -12,6 +12,7 @@ use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPoolBuilder};
 use clap::{Args, ValueEnum, value_parser};
 use throng::Settings;
 use throng::scenario::{Scenario, Script, Simulation, TICKS_PER_SECOND};
+use throng::snapshot::Snapshot;
 
 use crate::input::{MapPart, read_settings};
 use crate::output::{OutputFile, is_closed_pipe, progress, render};
@@ -152,7 +153,14 @@ impl Run {
     }
 }
 
-fn resume(snapshot: &Path) -> Result<Simulation> {
-    let resume = || anyhow::Ok(Simulation::resume(&std::fs::read(snapshot)?)?);
-    resume().with_context(|| snapshot.display().to_string())
+fn resume(file: &Path) -> Result<Simulation> {
+    let resume = || {
+        let snapshot = Snapshot::read(&std::fs::read(file)?)?;
+        let simulation = Simulation::from_snapshot(&snapshot)?;
+        if !snapshot.is_exact() {
+            eprintln!("note: another version wrote {}, so agents plan again from where they stand", file.display());
+        }
+        anyhow::Ok(simulation)
+    };
+    resume().with_context(|| file.display().to_string())
 }

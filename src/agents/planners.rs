@@ -1,0 +1,139 @@
+//! The planners of one grid: those that its agents walk by, and drafts that only answer queries.
+//!
+//! A planner's landmarks depend on every repair that it has had. So a query never makes or repairs
+//! one that agents use, or peers that asked different questions would fall out of step.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::grid::{Area, Floor, Grid, GridError, Profile, require};
+use crate::search::{Planner, Recipe};
+
+/// Each holds a copy of the map, so more than this is surely a mistake.
+const MOST_PLANNERS: usize = 1024;
+/// A draft that nobody has asked during this many edits is dropped, and so is the oldest of too many.
+const MOST_MISSED: usize = 1024;
+const MOST_DRAFTS: usize = 64;
+
+#[derive(Clone, Default)]
+pub(super) struct Planners {
+    /// One for each class of agent, all as of the last tick.
+    pub classes: Vec<Arc<Planner>>,
+    /// The grid as they last read it.
+    basis: Option<Grid>,
+    drafts: Vec<Draft>,
+}
+
+/// A planner whose answers depend on the present grid alone.
+#[derive(Clone)]
+struct Draft {
+    planner: Arc<Planner>,
+    /// The grid's revision when it last caught up, and how many of its changes were complete then.
+    revision: u64,
+    seen: usize,
+    /// The changes that have been taken from the grid since.
+    missed: Vec<Area>,
+}
+
+/// What a snapshot needs to build a grid's planners again.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Recipes {
+    /// Only if the grid has been edited since.
+    basis: Option<Grid>,
+    classes: Vec<Recipe>,
+}
+
+fn serves(planner: &Planner, radius: f32, profile: &Profile) -> bool {
+    planner.floor().span() == Floor::span_of(radius) && planner.floor().profile() == profile
+}
+
+impl Planners {
+    /// The number of the planner for an agent, which is prepared now if need be.
+    pub fn class_of(&mut self, grid: &mut Grid, radius: f32, profile: &Profile) -> Result<u16, GridError> {
+        if let Some(class) = self.classes.iter().position(|planner| serves(planner, radius, profile)) {
+            return Ok(class as u16);
+        }
+        let kinds = self.classes.len() + 1;
+        require(kinds <= MOST_PLANNERS, "the number of sizes and profiles on a grid", kinds as f32, "at most 1,024")?;
+        if self.classes.is_empty() {
+            self.take_changes(grid);
+        }
+        let draft = self.draft(grid, radius, profile)?;
+        let mut planner = self.drafts.remove(draft).planner;
+        Arc::make_mut(&mut planner).add_landmarks();
+        self.classes.push(planner);
+        Ok(self.classes.len() as u16 - 1)
+    }
+
+    /// A planner that has seen every edit. One that is to be `searched` may be made quicker at that.
+    pub fn current(&mut self, grid: &Grid, radius: f32, profile: &Profile, searched: bool) -> Option<&Planner> {
+        let class = self.classes.iter().position(|planner| serves(planner, radius, profile));
+        if let Some(class) = class.filter(|_| grid.changes().is_empty()) {
+            return Some(&self.classes[class]);
+        }
+        let draft = self.draft(grid, radius, profile).ok()?;
+        let planner = &mut self.drafts[draft].planner;
+        if searched && grid.revision == 0 {
+            Arc::make_mut(planner).add_landmarks();
+        }
+        Some(planner)
+    }
+
+    /// The index of a draft that is up to date.
+    fn draft(&mut self, grid: &Grid, radius: f32, profile: &Profile) -> Result<usize, GridError> {
+        let known = self.drafts.iter().position(|draft| serves(&draft.planner, radius, profile));
+        if known.is_none() {
+            profile.check()?;
+            let (planner, revision) = match self.classes.iter().find(|planner| serves(planner, radius, profile)) {
+                Some(planner) => (planner.clone(), u64::MAX),
+                None => (Arc::new(Planner::without_landmarks(grid, radius, profile)), grid.revision),
+            };
+            self.drafts.drain(..usize::from(self.drafts.len() == MOST_DRAFTS));
+            self.drafts.push(Draft { planner, revision, seen: 0, missed: Vec::new() });
+        }
+        let index = known.unwrap_or(self.drafts.len() - 1);
+        self.drafts[index].catch_up(grid);
+        Ok(index)
+    }
+
+    /// Takes the grid's changes, with which the caller is to repair the classes.
+    pub fn take_changes(&mut self, grid: &mut Grid) -> Vec<Area> {
+        let changes = grid.take_changes();
+        if !changes.is_empty() || self.basis.is_none() {
+            self.basis = Some(grid.clone());
+            self.drafts.retain_mut(|draft| {
+                let unseen = changes.iter().skip(std::mem::take(&mut draft.seen));
+                draft.missed.extend(unseen.filter(|_| draft.revision != grid.revision));
+                let floor = draft.planner.floor();
+                let is_needless = self.classes.iter().any(|it| serves(it, floor.span() as f32 / 2.0, floor.profile()));
+                !is_needless && draft.missed.len() <= MOST_MISSED
+            });
+        }
+        changes
+    }
+
+    pub fn recipes(&self, grid: &Grid) -> Recipes {
+        let basis = self.basis.clone().filter(|_| !grid.changes().is_empty());
+        Recipes { basis, classes: self.classes.iter().map(|planner| planner.recipe()).collect() }
+    }
+
+    pub fn from_recipes(grid: &Grid, Recipes { basis, classes }: Recipes) -> Self {
+        let basis = basis.unwrap_or_else(|| grid.clone());
+        let classes = classes.into_iter().map(|recipe| Arc::new(Planner::from_recipe(&basis, recipe))).collect();
+        Self { classes, basis: Some(basis), drafts: Vec::new() }
+    }
+}
+
+impl Draft {
+    fn catch_up(&mut self, grid: &Grid) {
+        if std::mem::replace(&mut self.revision, grid.revision) != grid.revision {
+            self.missed.extend(grid.changes().iter().skip(self.seen));
+            let planner = Arc::make_mut(&mut self.planner);
+            planner.drop_landmarks();
+            planner.repair(grid, &std::mem::take(&mut self.missed));
+        }
+        // The last may yet grow.
+        self.seen = grid.changes().len().saturating_sub(1);
+    }
+}

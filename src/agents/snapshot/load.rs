@@ -1,0 +1,95 @@
+//! Makes a simulation of the [types that last](super::stored) alone. At the next tick its obstacles
+//! are laid and its agents plan, as if they had just been spawned.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::columns::Column;
+use super::state::{Member, State};
+use super::stored::{self, Counts, Reference};
+use crate::SchedulerTotals;
+use crate::agents::destination::{Stop, Terms};
+use crate::agents::nav_grid::Frame;
+use crate::agents::*;
+use crate::avoidance::Step;
+use crate::grid::{Grid, GridError, Ground, Link, Profile, Terrain};
+use crate::saved::Saved;
+use crate::scheduler::Settled;
+
+/// `ids` has an entity for each of the world's.
+pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridError> {
+    let Counts { requests, searches, expansions, cache_hits, in_sight, ref waits } = world.counts;
+    let scheduler = Settled::with_totals(SchedulerTotals { requests, searches, expansions, cache_hits, in_sight });
+    let mut state = State { settings: world.settings, scheduler, ..default() };
+    let resources = &mut state.resources;
+    (resources.clock.tick, resources.stats.ticks, resources.stats.waits) = (world.tick, world.tick, waits.clone());
+    resources.backlog.walkers_numbered = world.last_id;
+
+    let named = |it: Reference| Saved(it.and_then(|it| ids.get(it as usize)).copied().unwrap_or(Entity::PLACEHOLDER));
+    for (it, &entity) in world.entities.iter().zip(ids) {
+        let on = it.on_grid.first().copied().map(named);
+        state.members.push(Member { entity: Saved(entity), transform: it.transform, on, disabled: it.disabled });
+        let columns = &mut state.columns;
+        add(&mut columns.grids, entity, it.grid.as_deref().map(grid).transpose()?);
+        add(&mut columns.destinations, entity, it.destination.as_ref().map(|it| destination(it, named)));
+        add(&mut columns.obstacles, entity, it.obstacle.as_ref().map(|it| Obstacle { size: it.size, keys: it.keys }));
+        add(&mut columns.footprints, entity, (it.obstacle.is_some() || it.holds_position).then(default));
+        add(&mut columns.interests, entity, it.interest_radius.map(|radius| PointOfInterest { radius }));
+        add(&mut columns.holders, entity, it.holds_position.then_some(HoldPosition));
+        add(&mut columns.paused, entity, it.paused.then_some(Paused));
+        add(&mut columns.velocity_only, entity, it.velocity_only.then_some(VelocityOnly));
+        if let Some(agent) = &it.agent {
+            add_agent(&mut state, entity, agent);
+        }
+    }
+    Ok(state)
+}
+
+fn add<C>(column: &mut Column<C>, entity: Entity, component: Option<C>) {
+    column.0.extend(component.map(|component| (entity, component)));
+}
+
+fn add_agent(State { columns, resources, .. }: &mut State, entity: Entity, agent: &stored::Agent) {
+    let &stored::Agent { id, radius, speed, weight, layers, state, velocity, in_cells, progress, .. } = agent;
+    let stored::Profile { ref costs, slope, keys, flies } = agent.profile;
+    let costs = costs.iter().map(|&(terrain, cost)| (Terrain(terrain), cost)).collect();
+    let profile = Profile { costs, slope, keys, flies };
+    columns.agents.0.push((entity, Agent { radius, speed, weight, layers, profile }));
+    columns.walkers.0.push((entity, Walker { id, position: in_cells.0, step: Step::alone(in_cells.1), ..default() }));
+    columns.journeys.0.push((entity, Journey::default()));
+    columns.velocities.0.push((entity, Velocity(velocity)));
+    columns.states.0.push((entity, state));
+    resources.backlog.to_admit.push(Saved(entity));
+    resources.backlog.recalled.extend((progress != default()).then_some((id, progress)));
+}
+
+fn destination(destination: &stored::Destination, named: impl Fn(Reference) -> Saved) -> Destination {
+    let stop = |stop: &stored::Stop| match stop {
+        stored::Stop::Point(point) => Stop::Point(*point),
+        stored::Stop::Nearest(points) => Stop::Nearest(Arc::new(points.clone())),
+        stored::Stop::Target(target) => Stop::Target(named(*target)),
+    };
+    let &stored::Destination { ref stops, range, top_speed, priority, exact } = destination;
+    let terms = Terms { range, top_speed, priority, exact };
+    Destination { stops: stops.iter().map(stop).collect(), terms, serial: Destination::RECALLED }
+}
+
+fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
+    let mut terrain = stored.terrain.iter().map(|&terrain| Terrain(terrain));
+    let mut grid = Grid::from_fn(stored.size.x as u32, stored.size.y as u32, |_| terrain.next().unwrap_or_default())?;
+    for (terrain, &(cost, pace)) in (0..=u8::MAX).zip(&stored.grounds) {
+        grid.set_ground(Terrain(terrain), Ground { cost, pace })?;
+    }
+    if let Some(mut heights) = stored.heights.as_ref().map(|heights| heights.iter().copied()) {
+        grid.set_heights(|_| heights.next().unwrap_or_default())?;
+    }
+    grid.blocks.fill(&stored.blocks);
+    grid.locks.fill(&stored.doors);
+    let link = |&stored::Link { from, to, two_way, cost, seconds }| Link { from, to, two_way, cost, seconds };
+    grid.links = stored.links.iter().map(|slot| slot.as_ref().map(link)).collect();
+
+    let mut grid = NavGrid::new(grid);
+    grid.frame = Frame { origin: stored.origin, scale: stored.scale, plane: stored.plane };
+    Ok(grid)
+}

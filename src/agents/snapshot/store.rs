@@ -1,0 +1,153 @@
+//! Describes a world in the [types that last](super::stored).
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+
+use super::state::{Member, State};
+use super::stored::{self, Crossing, Progress, Reference};
+use crate::agents::destination::Stop;
+use crate::agents::walker::Mode;
+use crate::agents::*;
+use crate::grid::{Link, Profile};
+use crate::{PathScheduler, SchedulerTotals};
+
+/// `state` is that of `world`.
+pub(super) fn describe(world: &World, state: &State) -> stored::World {
+    let describer = Describer { world, state, places: state.entities().zip(0..).collect() };
+    let SchedulerTotals { requests, searches, expansions, cache_hits, in_sight } =
+        world.resource::<PathScheduler>().totals();
+    let waits = state.resources.stats.waits.clone();
+    stored::World {
+        settings: state.settings,
+        tick: state.resources.clock.tick,
+        last_id: state.resources.backlog.walkers_numbered,
+        counts: stored::Counts { requests, searches, expansions, cache_hits, in_sight, waits },
+        entities: state.members.iter().map(|member| describer.entity(member)).collect(),
+    }
+}
+
+struct Describer<'a> {
+    world: &'a World,
+    state: &'a State,
+    places: EntityHashMap<u32>,
+}
+
+impl Describer<'_> {
+    fn reference(&self, entity: Entity) -> Reference {
+        self.places.get(&entity).copied()
+    }
+
+    fn entity(&self, member: &Member) -> stored::Entity {
+        let it = self.world.entity(member.entity.0);
+        let mut entity = stored::Entity {
+            transform: member.transform,
+            grid: it.get().map(grid).map(Box::new),
+            agent: None,
+            destination: it.get().map(|destination| self.destination(destination)),
+            obstacle: it.get().map(|&Obstacle { size, keys }| stored::Obstacle { size, keys }),
+            interest_radius: it.get().map(|&PointOfInterest { radius }| radius),
+            on_grid: member.on.iter().map(|grid| self.reference(grid.0)).collect(),
+            holds_position: it.contains::<HoldPosition>(),
+            paused: it.contains::<Paused>(),
+            velocity_only: it.contains::<VelocityOnly>(),
+            disabled: member.disabled,
+        };
+        self.add_agent(it, &mut entity);
+        entity
+    }
+
+    fn add_agent(&self, it: EntityRef, entity: &mut stored::Entity) {
+        let Ok((agent, walker, journey, velocity, &state)) =
+            it.get_components::<(&Agent, &Walker, &Journey, &Velocity, &AgentState)>()
+        else {
+            return;
+        };
+        let zone = self.state.resources.zones.grids.get(usize::from(walker.planner.zone)).copied().flatten();
+        let grid = zone.and_then(|zone| self.world.get::<NavGrid>(zone.0));
+        // Between ticks it is drawn part of the way through its step, and on a link wherever the game likes.
+        if let (Some(grid), Some((translation, ..))) = (grid, &mut entity.transform)
+            && (walker.mode == Mode::Crossing
+                || walker.mode != Mode::Off
+                    && walker.previous != walker.position
+                    && grid.point_of(*translation) == walker.written)
+        {
+            grid.frame.place(translation, grid.to_world(walker.position));
+        }
+        let progress = match self.state.resources.backlog.recalled.get(&walker.id) {
+            Some(&progress) => {
+                let is_new = it.get::<Destination>().is_none_or(|it| it.serial != Destination::RECALLED);
+                Progress { replaced: progress.replaced || is_new, ..progress }
+            }
+            None => {
+                let (progress, has_passed_stop) = progress(walker, journey, it.get(), grid);
+                entity.destination.iter_mut().filter(|_| has_passed_stop).for_each(|it| _ = it.stops.remove(0));
+                progress
+            }
+        };
+        let &Agent { radius, speed, weight, layers, profile: Profile { ref costs, slope, keys, flies } } = agent;
+        let costs = costs.iter().map(|&(terrain, cost)| (terrain.0, cost)).collect();
+        entity.agent = Some(stored::Agent {
+            id: walker.id,
+            radius,
+            speed,
+            weight,
+            layers,
+            profile: stored::Profile { costs, slope, keys, flies },
+            state,
+            velocity: velocity.0,
+            in_cells: (walker.position, walker.step.velocity),
+            progress,
+        });
+    }
+
+    fn destination(&self, Destination { stops, terms, .. }: &Destination) -> stored::Destination {
+        let stop = |stop: &Stop| match stop {
+            Stop::Point(point) => stored::Stop::Point(*point),
+            Stop::Nearest(points) => stored::Stop::Nearest(points.to_vec()),
+            Stop::Target(target) => stored::Stop::Target(self.reference(target.0)),
+        };
+        stored::Destination {
+            stops: stops.iter().map(stop).collect(),
+            range: terms.range,
+            top_speed: terms.top_speed,
+            priority: terms.priority,
+            exact: terms.exact,
+        }
+    }
+}
+
+/// With whether it has passed the destination's first stop.
+fn progress(
+    walker: &Walker,
+    journey: &Journey,
+    destination: Option<&Destination>,
+    grid: Option<&NavGrid>,
+) -> (Progress, bool) {
+    let crossing =
+        (walker.mode == Mode::Crossing).then_some(Crossing { exit: walker.aim, seconds_left: journey.timer });
+    let is_taken_up = destination.is_some_and(|it| it.serial != 0 && it.serial == journey.serial);
+    let Some(order) = &journey.order else {
+        return (Progress { outcome: is_taken_up.then_some(Outcome::Cancelled), crossing, ..default() }, false);
+    };
+    let leads_there = is_taken_up || destination.zip(grid).is_some_and(|(it, grid)| order.leads_to(&it.stops[0], grid));
+    let has_passed_stop =
+        leads_there && order.outcome == Some(Outcome::Arrived) && destination.is_some_and(|it| it.stops.len() > 1);
+    let outcome = order.outcome.filter(|_| is_taken_up && !order.suspended && !has_passed_stop);
+    (Progress { open: order.is_open(), replaced: !leads_there, outcome, crossing }, has_passed_stop)
+}
+
+fn grid(grid: &NavGrid) -> stored::Grid {
+    let link = |Link { from, to, two_way, cost, seconds }| stored::Link { from, to, two_way, cost, seconds };
+    stored::Grid {
+        size: grid.size(),
+        origin: grid.frame.origin,
+        scale: grid.frame.scale,
+        plane: grid.frame.plane,
+        terrain: grid.terrain.iter().map(|terrain| terrain.0).collect(),
+        grounds: grid.table.iter().map(|ground| (ground.cost, ground.pace)).collect(),
+        blocks: grid.blocks.runs(),
+        doors: grid.locks.runs(),
+        heights: grid.heights.as_deref().map(<[f32]>::to_vec),
+        links: grid.links.iter().map(|slot| slot.map(link)).collect(),
+    }
+}

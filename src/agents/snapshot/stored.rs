@@ -1,0 +1,180 @@
+//! What every later release reads of a snapshot.
+//!
+//! These are written as MessagePack with named fields, and so are the names of the plain enums that
+//! they use. A new field needs a default. None may be renamed, or change its meaning.
+
+use glam::{IVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentState, Outcome, Plane, Priority, Settings};
+
+/// The place of an entity in [`World::entities`]; `None` for one that was gone.
+pub(super) type Reference = Option<u32>;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct World {
+    /// As in a settings file.
+    pub settings: Settings,
+    pub tick: u64,
+    /// The highest id that an agent has had.
+    pub last_id: u32,
+    pub counts: Counts,
+    pub entities: Vec<Entity>,
+}
+
+/// The scheduler's work since the start.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Counts {
+    pub requests: u64,
+    pub searches: u64,
+    pub expansions: u64,
+    pub cache_hits: u64,
+    pub in_sight: u64,
+    /// How many routes were waited for 0, 1, 2… ticks.
+    pub waits: Vec<u64>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Entity {
+    /// Translation, rotation and scale.
+    pub transform: Option<(Vec3, [f32; 4], Vec3)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Box<Grid>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Agent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destination: Option<Destination>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<Obstacle>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interest_radius: Option<f32>,
+    /// Empty, or the one grid that it names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub on_grid: Vec<Reference>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds_position: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub paused: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub velocity_only: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: bool,
+}
+
+/// Without its obstacles. Cells are listed row by row.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Grid {
+    pub size: IVec2,
+    pub origin: Vec2,
+    /// The side of a cell; negative in y where rows run against the axis.
+    pub scale: Vec2,
+    pub plane: Plane,
+    #[serde(with = "serde_bytes")]
+    pub terrain: Vec<u8>,
+    /// The cost and pace of each terrain.
+    pub grounds: Vec<(f32, f32)>,
+    /// How many blocks lie on a cell, and for how many cells that holds.
+    pub blocks: Vec<(u16, u32)>,
+    /// Likewise, the keys of doors.
+    pub doors: Vec<(u32, u32)>,
+    pub heights: Option<Vec<f32>>,
+    /// By id.
+    pub links: Vec<Option<Link>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Link {
+    pub from: IVec2,
+    pub to: IVec2,
+    pub two_way: bool,
+    pub cost: f32,
+    pub seconds: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Obstacle {
+    pub size: Vec2,
+    pub keys: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Agent {
+    pub id: u32,
+    pub radius: f32,
+    pub speed: f32,
+    pub weight: f32,
+    pub layers: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Profile,
+    pub state: AgentState,
+    pub velocity: Vec2,
+    /// Its position and velocity in cells.
+    pub in_cells: (Vec2, Vec2),
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub progress: Progress,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Profile {
+    /// Terrains, and what they cost.
+    pub costs: Vec<(u8, f32)>,
+    pub slope: f32,
+    pub keys: u32,
+    pub flies: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Destination {
+    /// Those not yet passed.
+    pub stops: Vec<Stop>,
+    pub range: f32,
+    pub top_speed: f32,
+    pub priority: Priority,
+    pub exact: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Stop {
+    Point(Vec2),
+    Nearest(Vec<Vec2>),
+    Target(Reference),
+}
+
+/// How far an agent has got with the last order that it took up.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// Whether the game has yet to hear how it ended.
+    pub open: bool,
+    /// Whether the destination has since been replaced or removed.
+    pub replaced: bool,
+    /// How it ended; `Cancelled` if it was dropped for any reason.
+    pub outcome: Option<Outcome>,
+    pub crossing: Option<Crossing>,
+}
+
+/// The rest of the way over a link.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Crossing {
+    /// In cells.
+    pub exit: Vec2,
+    pub seconds_left: f32,
+}
+
+/// The game's data, with what it may know the entities by.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Game {
+    /// In the `postcard` encoding.
+    #[serde(with = "serde_bytes")]
+    pub data: Vec<u8>,
+    /// A number that only the world that was saved has.
+    pub origin: u64,
+    /// `Entity::to_bits` of each of [`World::entities`].
+    pub entities: Vec<u64>,
+    /// Those of them whose name no other entity had.
+    pub names: Vec<(u32, String)>,
+}
