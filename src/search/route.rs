@@ -141,8 +141,4 @@ impl Route {
         let ends = self.hops.iter().map(|hop| hop.waypoint + 1).chain([self.waypoints.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }
-
-    pub(crate) fn memory(&self) -> usize {
-        8 * self.waypoints.len() + 16 * self.hops.len()
-    }
 }

@@ -6,10 +6,9 @@ use std::error::Error;
 use bevy::prelude::*;
 use throng::prelude::*;
 use throng::scenario::{self, Member, Scenario, Simulation};
+use throng::snapshot::SIMULATION;
 use throng::{Stats, state_hash};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-const GOLDEN: u64 = 0xbb088c4d44183023;
 
 pub const TICKS: u64 = 600;
 pub const HALFWAY: u64 = TICKS / 2;
@@ -28,9 +27,9 @@ pub fn scene() -> Scenario {
 #[track_caller]
 pub fn assert_golden(hash: u64) {
     assert!(
-        hash == GOLDEN,
-        "the golden hash is now {hash:#018x}, not {GOLDEN:#018x}. If the simulation was meant to change, \
-         put the new value in `GOLDEN`"
+        hash == SIMULATION,
+        "the golden hash is now {hash:#018x}, not {SIMULATION:#018x}. If the simulation was meant to change, \
+         put the new value in `snapshot::SIMULATION`"
     );
 }
 

@@ -11,4 +11,5 @@ mod lab;
 mod maps;
 mod planning;
 mod plugin;
+mod saves;
 mod scenario;
