@@ -129,11 +129,12 @@ fn bad_input_is_named_and_costs_no_file() {
     assert_eq!(std::fs::read_dir(folder.0.path()).unwrap().count(), 6);
 }
 
-/// Each file in tests/snapshots is tests/snapshots/scene.toml after 40 ticks, in one version of the format.
 #[test]
-fn a_snapshot_of_each_format_version_plays_to_its_end() {
+fn a_snapshot_of_an_earlier_release_plays_to_its_end_with_a_note() {
     let folder = Folder::new();
     folder.write("1.bin", include_bytes!("../../snapshots/1.bin"));
-    let states = &folder.json("run --resume 1.bin --ticks 2400")["states"];
+    let output = folder.command("run --resume 1.bin --ticks 2400 --json").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).starts_with("note: another version wrote 1.bin"));
+    let states = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["states"];
     assert_eq!((&states["arrived"], &states["idle"]), (&json!(51), &json!(1)));
 }

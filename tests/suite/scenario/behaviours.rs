@@ -130,8 +130,13 @@ fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
     let (mut simulation, hero) = zone(100.0);
     play(&mut simulation, 8);
     assert!(all::<Hero>(&mut simulation)[0].health < 95.0);
-    let agents = all::<Journey>(&mut simulation).into_iter().zip(all::<throng::Walker>(&mut simulation));
-    let priorities: Vec<_> = agents.map(|(journey, walker)| journey.request(&walker).map(|it| it.1)).collect();
+    let mut priorities = (0..20).map(|_| {
+        play(&mut simulation, 1);
+        let agents = all::<Journey>(&mut simulation).into_iter().zip(all::<throng::Walker>(&mut simulation));
+        agents.map(|(journey, walker)| journey.request(&walker).map(|it| it.1)).collect::<Vec<_>>()
+    });
+    // The far one has no order until chance sends it on a stroll.
+    let priorities = priorities.find(|priorities| priorities[3].is_some()).unwrap();
     assert_eq!([priorities[1], priorities[3]], [Some(Priority::High), Some(Priority::Background)]);
 
     simulation.world().entity_mut(hero).insert(Destination::point(Vec2::new(88.0, 10.0)));
