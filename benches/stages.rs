@@ -13,7 +13,7 @@ use common::run::{Run, one_thread};
 use common::{RADIUS, SPEED, Trip};
 use divan::Bencher;
 use throng::PathScheduler;
-use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, PILE, Presence, Surroundings};
+use throng::avoidance::{AvoidanceMode, AvoidanceSettings, Body, Crowd, OneThread, Presence, Surroundings};
 use throng::grid::{Floor, cell_of};
 use throng::lab::{self, graph::GridGraph, search::Classic};
 use throng::maps::generate::Kind;
@@ -180,7 +180,7 @@ fn step(bencher: Bencher, count: usize, spread: f32, mode: AvoidanceMode) {
     let floor = Floor::new(&Grid::new(size.x, size.y).unwrap(), RADIUS, &default());
     let body = |(&[start, goal], id): (&Trip, u32)| {
         let desired = (goal - start).normalize_or_zero() * SPEED;
-        let walker = Body { radius: RADIUS, give: 1.0, speed: SPEED, layers: 1, ..default() };
+        let walker = Body { radius: RADIUS, inverse_mass: 1.0, speed: SPEED, layers: 1, ..default() };
         Body { position: start * spread, velocity: desired, desired, id, presence: Presence::Walking, ..walker }
     };
     let bodies: Vec<Body> = field.trips.iter().zip(0..).map(body).collect();
@@ -190,8 +190,8 @@ fn step(bencher: Bencher, count: usize, spread: f32, mode: AvoidanceMode) {
         seconds: 1.0 / TICKS_PER_SECOND as f32,
         simd: true,
     };
-    let (mut crowd, piles): (Crowd, Vec<_>) = (default(), bodies.chunks(PILE).collect());
-    bencher.counter(count).bench_local(|| crowd.step(&piles, |&body, _| body, &around, &OneThread));
+    let mut crowd = Crowd::default();
+    bencher.counter(count).bench_local(|| crowd.step(&bodies, &around, &OneThread));
 }
 
 /// Sorting, finding neighbours and contacts, without steering, by the cells to each body.

@@ -12,7 +12,7 @@ use super::pool::Pool;
 use super::walker::Mode;
 use super::{NavGrid, Walker};
 use crate::Stats;
-use crate::avoidance::{AvoidanceSettings, Body, Crowd, Neighbour, PILE, Presence, Surroundings};
+use crate::avoidance::{AvoidanceSettings, Body, CHUNK, Crowd, Neighbour, Presence, Surroundings};
 use crate::grid::Floor;
 use crate::search::Planner;
 
@@ -51,9 +51,9 @@ pub(super) fn avoid(
     let around = Surroundings { zones: &zones, settings: settings.avoidance, seconds, simd: settings.simd };
 
     let tables = walkers.contiguous_iter_mut().expect("walkers are stored in tables");
-    let mut piles: Vec<_> = tables.flat_map(|table| ContiguousMut::split(table).0.chunks_mut(PILE)).collect();
+    let mut piles: Vec<_> = tables.flat_map(|table| ContiguousMut::split(table).0.chunks_mut(CHUNK)).collect();
     let renumber = AtomicBool::new(false);
-    avoidance.crowd.step(
+    avoidance.crowd.step_chunks(
         &piles.iter().map(|pile| &**pile).collect::<Vec<_>>(),
         // Each pass then works out only the fields that it reads.
         #[inline(always)]
@@ -67,7 +67,7 @@ pub(super) fn avoid(
         &Pool::new(&settings),
     );
     if renumber.into_inner() {
-        for (first, pile) in (0..).step_by(PILE).zip(&mut piles) {
+        for (first, pile) in (0..).step_by(CHUNK).zip(&mut piles) {
             (first..).zip(pile.iter_mut()).for_each(|(slot, walker)| walker.slot = slot);
         }
     }
@@ -93,7 +93,7 @@ impl Walker {
             velocity: self.step.velocity,
             desired: if goes { self.desired(self.pace.min(limit), seconds) } else { Vec2::ZERO },
             radius: self.radius,
-            give: self.give,
+            inverse_mass: self.give,
             speed: speed.min(limit),
             id: self.id,
             group: self.group,

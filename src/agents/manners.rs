@@ -7,7 +7,7 @@ use super::Walker;
 use super::passages::{Lookout, Sample, may_have_passages};
 use super::survey::{Note, SLIM, Survey};
 use super::traffic;
-use crate::avoidance::Meets;
+use crate::avoidance::Touching;
 use crate::grid::Area;
 
 /// How far ahead a walker looks for passages, in cells.
@@ -94,7 +94,7 @@ impl Survey<'_> {
         let Walker { position, radius, .. } = *self.walker;
         let spells = |stalled: f32| ((stalled + GRIDLOCK_INTERVAL - GRIDLOCK_SECONDS) / GRIDLOCK_INTERVAL) as u32;
         let is_wedged = || {
-            self.meets(Meets::BYSTANDER)
+            self.meets(Touching::BYSTANDER)
                 && self.floor().has_wall(Area::spanning(position - 2.0 * radius, position + 2.0 * radius))
         };
         if spells(self.journey.stalled) > spells(self.journey.stalled - elapsed)

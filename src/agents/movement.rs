@@ -8,7 +8,7 @@ use super::nav_grid::Grids;
 use super::pool::{BATCH, Pool};
 use super::walker::Mode;
 use super::{Avoidance, NavGrid, Velocity, Walker};
-use crate::avoidance::{Meets, Step, for_each};
+use crate::avoidance::{Step, Touching, for_each};
 
 pub(super) fn move_agents(
     mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity)>,
@@ -72,7 +72,7 @@ impl Walker {
             return jumped;
         };
         let moves = step.velocity != Vec2::ZERO;
-        if self.mode == Mode::Asleep && (moves || step.meets.contains(Meets::WALKER) && !self.frozen) {
+        if self.mode == Mode::Asleep && (moves || step.touching.contains(Touching::WALKER) && !self.frozen) {
             self.wake();
         }
         self.step = step;

@@ -9,7 +9,7 @@ use super::desk::Desk;
 use super::nav_grid::Grids;
 use super::walker::Mode;
 use super::{AgentError, HoldPosition, NavGrid, OnGrid, PointOfInterest, Walker};
-use crate::grid::{Area, Grid, Ink, cells_along, require};
+use crate::grid::{Area, Grid, OverlayKind, cells_along, require};
 
 /// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
 /// open, so that a route through it tells the walker that there is no other way.
@@ -50,7 +50,7 @@ impl Obstacle {
 struct Mark {
     zone: u16,
     area: Area,
-    ink: Ink,
+    ink: OverlayKind,
 }
 
 /// The mark that an entity has on its grid.
@@ -91,7 +91,7 @@ impl Marks {
         if allowed {
             self.rationed_until = self.rationed_until.max(now) + JAM_INTERVAL;
             self.jams.push(Jam {
-                mark: Mark { zone, area, ink: Ink::Toll(toll) },
+                mark: Mark { zone, area, ink: OverlayKind::Penalty(toll) },
                 laid: false,
                 until: now + JAM_TICKS,
             });
@@ -132,7 +132,7 @@ pub(super) fn mark_grids(mut markers: Query<Marker>, mut grids: Grids, mut marks
         footprint.0 = mark;
     }
     // A cell has one lock, so lifting a door also lifts those that overlap it.
-    let is_door = |mark: &Mark| matches!(mark.ink, Ink::Door(_));
+    let is_door = |mark: &Mark| matches!(mark.ink, OverlayKind::Door(_));
     let lifted: Vec<Mark> =
         changes.iter().filter(|(laid, mark)| !laid && is_door(mark)).map(|&(_, mark)| mark).collect();
     if !lifted.is_empty() {
@@ -191,7 +191,7 @@ impl Obstacle {
     }
 
     fn mark(&self, zone: u16, grid: &NavGrid, transform: &Transform) -> Option<Mark> {
-        let ink = if self.keys == 0 { Ink::Block } else { Ink::Door(self.keys) };
+        let ink = if self.keys == 0 { OverlayKind::Block } else { OverlayKind::Door(self.keys) };
         Some(Mark { zone, area: self.area(grid, transform)?, ink })
     }
 }
@@ -200,10 +200,10 @@ impl Obstacle {
 fn holder_mark(walker: &Walker) -> Mark {
     let half = (walker.radius - 0.15).max(0.0);
     let area = Area::spanning(walker.position - half, walker.position + half);
-    Mark { zone: walker.planner.zone, area, ink: Ink::Toll(HOLDER_TOLL) }
+    Mark { zone: walker.planner.zone, area, ink: OverlayKind::Penalty(HOLDER_TOLL) }
 }
 
 /// Whether an agent that holds position stands on a leg.
 pub(super) fn is_held(grid: &NavGrid, leg: [Vec2; 2]) -> bool {
-    cells_along(leg).any(|cell| grid.toll(cell) >= HOLDER_TOLL as u16)
+    cells_along(leg).any(|cell| grid.penalty(cell) >= HOLDER_TOLL as u16)
 }

@@ -54,7 +54,7 @@ pub(super) fn dispatch_requests(mut agents: Query<Traveller>, grids: Grids, mut 
             }
         }
     }
-    desk.scheduler.dispatch(|id| grids.planner(id), &settings, tick);
+    desk.scheduler.dispatch(|id| grids.planner(id), &settings.scheduler, settings.search, tick);
 }
 
 /// Searches are left until the tick is over, or they would compete with steering for the cores.

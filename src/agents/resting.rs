@@ -9,7 +9,7 @@ use super::journey::Home;
 use super::single_file::stands_in_single_file;
 use super::survey::{Note, Survey};
 use super::walker::Mode;
-use crate::avoidance::Meets;
+use crate::avoidance::Touching;
 
 /// How many times more readily it gives way than a walker.
 const MEEKNESS: f32 = 40.0;
@@ -47,7 +47,7 @@ impl Survey<'_> {
             let out = home.place.distance(walker.position);
             walker.pace = pace.min(out).max(pace / 100.0);
             // This is as near as the pack lets it get, so walking home afterwards would only stir it.
-            if walker.step.meets.contains(Meets::SETTLED) {
+            if walker.step.touching.contains(Touching::SETTLED) {
                 home.leash = home.leash.max(out + Home::PLAY * walker.radius);
             }
         }
@@ -55,7 +55,7 @@ impl Survey<'_> {
     }
 
     pub fn rest(&mut self, elapsed: f32) {
-        let at_peace = self.walker.step.velocity == Vec2::ZERO && !self.meets(Meets::WALKER) && !self.walker.shunted;
+        let at_peace = self.walker.step.velocity == Vec2::ZERO && !self.meets(Touching::WALKER) && !self.walker.shunted;
         let (walker, journey) = (&mut *self.walker, &mut *self.journey);
         (walker.aim, walker.give) = (walker.position, journey.lightness * MEEKNESS);
         if let (Some(home), Some(group)) = (&mut journey.home, self.outlook.groups.get(walker.group)) {
@@ -85,7 +85,7 @@ impl Survey<'_> {
         let out = home.place.distance(walker.position);
         if out > home.leash {
             // One that touches its own group is as near as that lets it be, and not worth stirring it for.
-            let in_the_pack = walker.step.meets.contains(Meets::SETTLED) && (narrow || out < home.leash * 1.1);
+            let in_the_pack = walker.step.touching.contains(Touching::SETTLED) && (narrow || out < home.leash * 1.1);
             let most_returns = if in_the_pack {
                 1
             } else if narrow {

@@ -14,7 +14,7 @@ use super::right_of_way::Standing;
 use super::traffic::{Stretch, Traffic};
 use super::walker::Mode;
 use super::{Journey, NavGrid, Walker};
-use crate::avoidance::{Meets, Step};
+use crate::avoidance::{Step, Touching};
 use crate::grid::{Area, Floor, cell_of, cells_along};
 use crate::scheduler::PathScheduler;
 use crate::search::Planner;
@@ -87,12 +87,12 @@ impl<'a> Survey<'a> {
         let elapsed = f32::from(ticks.min(PERIOD as u8)) * clock.seconds;
         self.journey.route_age += elapsed;
         self.journey.leaving = (self.journey.leaving - elapsed).max(0.0);
-        if self.meets(Meets::WALKER)
+        if self.meets(Touching::WALKER)
             && let Some(home) = &mut self.journey.home
         {
             home.returns = 0;
         }
-        if self.meets(Meets::COMPANION) && self.outlook.groups.get(self.walker.group).is_none() {
+        if self.meets(Touching::COMPANION) && self.outlook.groups.get(self.walker.group).is_none() {
             self.notes.push(Note::HasCompany);
         }
         (self.walker.due, self.walker.braking) = (false, true);
@@ -126,8 +126,8 @@ impl<'a> Survey<'a> {
         self.floor().is_clear(self.walker.position, point, self.walker.radius * SLIM)
     }
 
-    pub fn meets(&self, whom: Meets) -> bool {
-        self.walker.step.meets.contains(whom)
+    pub fn meets(&self, whom: Touching) -> bool {
+        self.walker.step.touching.contains(whom)
     }
 
     /// Heads for a point that it does not mean to stop at.

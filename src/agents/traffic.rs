@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Walker;
 use super::passages::{Lookout, Sample, Section};
-use crate::avoidance::Meets;
+use crate::avoidance::Touching;
 
 /// One walker in this many is a scout, which announces its way far ahead for all of them.
 const SCOUTS: u32 = 4;
@@ -121,7 +121,7 @@ impl Traffic {
         let (middle, heading) = (corridor.take(LEAD.saturating_sub(index) + 1).last()?.middle(), section.heading());
         let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
         let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
-        let held_up = step.meets.contains(Meets::WALKER)
+        let held_up = step.touching.contains(Touching::WALKER)
             && step.crowding() > 1.2
             && step.velocity.dot(ahead[0].heading) < pace / 10.0;
         Some(if held_up && index < LEAD && (-half..radius / 5.0).contains(&aside) {
@@ -161,7 +161,7 @@ pub(super) fn announce(
         if last.replace(stretch) != Some(stretch) {
             out.push((stretch, walkers));
             // Those who stand about need a side to get out of the way on, just as a stream would.
-            out.extend(walker.step.meets.contains(Meets::BYSTANDER).then_some((stretch.opposite(), 1)));
+            out.extend(walker.step.touching.contains(Touching::BYSTANDER).then_some((stretch.opposite(), 1)));
         }
     }
 }

@@ -33,6 +33,7 @@ pub struct Walker {
     pub(super) written: Vec2,
     pub(super) aim: Vec2,
     /// Its last step, and what it felt then.
+    #[serde(with = "crate::avoidance::StepFields")]
     pub(super) step: Step,
     /// Where an edit might matter to its route.
     pub(super) tiles: Tiles,

@@ -8,7 +8,7 @@ use super::order::Order;
 use super::passages::Lookout;
 use super::survey::{Note, SLIM, Survey};
 use super::walker::Mode;
-use crate::avoidance::{AvoidanceMode, Meets};
+use crate::avoidance::{AvoidanceMode, Touching};
 use crate::search::{Tiles, nearest_on};
 
 /// The least time between one agent's searches, unless it is given a new order.
@@ -178,8 +178,8 @@ impl Survey<'_> {
             left < 3.0 * radius + 1.0 && is_held(self.grid, [end; 2]) || left < 2.5 * radius
         };
         position.distance(aim) + self.journey.beyond < tolerance
-            || self.meets(Meets::SETTLED) && gathered
-            || self.meets(Meets::COMPANION) && order.passing && outside_by <= 0.0
+            || self.meets(Touching::SETTLED) && gathered
+            || self.meets(Touching::COMPANION) && order.passing && outside_by <= 0.0
             || stalled > SETTLING_SECONDS && goal_is_taken()
     }
 
@@ -202,7 +202,7 @@ impl Survey<'_> {
         let stale = interval > 0.0 && journey.route_age > interval * (0.75 + self.walker.dice(1) / 2.0);
         let tries = |stalled: f32| ((stalled / JAM_SECONDS) as u32).checked_ilog2();
         // The pack at its goal is no jam.
-        if tries(journey.stalled) > tries(journey.stalled - elapsed) && !self.meets(Meets::SETTLED) {
+        if tries(journey.stalled) > tries(journey.stalled - elapsed) && !self.meets(Touching::SETTLED) {
             self.notes.push(Note::Jam(glance));
         } else if (walled_off || strayed || stale || journey.outdated) && journey.route_age >= SEARCH_SECONDS {
             self.notes.push(Note::Replan);

@@ -13,7 +13,7 @@ use super::walls::{self, WallContact};
 use super::{AvoidanceMode, Step, Surroundings};
 
 /// This many bodies in a row are ruled clear of walls at once.
-const FILE: usize = 8;
+const WALL_BATCH: usize = 8;
 const MOST_FIRMINGS: usize = 4;
 const MOST_BRAKINGS: usize = 12;
 /// A body that turns back first slows to this share of its speed, and so cannot shiver.
@@ -91,7 +91,9 @@ impl Band {
 
     pub fn add_walls(&mut self, sorted: &Sorted, around: &Surroundings) {
         let (discs, traits) = (&sorted.discs[self.ranks.clone()], &sorted.traits[self.ranks.clone()]);
-        for (first, (discs, traits)) in (0..).step_by(FILE).zip(discs.chunks(FILE).zip(traits.chunks(FILE))) {
+        for (first, (discs, traits)) in
+            (0..).step_by(WALL_BATCH).zip(discs.chunks(WALL_BATCH).zip(traits.chunks(WALL_BATCH)))
+        {
             if walls::are_far_from(discs, traits, around) {
                 continue;
             }
@@ -151,7 +153,7 @@ impl Band {
             walls::enforce(walls, &mut velocities[walls[0].body as usize]);
         }
         self.brake(velocities, steps);
-        feel(&self.inner, steps);
+        report_touches(&self.inner, steps);
     }
 
     /// Holds the contacts to their hard limits, and writes the steps. One body's braking can leave
@@ -175,8 +177,8 @@ impl Band {
         }
     }
 
-    pub fn feel_seams(&self, steps: &mut [Step]) {
-        feel(&self.seams, steps);
+    pub fn report_seams(&self, steps: &mut [Step]) {
+        report_touches(&self.seams, steps);
     }
 }
 
@@ -187,10 +189,10 @@ fn sweep<'a>(contacts: impl Iterator<Item = &'a Contact>, mut act: impl FnMut(&C
 }
 
 /// Tells bodies whom they touch.
-fn feel(contacts: &[Contact], steps: &mut [Step]) {
+fn report_touches(contacts: &[Contact], steps: &mut [Step]) {
     for contact in contacts {
-        for (body, meets) in [contact.a, contact.b].into_iter().zip(contact.meets) {
-            steps[body as usize].meets |= meets;
+        for (body, touching) in [contact.a, contact.b].into_iter().zip(contact.touching) {
+            steps[body as usize].touching |= touching;
         }
     }
 }

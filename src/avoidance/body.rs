@@ -28,8 +28,8 @@ pub struct Body {
     pub desired: Vec2,
     /// Its radius.
     pub radius: f32,
-    /// How readily it is moved by others: the inverse of a mass, and 0 for never.
-    pub give: f32,
+    /// How readily it is moved by others: 0 for never.
+    pub inverse_mass: f32,
     /// Its walking speed. Pushing can make it a third faster.
     pub speed: f32,
     /// A number of its own, which settles ties so that the order of the bodies does not matter.
@@ -46,15 +46,24 @@ pub struct Body {
     pub presence: Presence,
 }
 
-/// What one body does in a step, and what it feels.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+/// What one body does in a step, and how crowded it is.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Step {
     /// The velocity that it may move at.
     pub velocity: Vec2,
     /// In parts of a neighbour, as every agent keeps a step.
     crowding: u16,
     /// Whom it touches.
-    pub meets: Meets,
+    pub(crate) touching: Touching,
+}
+
+/// Stores a [`Step`] through `#[serde(with)]`. The step itself has no serde, which would freeze its fields.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Step")]
+pub(crate) struct StepFields {
+    velocity: Vec2,
+    crowding: u16,
+    touching: Touching,
 }
 
 impl Step {
@@ -82,7 +91,7 @@ impl Step {
 bitflags::bitflags! {
     /// The kinds of body that one touches.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-    pub struct Meets: u8 {
+    pub(crate) struct Touching: u8 {
         /// Anybody who is on their way.
         const WALKER = 1;
         /// Any member of its group.
@@ -92,6 +101,17 @@ bitflags::bitflags! {
         /// A stranger who has stopped.
         const BYSTANDER = 8;
     }
+}
+
+/// What is needed of a body besides its [`Disc`](super::lanes::Disc).
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits {
+    pub speed: f32,
+    pub id: u32,
+    pub group: u32,
+    pub floor: u16,
+    pub tag: Tag,
+    pub presence: Presence,
 }
 
 /// A body's zone, above its eight bits of layers.

@@ -7,9 +7,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use glam::Vec2;
 
+use super::body::Traits;
 use super::lanes::{Discs, LANES, Vec2s};
-use super::sort::{Sorted, Traits};
-use super::{Meets, Presence};
+use super::sort::Sorted;
+use super::{Presence, Touching};
 
 /// Overlaps, as shares of the two radii together.
 mod overlap {
@@ -26,7 +27,7 @@ mod overlap {
 /// The fastest that an overlap is undone, as a share of a body's speed.
 const PARTING_SPEED: f32 = 0.6;
 /// How readily a body backs off from a contact that it is not walking into, against 1 more if it is.
-const PASSIVE_GIVE: f32 = 0.4;
+const PASSIVE_YIELD: f32 = 0.4;
 
 /// `normal · (velocity[a] - velocity[b])` should not exceed `limit`.
 #[derive(Clone, Copy)]
@@ -39,8 +40,8 @@ pub(super) struct Contact {
     hard_limit: f32,
     /// The part of a correction that `a` takes.
     share: f32,
-    /// What `a` and `b` feel.
-    pub meets: [Meets; 2],
+    /// Whom `a` and `b` each touch.
+    pub touching: [Touching; 2],
 }
 
 impl Contact {
@@ -62,8 +63,8 @@ impl Contact {
         let (normal, depth) = (offset * distance.recip(), -distance / touching + 1.0);
 
         let heap = depth.simd_gt(overlap::HEAP);
-        let mine = heap.select(one.give.min(1e-9), yielding(&one, normal));
-        let theirs = heap.select(other.give.min(1e-9), yielding(&other, normal * splat(-1.0)));
+        let mine = heap.select(one.inverse_mass.min(1e-9), yielding(&one, normal));
+        let theirs = heap.select(other.inverse_mass.min(1e-9), yielding(&other, normal * splat(-1.0)));
         let at_rest = is_still(&one, speed) & is_still(&other, speed);
         let closing = touching * seconds.recip();
         let limit = ((at_rest.select(splat(overlap::AT_REST), splat(overlap::SLOP)) - depth) * closing)
@@ -75,8 +76,8 @@ impl Contact {
         for (lane, &[a, b]) in pairs.iter().enumerate().take(LANES).filter(|&(lane, _)| !share[lane].is_nan()) {
             let (us, them) = (&sorted.traits[a as usize], &sorted.traits[b as usize]);
             let normal = if distance[lane] > 1e-4 { normal.lane(lane) } else { any_direction(us.id, them.id) };
-            let meets = feelings(us, them, limit[lane] < us.speed);
-            keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], meets });
+            let touching = touches(us, them, limit[lane] < us.speed);
+            keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], touching });
         }
         depth.reduce_max()
     }
@@ -137,7 +138,7 @@ impl Contact {
 /// How readily a body backs off from a contact that lies along `normal`.
 #[inline(always)]
 fn yielding<S: Simd>(body: &Discs<S>, normal: Vec2s<S>) -> f32x16<S> {
-    body.give * (body.desired.dot(normal).max(0.0) / body.desired.length() + PASSIVE_GIVE)
+    body.inverse_mass * (body.desired.dot(normal).max(0.0) / body.desired.length() + PASSIVE_YIELD)
 }
 
 #[inline(always)]
@@ -145,16 +146,16 @@ fn is_still<S: Simd>(body: &Discs<S>, speed: f32x16<S>) -> mask32x16<S> {
     body.desired.dot(body.desired).simd_eq(0.0) & body.velocity.dot(body.velocity).simd_lt(speed * speed * 0.0025)
 }
 
-/// What each of two bodies feels. In a crowd no branch on this could be foreseen, hence the table.
+/// Whom each of two bodies touches. In a crowd no branch on this could be foreseen, hence the table.
 #[inline(always)]
-fn feelings(one: &Traits, other: &Traits, touch: bool) -> [Meets; 2] {
-    const FEELINGS: [[Meets; 2]; 3] = [
-        [Meets::empty(); 2],
-        [Meets::BYSTANDER, Meets::WALKER],
-        [Meets::COMPANION.union(Meets::SETTLED), Meets::COMPANION.union(Meets::WALKER)],
+fn touches(one: &Traits, other: &Traits, touch: bool) -> [Touching; 2] {
+    const TOUCHES: [[Touching; 2]; 3] = [
+        [Touching::empty(); 2],
+        [Touching::BYSTANDER, Touching::WALKER],
+        [Touching::COMPANION.union(Touching::SETTLED), Touching::COMPANION.union(Touching::WALKER)],
     ];
     let kinship = usize::from(touch) + usize::from(touch & (one.group == other.group) & (one.group != 0));
-    [other, one].map(|felt| FEELINGS[kinship][usize::from(felt.presence == Presence::Walking)])
+    [other, one].map(|touched| TOUCHES[kinship][usize::from(touched.presence == Presence::Walking)])
 }
 
 /// Parts two bodies that stand on one point, each in a direction of its own.

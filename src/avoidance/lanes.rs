@@ -92,8 +92,8 @@ pub(super) struct Disc([f32; 8]);
 impl Disc {
     #[inline]
     pub fn of(body: &Body) -> Self {
-        let Body { position, velocity, desired, radius, give, .. } = *body;
-        Self([position.x, position.y, velocity.x, velocity.y, desired.x, desired.y, radius, give])
+        let Body { position, velocity, desired, radius, inverse_mass, .. } = *body;
+        Self([position.x, position.y, velocity.x, velocity.y, desired.x, desired.y, radius, inverse_mass])
     }
 
     #[inline(always)]
@@ -117,7 +117,7 @@ impl Disc {
     }
 
     #[inline(always)]
-    pub fn give(&self) -> f32 {
+    pub fn inverse_mass(&self) -> f32 {
         self.0[7]
     }
 }
@@ -129,7 +129,7 @@ pub(super) struct Discs<S: Simd> {
     pub velocity: Vec2s<S>,
     pub desired: Vec2s<S>,
     pub radius: f32x16<S>,
-    pub give: f32x16<S>,
+    pub inverse_mass: f32x16<S>,
 }
 
 impl<S: Simd> Discs<S> {
@@ -141,13 +141,13 @@ impl<S: Simd> Discs<S> {
             let (first, second) = (&discs[pair[0] as usize].0, &discs[pair[1] as usize].0);
             *row = f32x8::load_array_ref(simd, first).combine(f32x8::load_array_ref(simd, second));
         }
-        let [x, y, vx, vy, dx, dy, radius, give] = unzip(unzip(unzip(rows)));
+        let [x, y, vx, vy, dx, dy, radius, inverse_mass] = unzip(unzip(unzip(rows)));
         Self {
             position: Vec2s { x, y },
             velocity: Vec2s { x: vx, y: vy },
             desired: Vec2s { x: dx, y: dy },
             radius,
-            give,
+            inverse_mass,
         }
     }
 }

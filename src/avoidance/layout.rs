@@ -133,9 +133,9 @@ impl Layout {
 
 /// The ground near awake bodies, as a hashed bitmap. Sleepers elsewhere are left out of a step.
 #[derive(Default)]
-pub(super) struct Stirred(Vec<u64>);
+pub(super) struct ActiveRegion(Vec<u64>);
 
-impl Stirred {
+impl ActiveRegion {
     pub fn mark(&mut self, bodies: impl Iterator<Item = Body>, count: usize, layout: &Layout) {
         self.0.clear();
         self.0.resize((count / 4).next_power_of_two(), 0);

@@ -3,34 +3,36 @@
 //! There is no table of cells: the bodies near a place are three runs of the sorted keys. So the
 //! cost depends on the crowd alone, and not on the size of the map.
 //!
-//! The sort has two parallel passes. Each *pile* of bodies is dealt into *strips* of the map; then
-//! each strip collects its part of every pile, and is sorted within the cache.
+//! The sort has two parallel passes. Each *chunk* of bodies is dealt into *strips* of the map; then
+//! each strip collects its part of every chunk, and is sorted within the cache.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec2;
 
-use super::body::Tag;
+use super::body::{Tag, Traits};
 use super::lanes::Disc;
-use super::layout::{Census, Layout, Stirred};
+use super::layout::{ActiveRegion, Census, Layout};
 use super::threads::{Threads, for_each};
-use super::{Body, LOOK_AHEAD, Presence, Surroundings};
+use super::{Body, Presence, Surroundings};
 use crate::prefetch::prefetch;
 
-/// The most bodies in a pile.
-pub const PILE: usize = 8192;
+/// The most bodies in a chunk.
+pub(crate) const CHUNK: usize = 8192;
 /// About how many bodies make a strip, if they are spread evenly.
 const STRIP: usize = 4096;
+/// How many bodies ahead scattered memory is asked for.
+pub(super) const LOOK_AHEAD: usize = 32;
 const DIGIT_BITS: u32 = 11;
 const LEFT_OUT: u16 = u16::MAX;
 
-/// A body in its pile.
+/// What a body is sorted by, and where it is in its chunk.
 #[derive(Clone, Copy, Default)]
-struct Card {
-    key: u32,
+struct SortKey {
+    cell: u32,
     id: u32,
-    /// Its place before the pile is dealt, and after.
+    /// Its place before the chunk is dealt, and after.
     offset: u16,
     place: u16,
 }
@@ -38,34 +40,23 @@ struct Card {
 /// A body in its strip.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    card: Card,
-    pile: u32,
-}
-
-/// What is needed of a body besides its [`Disc`].
-#[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
-    pub speed: f32,
-    pub id: u32,
-    pub group: u32,
-    pub floor: u16,
-    pub tag: Tag,
-    pub presence: Presence,
+    sort_key: SortKey,
+    chunk: u32,
 }
 
 #[derive(Default)]
-struct Pile {
+struct Chunk {
     census: Census,
     /// Strip after strip; `ends` has where each stops.
-    cards: Vec<Card>,
+    sort_keys: Vec<SortKey>,
     ends: Vec<u32>,
-    /// Each body's place in `cards`, and the rank for each place. Going through the place keeps
+    /// Each body's place in `sort_keys`, and the rank for each place. Going through the place keeps
     /// what different strips write apart in memory.
     places: Vec<u16>,
     ranks: Vec<AtomicU32>,
 }
 
-impl Pile {
+impl Chunk {
     /// `keys` has each body's key and id, or `None` for one that is left out.
     fn deal(&mut self, keys: impl ExactSizeIterator<Item = Option<(u32, u32)>>, shift: u32, strips: usize) {
         let mut undealt = Vec::with_capacity(keys.len());
@@ -76,22 +67,22 @@ impl Pile {
         for (offset, key) in (0..).zip(keys) {
             if let Some((key, id)) = key {
                 self.ends[(key >> shift) as usize] += 1;
-                undealt.push(Card { key, id, offset, place: 0 });
+                undealt.push(SortKey { cell: key, id, offset, place: 0 });
             }
         }
         counts_to_starts(&mut self.ends);
-        self.cards.resize(undealt.len(), Card::default());
+        self.sort_keys.resize(undealt.len(), SortKey::default());
         self.ranks.resize_with(undealt.len(), AtomicU32::default);
-        for &card in &undealt {
-            let place = &mut self.ends[(card.key >> shift) as usize];
-            self.cards[*place as usize] = Card { place: *place as u16, ..card };
-            self.places[usize::from(card.offset)] = *place as u16;
+        for &sort_key in &undealt {
+            let place = &mut self.ends[(sort_key.cell >> shift) as usize];
+            self.sort_keys[*place as usize] = SortKey { place: *place as u16, ..sort_key };
+            self.places[usize::from(sort_key.offset)] = *place as u16;
             *place += 1;
         }
     }
 
-    fn strip(&self, strip: usize) -> &[Card] {
-        &self.cards[strip.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[strip] as usize]
+    fn strip(&self, strip: usize) -> &[SortKey] {
+        &self.sort_keys[strip.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[strip] as usize]
     }
 }
 
@@ -102,8 +93,8 @@ pub(super) struct Sorted {
     pub keys: Vec<u32>,
     pub discs: Vec<Disc>,
     pub traits: Vec<Traits>,
-    piles: Vec<Pile>,
-    stirred: Stirred,
+    chunks: Vec<Chunk>,
+    active: ActiveRegion,
 }
 
 impl Sorted {
@@ -114,8 +105,8 @@ impl Sorted {
 
     #[inline]
     pub fn rank_of(&self, index: usize) -> Option<usize> {
-        let pile = self.piles.get(index / PILE)?;
-        Some(pile.ranks.get(usize::from(*pile.places.get(index % PILE)?))?.load(Relaxed) as usize)
+        let chunk = self.chunks.get(index / CHUNK)?;
+        Some(chunk.ranks.get(usize::from(*chunk.places.get(index % CHUNK)?))?.load(Relaxed) as usize)
     }
 
     /// The ranks of the bodies in a square round a point, and of some just outside it.
@@ -134,48 +125,48 @@ impl Sorted {
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
-        let Self { layout, keys, discs, traits, piles, stirred } = self;
+        let Self { layout, keys, discs, traits, chunks, active } = self;
         let body_of = &body_of;
-        let bodies = |pile: usize| {
-            members[pile].iter().enumerate().map(
+        let bodies = |chunk: usize| {
+            members[chunk].iter().enumerate().map(
                 #[inline(always)]
-                move |(offset, member)| body_of(member, pile * PILE + offset),
+                move |(offset, member)| body_of(member, chunk * CHUNK + offset),
             )
         };
-        piles.resize_with(members.len(), Pile::default);
-        for_each(threads, piles.iter_mut().enumerate(), |(number, pile)| pile.census = Census::of(bodies(number)));
-        let census = piles.iter().map(|pile| pile.census).fold(Census::default(), Census::with);
+        chunks.resize_with(members.len(), Chunk::default);
+        for_each(threads, chunks.iter_mut().enumerate(), |(number, chunk)| chunk.census = Census::of(bodies(number)));
+        let census = chunks.iter().map(|chunk| chunk.census).fold(Census::default(), Census::with);
         if census.present == census.asleep {
             keys.clear();
-            return piles.iter_mut().for_each(|pile| pile.places.clear());
+            return chunks.iter_mut().for_each(|chunk| chunk.places.clear());
         }
         layout.fit(census, around);
         let spare_sleepers = census.asleep * 2 > census.present;
         if spare_sleepers {
-            stirred.mark((0..piles.len()).flat_map(bodies), census.present, layout);
+            active.mark((0..chunks.len()).flat_map(bodies), census.present, layout);
         }
         let shift = (layout.key_count / census.present.div_ceil(STRIP) as u32).next_power_of_two().ilog2();
         let count = (layout.key_count >> shift) as usize + 1;
-        for_each(threads, piles.iter_mut().enumerate(), |(number, pile)| {
+        for_each(threads, chunks.iter_mut().enumerate(), |(number, chunk)| {
             let keys = bodies(number).map(
                 #[inline(always)]
                 |body: Body| {
                     let place = (body.presence != Presence::Absent).then(|| layout.place(body.position, body.zone))?;
                     let may_sleep_on =
                         spare_sleepers && body.presence == Presence::Asleep && body.radius <= layout.ordinary;
-                    (!may_sleep_on || stirred.covers(place)).then(|| (layout.key(place), body.id))
+                    (!may_sleep_on || active.covers(place)).then(|| (layout.key(place), body.id))
                 },
             );
-            pile.deal(keys, shift, count);
+            chunk.deal(keys, shift, count);
         });
 
-        let total = piles.iter().map(|pile| pile.cards.len()).sum();
+        let total = chunks.iter().map(|chunk| chunk.sort_keys.len()).sum();
         keys.resize(total, 0);
         discs.resize(total, Disc::default());
         traits.resize(total, Traits::default());
-        let (piles, mut rest, mut ranked) = (&*piles, (&mut keys[..], &mut discs[..], &mut traits[..]), 0);
+        let (chunks, mut rest, mut ranked) = (&*chunks, (&mut keys[..], &mut discs[..], &mut traits[..]), 0);
         let work = (0..count).map(|strip| {
-            let size: usize = piles.iter().map(|pile| pile.strip(strip).len()).sum();
+            let size: usize = chunks.iter().map(|chunk| chunk.strip(strip).len()).sum();
             let outputs = (rest.0.split_off_mut(..size), rest.1.split_off_mut(..size), rest.2.split_off_mut(..size));
             ranked += size;
             (strip, ranked - size, outputs)
@@ -183,22 +174,22 @@ impl Sorted {
         for_each(threads, work, |(strip, first, outputs)| {
             let (Some(keys), Some(discs), Some(traits)) = outputs else { return };
             let entries = &mut Vec::with_capacity(keys.len());
-            for (number, pile) in (0..).zip(piles) {
-                entries.extend(pile.strip(strip).iter().map(|&card| Entry { card, pile: number }));
+            for (number, chunk) in (0..).zip(chunks) {
+                entries.extend(chunk.strip(strip).iter().map(|&sort_key| Entry { sort_key, chunk: number }));
             }
             radix_sort(entries, shift);
-            let member = |entry: &Entry| &members[entry.pile as usize][usize::from(entry.card.offset)];
-            for (nth, entry @ &Entry { card, pile }) in entries.iter().enumerate() {
+            let member = |entry: &Entry| &members[entry.chunk as usize][usize::from(entry.sort_key.offset)];
+            for (nth, entry @ &Entry { sort_key, chunk }) in entries.iter().enumerate() {
                 prefetch(entries.get(nth + LOOK_AHEAD).map(member));
                 let mut body @ Body { speed, id, group, floor, presence, .. } =
-                    body_of(member(entry), pile as usize * PILE + usize::from(card.offset));
+                    body_of(member(entry), chunk as usize * CHUNK + usize::from(sort_key.offset));
                 // It could be pushed into a sleeper who is left out.
-                if spare_sleepers && presence == Presence::Asleep && !stirred.surrounds(&body, layout) {
-                    body.give = 0.0;
+                if spare_sleepers && presence == Presence::Asleep && !active.surrounds(&body, layout) {
+                    body.inverse_mass = 0.0;
                 }
-                (keys[nth], discs[nth]) = (card.key, Disc::of(&body));
+                (keys[nth], discs[nth]) = (sort_key.cell, Disc::of(&body));
                 traits[nth] = Traits { speed, id, group, floor, tag: Tag::of(&body), presence };
-                piles[pile as usize].ranks[usize::from(card.place)].store((first + nth) as u32, Relaxed);
+                chunks[chunk as usize].ranks[usize::from(sort_key.place)].store((first + nth) as u32, Relaxed);
             }
         });
     }
@@ -213,7 +204,7 @@ fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
     let digit_bits = bits.div_ceil(bits.div_ceil(DIGIT_BITS).max(1)).max(1);
     let spare = &mut vec![Entry::default(); entries.len()];
     for shift in (0..bits).step_by(digit_bits as usize) {
-        let digit = |entry: &Entry| (entry.card.key >> shift & ((1 << digit_bits) - 1)) as usize;
+        let digit = |entry: &Entry| (entry.sort_key.cell >> shift & ((1 << digit_bits) - 1)) as usize;
         let mut starts = vec![0; 1 << digit_bits];
         entries.iter().for_each(|entry| starts[digit(entry)] += 1);
         counts_to_starts(&mut starts);
@@ -225,12 +216,12 @@ fn radix_sort(entries: &mut Vec<Entry>, bits: u32) {
         std::mem::swap(entries, spare);
     }
     // Bodies mostly come in the order of their ids, and the sort is stable, so few ties need work.
-    let order = |entry: &Entry| u64::from(entry.card.key) << 32 | u64::from(entry.card.id);
+    let order = |entry: &Entry| u64::from(entry.sort_key.cell) << 32 | u64::from(entry.sort_key.id);
     let mut checked = 0;
     while let Some(offset) = entries[checked..].windows(2).position(|pair| order(&pair[0]) > order(&pair[1])) {
-        let (at, key) = (checked + offset, entries[checked + offset].card.key);
-        let first = at - entries[..at].iter().rev().take_while(|entry| entry.card.key == key).count();
-        checked = at + entries[at..].iter().take_while(|entry| entry.card.key == key).count();
+        let (at, key) = (checked + offset, entries[checked + offset].sort_key.cell);
+        let first = at - entries[..at].iter().rev().take_while(|entry| entry.sort_key.cell == key).count();
+        checked = at + entries[at..].iter().take_while(|entry| entry.sort_key.cell == key).count();
         entries[first..checked].sort_unstable_by_key(order);
     }
 }

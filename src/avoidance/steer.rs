@@ -12,7 +12,7 @@ use super::lanes::{Discs, LANES, Vec2s};
 use super::neighbours::{Nearest, Runs};
 use super::orca::{self, HalfPlane, HalfPlanes};
 use super::sort::Sorted;
-use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Neighbour, Step, Surroundings};
+use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Step, Surroundings};
 
 /// ORCA has its full say up to the first crowding, and none from the second on.
 const ELBOW_ROOM: f32 = 0.5;
@@ -155,7 +155,8 @@ impl<S: Simd> Block<S> {
             let ahead = heading.dot(other.towards).max(0.0);
             let side = (-heading.cross(other.towards) * sidestep::OFFSET + sidestep::RIGHT).max(-1.0).min(1.0);
             // The lighter of the two does most of the turning.
-            let share = (self.me.give * 2.0 / (self.me.give + other.discs.give + 1e-12)).min(1.0);
+            let share =
+                (self.me.inverse_mass * 2.0 / (self.me.inverse_mass + other.discs.inverse_mass + 1e-12)).min(1.0);
             turn += other.closeness * oncoming * ahead * side * share;
         }
         let turn = (turn * sidestep::GAIN).max(-1.0).min(1.0);
@@ -182,7 +183,7 @@ impl<S: Simd> Block<S> {
             _ => self.sidestep(settings, speed),
         };
         let walking = steered * (speed / steered.length()).min(1.0);
-        let standing = speed.simd_lt(1e-5) & self.me.give.simd_gt(0.0);
+        let standing = speed.simd_lt(1e-5) & self.me.inverse_mass.simd_gt(0.0);
         if standing.any_true() { Vec2s::select(standing, self.make_way(), walking) } else { walking }
     }
 
@@ -199,7 +200,7 @@ impl<S: Simd> Block<S> {
                 * other.closeness;
             along = along + other.discs.velocity * pushing;
             weight += pushing;
-            let lighter = self.me.give / (self.me.give + other.discs.give + 1e-12);
+            let lighter = self.me.inverse_mass / (self.me.inverse_mass + other.discs.inverse_mass + 1e-12);
             let push = other.closeness * approach * lighter * make_way::ASIDE;
             dodge = dodge
                 + other.discs.desired.right()
@@ -253,6 +254,17 @@ pub(super) fn steer<S: Simd>(
         // While their bodies are still in the cache.
         band.make_contacts(simd, sorted, around.seconds, is_last);
     }
+}
+
+/// A neighbour as one body saw it.
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbour {
+    /// Where it was.
+    pub position: Vec2,
+    /// Its radius.
+    pub radius: f32,
+    /// The velocities that ORCA allowed on account of it.
+    pub allowed: HalfPlane,
 }
 
 /// Repeats the search for one body, and keeps what it saw.

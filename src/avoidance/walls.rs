@@ -6,8 +6,8 @@
 use glam::{IVec2, Vec2};
 
 use super::Surroundings;
+use super::body::Traits;
 use super::lanes::Disc;
-use super::sort::Traits;
 use crate::grid::{Area, Floor, cell_of};
 
 /// How much faster than its own speed a body can be pushed.
@@ -65,7 +65,7 @@ pub(super) fn are_far_from(discs: &[Disc], traits: &[Traits], around: &Surroundi
 #[inline]
 pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u32, out: &mut Vec<WallContact>) {
     let (centre, reach) = (disc.position(), reach(disc, speed, seconds));
-    if floor.may_have_wall(centre, reach) && disc.give() > 0.0 {
+    if floor.may_have_wall(centre, reach) && disc.inverse_mass() > 0.0 {
         list(floor, disc, speed, seconds, reach, body, out);
     }
 }

@@ -18,12 +18,13 @@ fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
     rows.for_each(|row| worst.iter_mut().zip(row).for_each(|(worst, &cost)| *worst = worst.max(cost)));
 }
 
-/// Where bodies of one size and profile can stand, and what it costs them.
+/// A clearance map: where bodies of one size and profile can stand, and what it costs them.
 ///
 /// Searches move between *spots*. A spot is a square of [`span`](Self::span) cells a side, named
 /// by its first cell. An even span puts the body's centre on a corner of cells, so a gap of even
 /// width is used to the full.
 #[derive(Clone)]
+#[doc(alias = "clearance map")]
 pub struct Floor {
     size: IVec2,
     span: i32,
@@ -109,7 +110,7 @@ impl Floor {
         for y in (spots.min.y..spots.max.y + self.span - 1).filter(|_| width > 0) {
             for (x, cost) in (spots.min.x..).zip(&mut cells) {
                 let (cell, index) = (IVec2::new(x, y), self.index(IVec2::new(x, y)));
-                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.tolls[index]);
+                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.penalties[index]);
                 *cost = if self.is_wall(cell) {
                     f32::INFINITY
                 } else if flies {

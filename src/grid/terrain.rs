@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, GridError, centre_of, require};
+use super::{GridError, require};
 
 /// A row of a grid's terrain table. Rows without a name here start out as plain ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub struct Profile {
     pub costs: Box<[(Terrain, f32)]>,
     /// The cost of each cell of height gained or lost.
     pub slope: f32,
-    /// One bit for each team or key; see [`Grid::set_door`].
+    /// One bit for each team or key; see [`Grid::set_door`](super::Grid::set_door).
     pub keys: u32,
     /// Passes over everything on the map.
     pub flies: bool,
@@ -119,9 +119,7 @@ impl Link {
         Self { two_way: true, ..Self::one_way(from, to) }
     }
 
-    pub(super) fn check(&self, grid: &Grid) -> Result<(), GridError> {
-        grid.check_point(centre_of(self.from))?;
-        grid.check_point(centre_of(self.to))?;
+    pub(super) fn check(&self) -> Result<(), GridError> {
         require((0.0..=1e6).contains(&self.cost), "a link's cost", self.cost, "0 to 1,000,000")?;
         require((0.0..=1e6).contains(&self.seconds), "a link's duration", self.seconds, "0 to 1,000,000")
     }

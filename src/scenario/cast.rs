@@ -1,34 +1,14 @@
 //! Adds agents to a running scenario, and takes them away.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::error::{Checked, ensure};
 use super::scatter::{self, Taken};
-use super::{Group, ScenarioError, Script};
+use super::{Group, Member, ScenarioError, Script};
 use crate::prelude::*;
 
 /// The most agents in a scenario.
 pub const MAX_AGENTS: usize = 2_000_000;
-
-/// An agent of a scenario.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
-    /// Counts from 0, in the order of spawning.
-    pub number: u32,
-    /// Its side.
-    pub team: u8,
-    /// The priority of the orders that its behaviour gives.
-    pub priority: Priority,
-    /// How many of its orders have ended in [`Outcome::Arrived`].
-    pub arrivals: u32,
-}
-
-pub(super) fn count_arrival(ended: On<OrderEnded>, mut members: Query<&mut Member>) {
-    if let (Outcome::Arrived, Ok(mut member)) = (ended.outcome, members.get_mut(ended.entity)) {
-        member.arrivals = member.arrivals.saturating_add(1);
-    }
-}
 
 /// How many [`Member`]s there are.
 pub fn population(world: &mut World) -> usize {
@@ -111,7 +91,7 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
             world.insert_batch(new.iter().map(|&member| (member, HoldPosition)));
         }
         if let Some(behaviour) = &group.behaviour {
-            behaviour.begin(world, group, new, starts);
+            behaviour.begin(world, &agent, priority, new, starts);
         }
         // These take the place of a wanderer's first goal.
         let orders = group.goals.iter().flat_map(|goals| &goals[done..]);

@@ -1,32 +1,22 @@
 //! A dungeon: mazes of growing size side by side, each with locked doors, their keys and guards.
-//!
-//! It unfolds into an ordinary scenario, of rows, doors, links and errands.
-
-use std::borrow::Cow;
 
 use bevy::prelude::*;
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::behaviour::{Errand, Stop};
-use super::error::{Blame, Checked, ensure, in_range};
-use super::scenery::ONE_MAP;
-use super::{Behaviour, Dice, Door, Group, Scenario};
+use super::Dice;
+use super::error::{Blame, Checked};
 use crate::grid::{Floor, cell_of, centre_of};
 use crate::lab::graph::GridGraph;
 use crate::lab::guards::GuardPosts;
 use crate::lab::search::{Classic, Search};
 use crate::maps::generate::{Generator, Kind};
-use crate::maps::to_text;
 use crate::prelude::*;
 
 /// Wide enough to pass a guard who stands in the middle.
-const CORRIDOR: i32 = 3;
+pub(super) const CORRIDOR: i32 = 3;
 /// From one room to the next.
 const PITCH: i32 = CORRIDOR + 1;
-/// The cells of rock between two levels.
-const GAP: i32 = 2;
-const GUARD_TEAM: u8 = 1;
 
 /// Levels that lead from one to the next by stairs, and from the last back to the first.
 ///
@@ -48,11 +38,11 @@ impl Default for Dungeon {
 }
 
 /// One maze, in its own cells. It is entered at the first room and left at the last.
-struct Level {
-    grid: NavGrid,
-    doors: Vec<Area>,
-    keys: Vec<IVec2>,
-    guards: Vec<IVec2>,
+pub(super) struct Level {
+    pub grid: NavGrid,
+    pub doors: Vec<Area>,
+    pub keys: Vec<IVec2>,
+    pub guards: Vec<IVec2>,
 }
 
 /// The middle cell of the room that a cell is in, or next to.
@@ -61,7 +51,7 @@ fn room_of(cell: IVec2) -> IVec2 {
 }
 
 impl Level {
-    fn new(number: u32, guards_per_room: f32, dice: &mut Dice) -> Checked<Self> {
+    pub fn new(number: u32, guards_per_room: f32, dice: &mut Dice) -> Checked<Self> {
         let rooms = 4 + 3 * number;
         let maze = Generator::new(Kind::Backtracker, rooms, rooms);
         let maze = Generator { seed: dice.random(), corridor: Some(CORRIDOR as u32), ..maze }.build().blame("")?;
@@ -72,11 +62,11 @@ impl Level {
         Ok(level)
     }
 
-    fn entrance(&self) -> IVec2 {
+    pub fn entrance(&self) -> IVec2 {
         room_of(IVec2::ZERO)
     }
 
-    fn exit(&self) -> IVec2 {
+    pub fn exit(&self) -> IVec2 {
         room_of(self.grid.size() - 2)
     }
 
@@ -129,59 +119,5 @@ impl Level {
         }
         self.guards = posts.place(&self.grid).blame("guards")?;
         Ok(())
-    }
-}
-
-impl Scenario {
-    /// With its dungeon, if it has one, spelt out.
-    pub(super) fn unfolded(&self) -> Checked<Cow<'_, Self>> {
-        let Some(Dungeon { levels, guards }) = self.dungeon else { return Ok(Cow::Borrowed(self)) };
-        ensure(self.rows.is_none(), "rows", ONE_MAP)?;
-        in_range("dungeon.levels", levels, 1..=8)?;
-        in_range("dungeon.guards", guards, 0.0..=0.5)?;
-        let mut dice = Dice::seed_from_u64(self.seed);
-        let levels: Checked<Vec<_>> = (0..levels).map(|number| Level::new(number, guards, &mut dice)).collect();
-        self.with_levels(&levels.map_err(|error| error.under("dungeon"))?).map(Cow::Owned)
-    }
-
-    fn with_levels(&self, levels: &[Level]) -> Checked<Self> {
-        let mut scenario = Self { dungeon: None, ..self.clone() };
-        let height = levels.iter().map(|level| level.grid.size().y).max().unwrap_or_default();
-        let mut width = 0;
-        let mut place = |level: &Level| {
-            let corner = IVec2::new(width, (height - level.grid.size().y) / 2);
-            width += level.grid.size().x + GAP;
-            corner
-        };
-        let corners: Vec<IVec2> = levels.iter().map(&mut place).collect();
-        let mut grid = Grid::from_fn((width - GAP) as u32, height as u32, |_| Terrain::WALL).blame("dungeon")?;
-        let (mut errands, mut guards) = (Vec::new(), Vec::new());
-
-        for (number, (level, &corner)) in levels.iter().zip(&corners).enumerate() {
-            for cell in level.grid.area().cells() {
-                let terrain = if level.keys.contains(&cell) { Terrain::ROAD } else { level.grid.terrain(cell) };
-                grid.paint(Area::cell(corner + cell), terrain);
-            }
-            for (key, door) in level.doors.iter().enumerate() {
-                let area = Area { min: corner + door.min, max: corner + door.max }.into();
-                scenario.doors.push(Door { area, keys: 1 << key });
-            }
-            let stairs = Link::one_way(corner + level.exit(), corners[(number + 1) % levels.len()] + level.entrance());
-            scenario.links.push(stairs.into());
-            let stops =
-                (0..).zip(&level.keys).map(|(key, &cell)| Stop { at: centre_of(corner + cell), keys: 1 << key });
-            errands.push(Errand { stops: stops.collect(), end: Some(centre_of(stairs.from)) });
-            guards.extend(level.guards.iter().map(|&post| centre_of(corner + post)));
-        }
-
-        let first_room = Area::cell(corners[0] + levels[0].entrance()).grown(CORRIDOR / 2);
-        for group in scenario.groups.iter_mut().filter(|it| it.behaviour == Some(Behaviour::Errands(Vec::new()))) {
-            group.behaviour = Some(Behaviour::Errands(errands.clone()));
-            group.area = group.area.or(group.count.map(|_| first_room.into()));
-        }
-        if !guards.is_empty() {
-            scenario.groups.push(Group { starts: guards, hold: true, team: GUARD_TEAM, ..default() });
-        }
-        Ok(Self { rows: Some(to_text(&grid)), ..scenario })
     }
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::error::line_at;
+use super::group::is_default;
 use super::{
-    Barrier, Behaviour, Door, Dungeon, Event, Group, Material, Paint, Passage, Reaction, ScenarioError, TerrainRow,
+    Barrier, Behaviour, Door, Dungeon, Event, Group, Material, Origin, Paint, Passage, Reaction, ScenarioError,
+    TerrainRow,
 };
 use crate::Settings;
 use crate::lab::reactions::Reactions;
@@ -21,6 +22,7 @@ use crate::maps::generate::Generator;
 pub const VERSION: u32 = 1;
 /// How many agents wander a bare map.
 const WANDERERS: usize = 500;
+pub(super) const ONE_MAP: &str = "a scenario needs exactly one of `map`, `rows`, `size`, `generator` and `dungeon`";
 
 /// A map, the agents on it, and what happens when. Units are cells and seconds.
 ///
@@ -82,17 +84,6 @@ pub struct Scenario {
     /// Where it was read from.
     #[serde(skip)]
     pub origin: Origin,
-}
-
-/// The file and text that a scenario was read from, by which errors find their line.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    pub(super) file: Option<PathBuf>,
-    pub(super) text: Arc<str>,
-}
-
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// The first point or area with too many numbers, which the TOML reader would pass over.

@@ -6,7 +6,6 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Blame, Checked, each, ensure, in_range, positive};
-use super::file::is_default;
 use super::scenery::check_point;
 use super::{Behaviour, Cells, Material};
 use crate::grid::{Floor, Grid, MAX_RADIUS, Profile};
@@ -186,4 +185,9 @@ pub(super) fn check_planners(groups: &[Group], grid: &Grid) -> Checked {
         ensure(planners.len() <= most, "", &cause)
     };
     each("group", groups, count).map(drop)
+}
+
+/// Keeps a value out of a file that need not give it.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

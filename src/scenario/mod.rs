@@ -10,31 +10,43 @@
 //! # Ok::<(), throng::scenario::ScenarioError>(())
 //! ```
 
+mod barrier;
 pub mod behaviour;
 mod capture;
 mod cast;
 mod dice;
 mod dungeon;
 mod error;
+mod event;
 mod file;
 mod gallery;
 mod group;
+mod map;
+mod member;
+mod origin;
+mod plugin;
 mod save;
 mod scatter;
 mod scenery;
 mod script;
 mod simulation;
+mod stage;
 mod timetable;
+mod unfold;
 
+pub use barrier::{Barrier, Gate, Slide};
 pub use behaviour::{Behaviour, Errands, Hero, MonsterReactions, Mood, Reaction, release};
-pub use cast::{MAX_AGENTS, Member, add_wanderers, population, remove_newest, set_population, spawn_group};
+pub use cast::{MAX_AGENTS, add_wanderers, population, remove_newest, set_population, spawn_group};
 use dice::{Dice, Seed};
 pub use dungeon::Dungeon;
 pub use error::ScenarioError;
-pub use file::{Origin, Scenario, VERSION};
+pub use event::Event;
+pub use file::{Scenario, VERSION};
 pub use gallery::{Exhibit, gallery};
 pub use group::{Group, GroupProfile, Shape};
+pub use member::Member;
+pub use origin::Origin;
+pub use plugin::ScenarioPlugin;
 pub use scenery::{Cells, Door, Material, Paint, Passage, TerrainRow};
-pub use script::{ScenarioPlugin, Script, TICKS_PER_SECOND};
+pub use script::{Script, TICKS_PER_SECOND};
 pub use simulation::Simulation;
-pub use timetable::{Barrier, Event, Gate, Slide};

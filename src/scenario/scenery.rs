@@ -3,10 +3,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::error::{Blame, Checked, each, ensure};
-use super::{Scenario, ScenarioError};
-use crate::grid::{Area, Grid, Ground, Link, Terrain};
-use crate::maps::{self, Selection};
+use super::ScenarioError;
+use super::error::{Checked, ensure};
+use crate::grid::{Area, Grid, Link, Terrain};
 
 /// How far from the origin an area may reach. An obstacle's edges are `f32`s, which are exact up to here.
 const MAX_REACH: i32 = 1_000_000;
@@ -63,13 +62,13 @@ impl Material {
     }
 }
 
-/// A change to a terrain's [`Ground`]. What is left out stays as it is.
+/// A change to a terrain's [`Ground`](crate::grid::Ground). What is left out stays as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TerrainRow {
-    /// See [`Ground::cost`].
+    /// See [`Ground::cost`](crate::grid::Ground::cost).
     pub cost: Option<f32>,
-    /// See [`Ground::pace`].
+    /// See [`Ground::pace`](crate::grid::Ground::pace).
     pub pace: Option<f32>,
 }
 
@@ -116,59 +115,6 @@ impl From<Link> for Passage {
         Self { from, to, two_way, cost: Some(cost), seconds }
     }
 }
-
-impl Scenario {
-    /// Its map, with everything on it that stands still.
-    pub fn grid(&self) -> Result<Grid, ScenarioError> {
-        self.unfolded().and_then(|scenario| scenario.build_grid()).map_err(|error| error.locate(&self.origin))
-    }
-
-    pub(super) fn build_grid(&self) -> Checked<Grid> {
-        let (key, mut grid) = self.bare_grid()?;
-        for (material, row) in &self.terrain {
-            let old = grid.ground(material.terrain());
-            let ground = Ground { cost: row.cost.unwrap_or(old.cost), pace: row.pace.unwrap_or(old.pace) };
-            grid.set_ground(material.terrain(), ground).blame(format!("terrain.{material:?}").to_lowercase())?;
-        }
-        each("paint", &self.paint, |it| it.area.on(&grid, "area").map(|area| grid.paint(area, it.terrain.terrain())))?;
-        // An editor may well be opened on solid rock, but nobody can be put there.
-        if !self.groups.is_empty() && !grid.area().cells().any(|cell| grid.is_free(cell)) {
-            let file = self.map.iter().map(|file| format!("{}: ", file.display())).collect::<String>();
-            return Err(format!("{file}the map is all wall, so that agents have nowhere to stand")).blame(key);
-        }
-        each("door", &self.doors, |door| {
-            ensure(door.keys != 0, "keys", "a door needs at least one key")?;
-            door.area.on(&grid, "area").map(|area| grid.set_door(area, door.keys))
-        })?;
-        each("link", &self.links, |&Passage { from, to, two_way, cost, seconds }| {
-            grid.add_link(Link { from, to, two_way, cost: cost.unwrap_or(1.0), seconds }).map_err(ScenarioError::new)
-        })?;
-        Ok(grid)
-    }
-
-    /// The key that gives the map, and that map.
-    fn bare_grid(&self) -> Checked<(&'static str, Grid)> {
-        let selection = Selection { layer: self.layer.clone(), level: self.level.clone() };
-        let stray = if self.layer.is_some() { "layer" } else { "level" };
-        ensure(self.map.is_some() || selection == Selection::default(), stray, "it needs a `map` file")?;
-        // A bare map has no keys to name.
-        let map_key = if self.origin.text.is_empty() { "" } else { "map" };
-        let (key, grid) = match (&self.map, &self.rows, self.size, &self.generator) {
-            (Some(file), None, None, None) => (map_key, maps::load_with(file, &selection).map_err(ScenarioError::new)),
-            (None, Some(rows), None, None) => {
-                let placed =
-                    |error: maps::MapError| ScenarioError { line: error.line, ..ScenarioError::new(error.cause) };
-                ("rows", maps::from_text(rows).map_err(placed))
-            }
-            (None, None, Some([width, height]), None) => ("size", Grid::new(width, height).map_err(ScenarioError::new)),
-            (None, None, None, Some(generator)) => ("generator", generator.build().map_err(ScenarioError::new)),
-            _ => return Err(ScenarioError::new(ONE_MAP)),
-        };
-        Ok((key, grid.map_err(|error| error.under(key))?))
-    }
-}
-
-pub(super) const ONE_MAP: &str = "a scenario needs exactly one of `map`, `rows`, `size`, `generator` and `dungeon`";
 
 /// Refuses a point that is off the map or not a number.
 pub(super) fn check_point(grid: &Grid, point: &Vec2) -> Checked {

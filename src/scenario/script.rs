@@ -1,18 +1,8 @@
-//! Puts a scenario into a world, and runs it there.
+//! The state of a running scenario, and its clock.
 
-use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::query::Allow;
 use bevy::prelude::*;
-use rand::{RngExt, SeedableRng};
 
-use super::cast::{check_population, count_arrival, enlist};
-use super::error::{Blame, Checked, amount, each};
-use super::group::check_planners;
-use super::scatter::{self, Taken};
-use super::{Barrier, Dice, Event, MonsterReactions, Scenario, ScenarioError, Seed, behaviour, timetable};
-use crate::SettingsError;
-use crate::prelude::*;
-use crate::snapshot::Checkpoint;
+use super::{Event, Seed};
 
 /// The tick rate of scenarios.
 pub const TICKS_PER_SECOND: u32 = 30;
@@ -20,13 +10,13 @@ pub const TICKS_PER_SECOND: u32 = 30;
 /// The scenario that is running.
 #[derive(Resource, Clone, Debug)]
 pub struct Script {
-    /// See [`Scenario::title`].
+    /// See [`Scenario::title`](super::Scenario::title).
     pub title: String,
-    /// See [`Scenario::watch`].
+    /// See [`Scenario::watch`](super::Scenario::watch).
     pub watch: String,
-    /// See [`Scenario::seconds`].
+    /// See [`Scenario::seconds`](super::Scenario::seconds).
     pub seconds: Option<f32>,
-    /// See [`Scenario::seed`].
+    /// See [`Scenario::seed`](super::Scenario::seed).
     pub seed: u64,
     /// Those still to come, in order.
     pub(super) events: Vec<Event>,
@@ -45,97 +35,4 @@ impl Script {
 /// The nearest number of ticks to a time.
 pub(super) fn ticks_in(seconds: f32) -> u32 {
     (seconds * TICKS_PER_SECOND as f32).round() as u32
-}
-
-/// The plugin before anything happened, so that a restart repeats a run exactly.
-#[derive(Resource, Clone)]
-struct Blank(Checkpoint);
-
-/// What a new scenario takes the place of.
-type Staged = (Or<(With<NavGrid>, With<Agent>, With<Obstacle>, With<Barrier>, With<PointOfInterest>)>, Allow<Disabled>);
-
-/// Adds the [`ThrongPlugin`], and runs scenarios' events and behaviours in `FixedUpdate`.
-///
-/// A scenario's grid has cells one unit wide from the origin of the XY plane, so that its points
-/// are world points.
-pub struct ScenarioPlugin;
-
-impl Plugin for ScenarioPlugin {
-    fn build(&self, app: &mut App) {
-        let count_tick = |mut script: ResMut<Script>| script.ticks += 1;
-        let systems = (timetable::run_events, timetable::move_barriers, behaviour::systems(), count_tick).chain();
-        app.add_plugins(ThrongPlugin::default())
-            .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
-            .add_systems(FixedUpdate, systems.before(ThrongSystems::Request).run_if(resource_exists::<Script>))
-            .add_observer(count_arrival)
-            .add_observer(behaviour::wander_on);
-        let blank = Checkpoint::take(app.world_mut());
-        app.insert_resource(Blank(blank));
-    }
-}
-
-impl Scenario {
-    /// Spawns it into a world that has the [`ScenarioPlugin`], in place of every grid, agent,
-    /// obstacle and point of interest that is there, and sets the [`Settings`].
-    ///
-    /// A scenario that is refused leaves the world as it was.
-    pub fn spawn(&self, world: &mut World) -> Result<(), ScenarioError> {
-        self.unfolded().and_then(|scenario| scenario.stage(world)).map_err(|error| error.locate(&self.origin))
-    }
-
-    fn stage(&self, world: &mut World) -> Checked {
-        let mut dice = Dice::seed_from_u64(self.seed);
-        let mut grid = NavGrid::new(self.checked_grid()?);
-        let starts = self.starts(&mut grid, &mut dice)?;
-
-        let blank = world.get_resource::<Blank>().cloned().ok_or("the world has no ScenarioPlugin").blame("")?;
-        for old in world.query_filtered::<Entity, Staged>().iter(world).collect::<Vec<_>>() {
-            _ = world.try_despawn(old);
-        }
-        blank.0.restore(world);
-
-        let (Self { title, watch, seconds, seed, .. }, mut events) = (self, self.events.clone());
-        events.sort_by(|a, b| a.at.total_cmp(&b.at));
-        let (title, watch, seconds, seed) = (title.clone(), watch.clone(), *seconds, *seed);
-        let luck = Seed(dice.random());
-        world.insert_resource(Script { title, watch, seconds, seed, events, luck, members_numbered: 0, ticks: 0 });
-        world.insert_resource(self.settings);
-        MonsterReactions::set(world, self.reactions.clone());
-        world.spawn(grid);
-        for barrier in &self.obstacles {
-            let mut entity = world.spawn(*barrier);
-            barrier.obstacle_at(0.0).map(|obstacle| entity.insert(obstacle));
-        }
-        self.groups.iter().zip(starts).for_each(|(group, starts)| _ = enlist(world, group, &starts));
-        Ok(())
-    }
-
-    /// Its grid, if every value makes sense on that.
-    pub(super) fn checked_grid(&self) -> Checked<Grid> {
-        let mut agents = 0_usize;
-        each("group", &self.groups, |group| {
-            agents = agents.saturating_add(group.size());
-            check_population(agents)
-        })?;
-        self.seconds.map_or(Ok(()), |seconds| amount("seconds", seconds))?;
-        if let Err(SettingsError::Range(key, allowed)) = self.settings.check() {
-            return Err(format!("it must be {allowed}")).blame(format_args!("settings.{key}"));
-        }
-        let grid = self.build_grid()?;
-        each("obstacle", &self.obstacles, |barrier| barrier.check(&grid))?;
-        each("event", &self.events, |event| event.check(&grid))?;
-        each("group", &self.groups, |group| group.check(&grid))?;
-        check_planners(&self.groups, &grid)?;
-        Ok(grid)
-    }
-
-    /// The starts of each group. Those that are scattered keep clear of all that are given.
-    fn starts(&self, grid: &mut NavGrid, dice: &mut Dice) -> Checked<Vec<Vec<Vec2>>> {
-        let mut taken = Taken::default();
-        taken.obstacles.extend(self.obstacles.iter().filter_map(|barrier| barrier.area_at(0.0)));
-        if self.groups.iter().any(|group| group.count.is_some()) {
-            self.groups.iter().for_each(|group| group.starts.iter().for_each(|&start| taken.add(start, group.radius)));
-        }
-        each("group", &self.groups, |group| scatter::starts(group, grid, &mut taken, dice))
-    }
 }

@@ -1,4 +1,4 @@
-//! One search, and the requests that ride on it.
+//! One search, and the requests that are coalesced into it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,17 +10,18 @@ use smallvec::{SmallVec, smallvec};
 
 use super::cache::Label;
 use super::{PlannerId, Priority, Request, Ticket};
-use crate::search::{Goals, Outline, Planner, Progress, Route, Search, SearchSettings};
+use crate::search::{Goals, Outline, PausedSearch, Planner, Progress, Route, Search, SearchSettings};
 
-/// With riders in more blocks of the map than this, one field is cheaper than aiming at each.
+/// With requests in more blocks of the map than this, one field is cheaper than aiming at each.
 const SCATTERED: usize = 48;
 const BLOCK: i32 = 16;
-/// Smoothing is most of what a field's rider costs. So that an army sets out at once, only this
+/// Smoothing is most of what a request costs in a field. So that an army sets out at once, only this
 /// many turns are smoothed for each, and it does the rest itself on the way.
 const HEAD: usize = 8;
 
+/// What a request does not share with the others of its job.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Rider {
+pub(super) struct CoalescedRequest {
     pub ticket: Ticket,
     pub from: Vec2,
 }
@@ -32,10 +33,10 @@ pub(super) struct Job {
     pub goals: Goals,
     pub priority: Priority,
     /// Once it has begun, the last is served first.
-    pub riders: SmallVec<[Rider; 1]>,
+    pub requests: SmallVec<[CoalescedRequest; 1]>,
     scattered: bool,
     /// Its search, while that is paused.
-    paused: Option<Arc<Search>>,
+    paused: Option<Arc<PausedSearch>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,16 +87,17 @@ impl Report {
 }
 
 impl Job {
-    pub fn new(rider: Rider, request: Request) -> Self {
-        let Request { planner, goals, priority, .. } = request;
-        Self { name: rider.ticket, planner, goals, priority, riders: smallvec![rider], scattered: false, paused: None }
+    pub fn new(ticket: Ticket, request: Request) -> Self {
+        let Request { planner, from, goals, priority, .. } = request;
+        let requests = smallvec![CoalescedRequest { ticket, from }];
+        Self { name: ticket, planner, goals, priority, requests, scattered: false, paused: None }
     }
 
     pub fn has_begun(&self) -> bool {
         self.paused.is_some()
     }
 
-    /// Serves riders until none is left or the budget is spent. A job that has to pause takes the
+    /// Serves requests until none is left or the budget is spent. A job that has to pause takes the
     /// worker's `search` with it.
     pub fn work(
         mut self,
@@ -109,19 +111,19 @@ impl Job {
             return report.unfinished.push(self);
         }
         match self.paused.take() {
-            Some(paused) => *search = Arc::unwrap_or_clone(paused),
+            Some(paused) => *search = Arc::unwrap_or_clone(paused).0,
             None => {
                 report.searches += 1;
                 self.begin(planner, settings, search);
             }
         }
-        // The answer that the next rider may be able to join.
+        // The answer that the next request may be able to join.
         let mut lead: Option<usize> = None;
-        while let Some(&rider) = self.riders.last().filter(|_| *budget > 0) {
+        while let Some(&request) = self.requests.last().filter(|_| *budget > 0) {
             let joined = lead.map(|lead| &report.answers[lead]).and_then(|lead| {
-                let route = lead.route.joined(planner.floor(), rider.from, self.goals.radius)?;
+                let route = lead.route.joined(planner.floor(), request.from, self.goals.radius)?;
                 Some(Answer {
-                    ticket: rider.ticket,
+                    ticket: request.ticket,
                     outline: Outline::of(&route),
                     route,
                     rough: lead.rough,
@@ -129,16 +131,16 @@ impl Job {
                 })
             });
             let searched = joined.is_none();
-            let Some(answer) = joined.or_else(|| self.serve(rider, planner, settings, search, budget, report)) else {
+            let Some(answer) = joined.or_else(|| self.serve(request, planner, settings, search, budget, report)) else {
                 break;
             };
             lead = if searched { search.is_current(planner).then_some(report.answers.len()) } else { lead };
             *budget = budget.saturating_sub(1);
             report.answers.push(answer);
-            self.riders.pop();
+            self.requests.pop();
         }
-        if !self.riders.is_empty() {
-            self.paused = Some(Arc::new(std::mem::take(search)));
+        if !self.requests.is_empty() {
+            self.paused = Some(Arc::new(PausedSearch(std::mem::take(search))));
             report.unfinished.push(self);
         }
     }
@@ -146,7 +148,7 @@ impl Job {
     /// `None` if the budget ran out first.
     fn serve(
         &self,
-        Rider { ticket, from }: Rider,
+        CoalescedRequest { ticket, from }: CoalescedRequest,
         planner: &Planner,
         settings: SearchSettings,
         search: &mut Search,
@@ -177,13 +179,13 @@ impl Job {
     /// Puts neighbours next to each other, so that each can build on the work done for the last.
     fn begin(&mut self, planner: &Planner, settings: SearchSettings, search: &mut Search) {
         search.aim(self.goals.clone(), settings);
-        if self.riders.len() > 1 {
-            let block = |rider: &Rider| (planner.floor().spot_at(rider.from) / BLOCK).to_array();
-            self.riders.sort_by_cached_key(|rider| {
-                let spot = planner.floor().spot_at(rider.from);
-                (planner.region(spot), block(rider), spot.to_array())
+        if self.requests.len() > 1 {
+            let block = |request: &CoalescedRequest| (planner.floor().spot_at(request.from) / BLOCK).to_array();
+            self.requests.sort_by_cached_key(|request| {
+                let spot = planner.floor().spot_at(request.from);
+                (planner.region(spot), block(request), spot.to_array())
             });
-            self.scattered = self.riders.chunk_by(|a, b| block(a) == block(b)).count() > SCATTERED;
+            self.scattered = self.requests.chunk_by(|a, b| block(a) == block(b)).count() > SCATTERED;
             if self.scattered {
                 search.as_field();
             }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::job::{Job, Rider};
+use super::job::Job;
 use super::{Priority, Request, Ticket};
 use crate::saved::Saved;
 use crate::search::fingerprint;
@@ -14,20 +14,20 @@ use crate::search::fingerprint;
 /// however old the backlog, and the backlog moves however many urgent requests come.
 const AGEING_PERIOD: u64 = 4;
 /// A larger army takes several searches, so that several threads smooth its routes.
-const MOST_RIDERS: usize = 2560;
+const MOST_COALESCED: usize = 2560;
 /// Room for this many requests is kept when a rush is over.
 pub(super) const SPARE_ROOM: usize = 1024;
 
-/// The jobs of one priority. Each is named by the ticket of its first rider, so names rise along it.
+/// The jobs of one priority. Each is named by the ticket of its first request, so names rise along it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Line {
     jobs: VecDeque<Job>,
-    /// The jobs that have not begun and so still take riders, by [`errand`].
-    boarding: FxHashMap<u64, Ticket>,
+    /// The jobs that have not begun and so still take requests, by [`coalescing_key`].
+    coalescing: FxHashMap<u64, Ticket>,
 }
 
 /// A hash of what requests must have in common to share a search.
-fn errand(job: &Job) -> u64 {
+fn coalescing_key(job: &Job) -> u64 {
     fingerprint(&job.goals.points) ^ (u64::from(job.planner.zone) << 16 | u64::from(job.planner.class))
 }
 
@@ -37,23 +37,23 @@ impl Line {
     }
 
     fn push(&mut self, job: Job, sharing: bool) {
-        let errand = errand(&job);
-        if let Some(&name) = self.boarding.get(&errand).filter(|_| sharing) {
+        let key = coalescing_key(&job);
+        if let Some(&name) = self.coalescing.get(&key).filter(|_| sharing) {
             let place = self.place_of(name);
             let shared = &mut self.jobs[place];
-            if (shared.planner, &shared.goals) == (job.planner, &job.goals) && shared.riders.len() < MOST_RIDERS {
-                return shared.riders.extend(job.riders);
+            if (shared.planner, &shared.goals) == (job.planner, &job.goals) && shared.requests.len() < MOST_COALESCED {
+                return shared.requests.extend(job.requests);
             }
         }
-        self.boarding.insert(errand, job.name);
+        self.coalescing.insert(key, job.name);
         self.jobs.push_back(job);
     }
 
     fn pop(&mut self) -> Option<Job> {
         let job = self.jobs.pop_front()?;
-        let errand = errand(&job);
-        if self.boarding.get(&errand) == Some(&job.name) {
-            self.boarding.remove(&errand);
+        let key = coalescing_key(&job);
+        if self.coalescing.get(&key) == Some(&job.name) {
+            self.coalescing.remove(&key);
         }
         Some(job)
     }
@@ -61,13 +61,13 @@ impl Line {
     /// Drops the jobs that nobody waits for once they are the most, and gives spare memory back.
     fn tidy(&mut self, owners: &FxHashMap<Ticket, Saved>) {
         if self.jobs.len() > 2 * owners.len() + 64 {
-            self.jobs.retain(|job| job.riders.iter().any(|rider| owners.contains_key(&rider.ticket)));
-            self.boarding.retain(|_, name| self.jobs.binary_search_by_key(name, |job| job.name).is_ok());
+            self.jobs.retain(|job| job.requests.iter().any(|request| owners.contains_key(&request.ticket)));
+            self.coalescing.retain(|_, name| self.jobs.binary_search_by_key(name, |job| job.name).is_ok());
         }
         let needed = self.jobs.len().max(SPARE_ROOM);
         if self.jobs.capacity() > 2 * needed {
             self.jobs.shrink_to(needed);
-            self.boarding.shrink_to(needed);
+            self.coalescing.shrink_to(needed);
         }
     }
 }
@@ -77,15 +77,15 @@ impl Line {
 pub(super) struct Queue([Line; Priority::Urgent as usize + 1]);
 
 impl Queue {
-    pub fn push(&mut self, rider: Rider, request: Request, sharing: bool) {
-        self.0[request.priority as usize].push(Job::new(rider, request), sharing);
+    pub fn push(&mut self, ticket: Ticket, request: Request, sharing: bool) {
+        self.0[request.priority as usize].push(Job::new(ticket, request), sharing);
     }
 
     pub fn put_back(&mut self, jobs: Vec<Job>) {
         for job in jobs {
             let line = &mut self.0[job.priority as usize];
             if !job.has_begun() {
-                line.boarding.entry(errand(&job)).or_insert(job.name);
+                line.coalescing.entry(coalescing_key(&job)).or_insert(job.name);
             }
             line.jobs.insert(line.place_of(job.name), job);
         }
@@ -98,13 +98,13 @@ impl Queue {
             let mut lines = self.0.iter_mut().filter(|line| !line.jobs.is_empty());
             let by_age = tick.is_multiple_of(AGEING_PERIOD);
             let mut job = if by_age { lines.min_by_key(|line| line.jobs[0].name) } else { lines.next_back() }?.pop()?;
-            job.riders.retain(|rider| owners.contains_key(&rider.ticket));
+            job.requests.retain(|request| owners.contains_key(&request.ticket));
             Some(job)
         };
-        std::iter::from_fn(next).filter(|job| !job.riders.is_empty()).take(most as usize).collect()
+        std::iter::from_fn(next).filter(|job| !job.requests.is_empty()).take(most as usize).collect()
     }
 
     pub fn close_all(&mut self) {
-        self.0.iter_mut().for_each(|line| line.boarding.clear());
+        self.0.iter_mut().for_each(|line| line.coalescing.clear());
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
+use super::SchedulerSettings;
 use super::job::{Job, Report};
-use crate::Settings;
 use crate::search::{Planner, Search, SearchSettings};
 
 /// A tick's jobs and budget are dealt into this many batches, whatever the number of threads, so
@@ -52,14 +52,13 @@ impl Workers {
         Self { finished, in_flight: None }
     }
 
-    pub fn deal(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &Settings) {
+    pub fn deal(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &SchedulerSettings, search: SearchSettings) {
         if jobs.is_empty() {
             return;
         }
-        let budget = settings.scheduler.expansions_per_tick;
+        let budget = settings.expansions_per_tick;
         let count = jobs.len().min(((budget / LEAST_BUDGET) as usize).clamp(1, BATCHES));
-        let batch =
-            |number| Batch { number, jobs: Vec::new(), settings: settings.search, budget: budget / count as u32 };
+        let batch = |number| Batch { number, jobs: Vec::new(), settings: search, budget: budget / count as u32 };
         let mut batches: Vec<Batch> = (0..count).map(batch).collect();
         for (index, job) in jobs.into_iter().enumerate() {
             batches[index % count].jobs.push(job);
@@ -70,7 +69,7 @@ impl Workers {
             offer.send(batch).expect("the receiver is in scope");
         }
         self.in_flight = Some(InFlight { unclaimed, deliver: Some(deliver), results, count });
-        if !settings.scheduler.background {
+        if !settings.background {
             self.wait();
         }
     }

@@ -4,7 +4,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::frontier::Frontier;
-use super::way::Way;
+use super::grid_path::GridPath;
 use super::{Progress, SearchSettings};
 use crate::grid::{Area, Floor};
 
@@ -58,7 +58,7 @@ impl AStar {
     }
 
     /// Expands nodes until a goal is reached or `budget` is spent.
-    pub fn advance(&self, frontier: &mut Frontier, floor: &Floor, budget: &mut u32) -> Progress<Option<Way>> {
+    pub fn advance(&self, frontier: &mut Frontier, floor: &Floor, budget: &mut u32) -> Progress<Option<GridPath>> {
         let SearchSettings { heuristic, weight, tie_break, diagonals, .. } = self.settings;
         let links: Vec<_> = floor.hops().map(|(_, link)| link).collect();
         // A link may be a short cut to anywhere, which no distance on the map foresees.
@@ -70,7 +70,7 @@ impl AStar {
             *budget -= 1;
             let spot = self.spot(node);
             if self.goals.contains(&spot) {
-                return Progress::Done(Some(self.way_to(frontier, floor, node)));
+                return Progress::Done(Some(self.path_to(frontier, floor, node)));
             }
             let walks = steps.iter().filter_map(|&step| Some((spot + step, floor.step_cost(spot, step)?)));
             let hops = links.iter().filter(|hop| hop.from == spot).map(|hop| (hop.to, hop.cost));
@@ -86,18 +86,18 @@ impl AStar {
         Progress::Paused
     }
 
-    fn way_to(&self, frontier: &Frontier, floor: &Floor, node: u32) -> Way {
+    fn path_to(&self, frontier: &Frontier, floor: &Floor, node: u32) -> GridPath {
         let parent = |&node: &u32| Some(frontier.parent(node)).filter(|&parent| parent != Frontier::ROOT);
         let spots: Vec<_> = std::iter::successors(Some(node), parent).map(|node| self.spot(node)).collect();
-        let mut way = Way::starting_at(self.start);
+        let mut path = GridPath::starting_at(self.start);
         for pair in spots.windows(2).rev() {
             let (from, to) = (pair[1], pair[0]);
             let walked = STEPS.contains(&(to - from)) && floor.step_cost(from, to - from).is_some();
             match floor.hops().find(|(_, link)| !walked && (link.from, link.to) == (from, to)) {
-                Some((id, _)) => way.hop(id, to),
-                None => way.walk(to),
+                Some((id, _)) => path.hop(id, to),
+                None => path.walk(to),
             }
         }
-        way
+        path
     }
 }

@@ -72,7 +72,7 @@ impl Packing {
 
 /// A priority queue of numbered nodes, with the best known way to each. Reused between searches.
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "Saved", into = "Saved")]
+#[serde(from = "PackedFrontier", into = "PackedFrontier")]
 pub(crate) struct Frontier {
     visits: Vec<Visit>,
     heap: Heap,
@@ -169,7 +169,7 @@ impl Frontier {
 
 /// A frontier without the leftovers of earlier searches.
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct PackedFrontier {
     nodes: usize,
     visits: Vec<(u32, Visit)>,
     heap: Heap,
@@ -177,7 +177,7 @@ struct Saved {
     open_stamp: u32,
 }
 
-impl From<Frontier> for Saved {
+impl From<Frontier> for PackedFrontier {
     fn from(frontier: Frontier) -> Self {
         let visits = frontier.reached().map(|(node, _)| (node, frontier.visits[node as usize])).collect();
         Self {
@@ -190,12 +190,12 @@ impl From<Frontier> for Saved {
     }
 }
 
-impl From<Saved> for Frontier {
-    fn from(saved: Saved) -> Self {
-        let mut visits: Vec<Visit> = bytemuck::zeroed_vec(saved.nodes);
-        for (node, visit) in saved.visits {
+impl From<PackedFrontier> for Frontier {
+    fn from(packed: PackedFrontier) -> Self {
+        let mut visits: Vec<Visit> = bytemuck::zeroed_vec(packed.nodes);
+        for (node, visit) in packed.visits {
             visits[node as usize] = visit;
         }
-        Self { visits, heap: saved.heap, packing: saved.packing, open_stamp: saved.open_stamp }
+        Self { visits, heap: packed.heap, packing: packed.packing, open_stamp: packed.open_stamp }
     }
 }

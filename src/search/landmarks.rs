@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::packed::Packed;
+use super::packed::PackedGraph;
 use super::portals::{Portals, Rebuilt};
 use super::regions::Regions;
 use crate::grid::Paged;
@@ -24,9 +24,9 @@ const WEAR_RATIO: usize = 16;
 /// A place's distance to each landmark of its region.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Marks([i16; COUNT]);
+pub(super) struct LandmarkDistances([i16; COUNT]);
 
-impl Marks {
+impl LandmarkDistances {
     pub const UNKNOWN: Self = Self([FAR; COUNT]);
 
     /// Unlike `==` on arrays, this is done in line.
@@ -44,8 +44,8 @@ impl Marks {
 
 #[derive(Clone)]
 pub(super) struct Landmarks {
-    marks: Paged<Marks, 64>,
-    /// The cost that one step of a mark stands for.
+    distances: Paged<LandmarkDistances, 64>,
+    /// The cost that one step of a distance stands for.
     step: f32,
     wear: usize,
     oldest: usize,
@@ -65,7 +65,7 @@ pub(super) struct Residuals {
 impl Landmarks {
     /// Puts each landmark as far as possible from the earlier ones.
     pub fn new(portals: &Portals, regions: &Regions) -> Self {
-        let mut graph = Packed::new(portals, regions);
+        let mut graph = PackedGraph::new(portals, regions);
         // A trial from anywhere finds the scale, and the first far corner.
         let anywhere = graph.best_of_each_region(std::iter::repeat(0));
         let trial: Vec<f32> = graph.distances(&anywhere).map(Option::unwrap_or_default).collect();
@@ -80,7 +80,7 @@ impl Landmarks {
             if columns.is_empty() {
                 nearest.fill(FAR);
             }
-            nearest.iter_mut().zip(&column).for_each(|(nearest, &mark)| *nearest = mark.min(*nearest));
+            nearest.iter_mut().zip(&column).for_each(|(nearest, &distance)| *nearest = distance.min(*nearest));
             columns.push(column);
         }
         landmarks.store(&graph, &columns);
@@ -88,34 +88,38 @@ impl Landmarks {
     }
 
     fn blank(portals: &Portals, step: f32) -> Self {
-        Self { marks: Paged::new(portals.node_slots(), Marks::UNKNOWN), step, wear: 0, oldest: 0 }
+        Self { distances: Paged::new(portals.node_slots(), LandmarkDistances::UNKNOWN), step, wear: 0, oldest: 0 }
     }
 
-    fn store(&mut self, graph: &Packed, columns: &[Vec<i16>]) {
+    fn store(&mut self, graph: &PackedGraph, columns: &[Vec<i16>]) {
         for (number, &node) in graph.nodes.iter().enumerate() {
-            self.marks[node as usize] = Marks(std::array::from_fn(|index| columns[index][number]));
+            self.distances[node as usize] = LandmarkDistances(std::array::from_fn(|index| columns[index][number]));
         }
     }
 
     /// Each node's distance from the one of `places` that is in its region.
-    fn measure(&self, graph: &mut Packed, places: &[u32]) -> Vec<i16> {
+    fn measure(&self, graph: &mut PackedGraph, places: &[u32]) -> Vec<i16> {
         graph.distances(places).map(|cost| cost.map_or(FAR, |cost| self.steps(cost))).collect()
     }
 
     pub fn residuals(&self, portals: &Portals, regions: &Regions) -> Residuals {
-        let mut graph = Packed::new(portals, regions);
+        let mut graph = PackedGraph::new(portals, regions);
         let column = |index: usize| {
-            let marks: Vec<i16> = graph.nodes.iter().map(|&node| self.marks[node as usize].0[index]).collect();
-            let places = graph.best_of_each_region(marks.iter().map(|mark| -mark));
-            let errors =
-                self.measure(&mut graph, &places).iter().zip(marks).map(|(fresh, mark)| mark - fresh).collect();
+            let distances: Vec<i16> = graph.nodes.iter().map(|&node| self.distances[node as usize].0[index]).collect();
+            let places = graph.best_of_each_region(distances.iter().map(|distance| -distance));
+            let errors = self
+                .measure(&mut graph, &places)
+                .iter()
+                .zip(distances)
+                .map(|(fresh, distance)| distance - fresh)
+                .collect();
             (places, errors)
         };
         Residuals { step: self.step, wear: self.wear, oldest: self.oldest, columns: (0..COUNT).map(column).collect() }
     }
 
     pub fn from_residuals(portals: &Portals, regions: &Regions, saved: Residuals) -> Self {
-        let mut graph = Packed::new(portals, regions);
+        let mut graph = PackedGraph::new(portals, regions);
         let mut landmarks = Self { wear: saved.wear, oldest: saved.oldest, ..Self::blank(portals, saved.step) };
         let column = |(places, errors): (Vec<u32>, Vec<i16>)| {
             landmarks.measure(&mut graph, &places).iter().zip(errors).map(|(fresh, error)| fresh + error).collect()
@@ -125,15 +129,15 @@ impl Landmarks {
         landmarks
     }
 
-    fn replace_oldest(&mut self, mut graph: Packed) {
+    fn replace_oldest(&mut self, mut graph: PackedGraph) {
         let others = |&node: &u32| {
-            let mut marks = self.marks[node as usize].0;
-            marks[self.oldest] = FAR;
-            marks.into_iter().fold(FAR, i16::min)
+            let mut distances = self.distances[node as usize].0;
+            distances[self.oldest] = FAR;
+            distances.into_iter().fold(FAR, i16::min)
         };
         let farthest = graph.best_of_each_region(graph.nodes.iter().map(others));
-        for (mark, &node) in self.measure(&mut graph, &farthest).into_iter().zip(&graph.nodes) {
-            self.marks[node as usize].0[self.oldest] = mark;
+        for (distance, &node) in self.measure(&mut graph, &farthest).into_iter().zip(&graph.nodes) {
+            self.distances[node as usize].0[self.oldest] = distance;
         }
         (self.wear, self.oldest) = (0, (self.oldest + 1) % COUNT);
     }
@@ -147,44 +151,46 @@ impl Landmarks {
         if rebuilt.gates.len() * 2 > portals.node_slots() / 4 + 256 {
             return *self = Self::new(portals, regions);
         }
-        self.marks.grow(portals.node_slots());
+        self.distances.grow(portals.node_slots());
         for &node in &rebuilt.renumbered {
-            self.marks[node as usize] = Marks::UNKNOWN;
+            self.distances[node as usize] = LandmarkDistances::UNKNOWN;
         }
         let mut news: VecDeque<u32> = rebuilt.gates.iter().copied().collect();
         while let Some(gate) = news.pop_front() {
-            let marks = self.marks[gate as usize / 2];
+            let distances = self.distances[gate as usize / 2];
             for edge in portals.edges(gate) {
-                let old = self.marks[edge.to as usize / 2];
+                let old = self.distances[edge.to as usize / 2];
                 // Less than a whole step would let rounding pass for a short cut, all over the map.
-                let fade = if old.differs_from(Marks::UNKNOWN) { FADE.max(self.step) } else { 0.0 };
-                let new = old.near(marks, self.steps(edge.cost + fade));
+                let fade = if old.differs_from(LandmarkDistances::UNKNOWN) { FADE.max(self.step) } else { 0.0 };
+                let new = old.near(distances, self.steps(edge.cost + fade));
                 if new.differs_from(old) {
-                    self.marks[edge.to as usize / 2] = new;
+                    self.distances[edge.to as usize / 2] = new;
                     news.push_back(edge.to ^ 1);
                 }
             }
         }
         self.wear += rebuilt.gates.len();
         if self.wear * WEAR_RATIO > portals.node_slots().max(4096) {
-            self.replace_oldest(Packed::new(portals, regions));
+            self.replace_oldest(PackedGraph::new(portals, regions));
         }
     }
 
-    /// The marks of a place with the given distances to the gates round it.
+    /// Those of a place, from its distances to the gates round it.
     #[inline]
-    pub fn locate(&self, gates: impl Iterator<Item = (u32, f32)>) -> Marks {
-        gates.fold(Marks::UNKNOWN, |marks, (gate, cost)| marks.near(self.marks[gate as usize / 2], self.steps(cost)))
+    pub fn locate(&self, gates: impl Iterator<Item = (u32, f32)>) -> LandmarkDistances {
+        gates.fold(LandmarkDistances::UNKNOWN, |distances, (gate, cost)| {
+            distances.near(self.distances[gate as usize / 2], self.steps(cost))
+        })
     }
 
     /// The least that the way from a node to a place can cost.
     #[inline]
-    pub fn bound(&self, node: u32, place: &Marks) -> f32 {
-        let gaps = self.marks[node as usize].0.iter().zip(place.0).map(|(&a, b)| (a - b).max(b - a));
+    pub fn bound(&self, node: u32, place: &LandmarkDistances) -> f32 {
+        let gaps = self.distances[node as usize].0.iter().zip(place.0).map(|(&a, b)| (a - b).max(b - a));
         f32::from(gaps.fold(0, i16::max)) * self.step
     }
 
     pub fn memory(&self) -> usize {
-        self.marks.memory()
+        self.distances.memory()
     }
 }

@@ -21,34 +21,30 @@ mod astar;
 mod chunk;
 mod flood;
 pub(crate) mod frontier;
+mod goals;
+mod grid_path;
 mod landmarks;
 mod outline;
 mod packed;
 mod planner;
 mod portal_search;
 mod portals;
+mod progress;
 mod regions;
 mod route;
 mod run;
 mod settings;
 mod smooth;
-mod way;
 
 pub(crate) use astar::STEPS;
+pub use goals::Goals;
+pub(crate) use goals::fingerprint;
 pub(crate) use outline::{Outline, Tiles};
 pub(crate) use planner::Recipe;
 pub use planner::{Planner, Region};
+pub use progress::Progress;
 pub(crate) use route::nearest_on;
 pub use route::{Hop, Route, RouteStatus};
-pub(crate) use run::fingerprint;
-pub use run::{Goals, Search};
+pub(crate) use run::PausedSearch;
+pub use run::Search;
 pub use settings::{Algorithm, Heuristic, SearchSettings, TieBreak};
-
-/// What became of work that was given a budget.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Progress<T> {
-    /// The budget ran out. Call again to go on.
-    Paused,
-    /// Finished.
-    Done(T),
-}

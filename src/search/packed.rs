@@ -7,7 +7,7 @@ use super::portals::Portals;
 use super::regions::Regions;
 
 /// Nodes are numbered from 0, and node `n` has the gates `2n` and `2n + 1`.
-pub(super) struct Packed {
+pub(super) struct PackedGraph {
     /// Each node's number in the portal graph.
     pub nodes: Vec<u32>,
     /// Each node's region, numbered from 0.
@@ -19,7 +19,7 @@ pub(super) struct Packed {
     frontier: Frontier,
 }
 
-impl Packed {
+impl PackedGraph {
     pub fn new(portals: &Portals, regions: &Regions) -> Self {
         let nodes: Vec<u32> = portals.all_gates().filter(|gate| gate % 2 == 0).map(|gate| gate / 2).collect();
         let mut numbers = vec![0; portals.node_slots()];

@@ -9,7 +9,6 @@ use super::chunk::{SIDE, STRIDE, connected, fitting, marked};
 use super::landmarks::{Landmarks, Residuals};
 use super::portals::Portals;
 use super::regions::Regions;
-use super::{Goals, Route, Search, SearchSettings};
 use crate::grid::{Area, Floor, Grid, Profile, cell_of};
 
 /// A part of the map that can be walked all over. Its name holds until the next edit.
@@ -114,14 +113,6 @@ impl Planner {
     /// How many repairs it has had.
     pub fn revision(&self) -> u64 {
         self.revision
-    }
-
-    /// Plans a taut route now, with the default settings and no budget.
-    pub fn route(&self, from: Vec2, to: Vec2, radius: f32) -> Route {
-        Search::with_spare(|search| {
-            search.aim(Goals::point(to, radius), SearchSettings::default());
-            search.finish(self, from).smoothed(&self.floor, radius)
-        })
     }
 
     /// Whether a body of `radius` can get from one point to the other. Costs no search.

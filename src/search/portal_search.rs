@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::flood::Flood;
 use super::frontier::Frontier;
-use super::way::Way;
+use super::grid_path::GridPath;
 use super::{Heuristic, Planner, Progress};
 
 /// Overrates the distance left by this share. That follows one of many equally good ways instead of
@@ -67,7 +67,7 @@ impl Planner {
         start: IVec2,
         guided: bool,
         budget: &mut u32,
-    ) -> Progress<Option<Way>> {
+    ) -> Progress<Option<GridPath>> {
         let chunk = self.portals.layout.of(start);
         let flood = Flood::from(self.floor(), chunk, start);
         let located = self.landmarks.as_ref().map(|it| (it, it.locate(self.portals.gates_reached(chunk, &flood))));
@@ -110,7 +110,9 @@ impl Planner {
                 }
             }
         }
-        Progress::Done(best.and_then(|(_, exit)| self.trace(frontier, goals, &flood, Way::starting_at(start), exit)))
+        Progress::Done(
+            best.and_then(|(_, exit)| self.trace(frontier, goals, &flood, GridPath::starting_at(start), exit)),
+        )
     }
 
     /// The spot of a node that has been reached, and of the gate that it was reached from.
@@ -121,29 +123,36 @@ impl Planner {
     }
 
     /// Strings the stored routes together. `None` if an edit has taken one away.
-    fn trace(&self, frontier: &Frontier, goals: &[IVec2], start: &Flood, mut way: Way, exit: Exit) -> Option<Way> {
+    fn trace(
+        &self,
+        frontier: &Frontier,
+        goals: &[IVec2],
+        start: &Flood,
+        mut path: GridPath,
+        exit: Exit,
+    ) -> Option<GridPath> {
         let first = match exit {
             Exit::Gate(gate) => self.portals.gate(gate).spot.as_ivec2(),
             Exit::Goal(goal) => goal,
         };
         let mut turns = SmallVec::<[IVec2; 16]>::from_elem(first, 1);
         start.descend(first, |turn| turns.push(turn));
-        turns.into_iter().rev().for_each(|turn| way.walk(turn));
-        let Exit::Gate(mut gate) = exit else { return Some(way) };
+        turns.into_iter().rev().for_each(|turn| path.walk(turn));
+        let Exit::Gate(mut gate) = exit else { return Some(path) };
         loop {
             let beyond = gate ^ 1;
             if let Some(link) = self.portals.link_of(gate) {
-                way.hop(link, self.portals.gate(beyond).spot.as_ivec2());
+                path.hop(link, self.portals.gate(beyond).spot.as_ivec2());
             }
             gate = frontier.parent(gate / 2) >> 1;
             if gate & GOAL != 0 {
                 let goal = goals[(gate ^ GOAL) as usize];
                 let flood = Flood::from(self.floor(), self.portals.layout.of(goal), goal);
-                flood.distance(way.end())?;
-                flood.descend(way.end(), |turn| way.walk(turn));
-                return Some(way);
+                flood.distance(path.end())?;
+                flood.descend(path.end(), |turn| path.walk(turn));
+                return Some(path);
             }
-            self.portals.trace(beyond, gate, |turn| way.walk(turn))?;
+            self.portals.trace(beyond, gate, |turn| path.walk(turn))?;
         }
     }
 }

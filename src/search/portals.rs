@@ -17,9 +17,9 @@ const PER_BORDER: usize = SIDE / 2;
 /// The longest stretch of open border that one portal stands for.
 const WIDEST_PORTAL: i32 = 8;
 
-/// A node's end in one chunk.
+/// Where a gate is: a node's end in one chunk.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Gate {
+pub(super) struct PortalEnd {
     pub chunk: u32,
     pub spot: U16Vec2,
 }
@@ -59,7 +59,7 @@ pub(super) struct Rebuilt {
 pub(super) struct Portals {
     pub layout: Chunks,
     chunks: Paged<Chunk, 16>,
-    gates: Paged<(Gate, Box<[Edge]>), 128>,
+    gates: Paged<(PortalEnd, Box<[Edge]>), 128>,
     /// The ends of each link, as the chunks know them.
     links: Vec<Option<[IVec2; 2]>>,
 }
@@ -100,7 +100,7 @@ impl Portals {
     }
 
     #[inline]
-    pub fn gate(&self, gate: u32) -> Gate {
+    pub fn gate(&self, gate: u32) -> PortalEnd {
         self.gates[gate as usize].0
     }
 
@@ -230,12 +230,12 @@ impl Portals {
         }
         let index = self.layout.index(chunk);
         for (&(gate, spot), ways) in gates.iter().zip(ways.chunks(gates.len().max(1))) {
-            let edge = |(&(to, spot), way): (&(u32, IVec2), &Option<_>)| {
-                way.map(|(cost, route)| Edge { to, cost, spot: spot.as_u16vec2(), route })
+            let edge = |(&(to, spot), path): (&(u32, IVec2), &Option<_>)| {
+                path.map(|(cost, route)| Edge { to, cost, spot: spot.as_u16vec2(), route })
             };
             let edges: SmallVec<[Edge; 32]> = gates.iter().zip(ways).filter_map(edge).collect();
             self.gates[gate as usize] =
-                (Gate { chunk: index as u32, spot: spot.as_u16vec2() }, edges.as_slice().into());
+                (PortalEnd { chunk: index as u32, spot: spot.as_u16vec2() }, edges.as_slice().into());
         }
         let chunk = &mut self.chunks[index];
         chunk.gates = gates.iter().map(|&(gate, _)| gate).collect();

@@ -5,12 +5,12 @@ use std::cell::RefCell;
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::astar::AStar;
 use super::frontier::Frontier;
-use super::way::Way;
-use super::{Algorithm, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings};
+use super::grid_path::GridPath;
+use super::{Algorithm, Goals, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings};
 use crate::grid::{Area, Floor};
 
 /// A route up to this long is checked by an exact search that stays within the margin of its ends,
@@ -18,30 +18,6 @@ use crate::grid::{Area, Floor};
 const SHORT: f32 = 72.0;
 const MARGIN: i32 = 10;
 const WORTH_HAVING: f32 = 0.9;
-
-/// Where a body wants to go.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Goals {
-    /// The route leads to whichever of these is cheapest to reach.
-    pub points: SmallVec<[Vec2; 1]>,
-    /// The body's radius.
-    pub radius: f32,
-    /// Whether a route to the nearest reachable place will do if no point can be reached.
-    pub accept_partial: bool,
-}
-
-impl Goals {
-    /// One point, or as near to it as possible.
-    pub fn point(point: Vec2, radius: f32) -> Self {
-        Self { points: smallvec![point], radius, accept_partial: true }
-    }
-}
-
-/// A hash of some goals' points, the same on every machine.
-pub(crate) fn fingerprint(points: &[Vec2]) -> u64 {
-    let bits = points.iter().map(|point| u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
-    bits.fold(0, |hash, point| xxhash_rust::xxh3::xxh3_64_with_seed(&point.to_le_bytes(), hash))
-}
 
 /// Where routes from one region end, and the search that is growing from there.
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,8 +34,26 @@ struct Ends {
 ///
 /// [`aim`](Self::aim) it, then [`advance`](Self::advance) it for one start after another: all of
 /// them share its work. The planner may be repaired between calls.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Search {
+    goals: Goals,
+    settings: SearchSettings,
+    as_field: bool,
+    frontier: Frontier,
+    local: Frontier,
+    ends: Option<Ends>,
+    /// The spot that the paused search is for.
+    paused_at: Option<IVec2>,
+    astar: Option<AStar>,
+}
+
+/// A search as a snapshot holds it. [`Search`] itself has no serde, which would freeze its fields.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PausedSearch(#[serde(with = "SearchFields")] pub Search);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Search")]
+struct SearchFields {
     goals: Goals,
     settings: SearchSettings,
     as_field: bool,
@@ -67,7 +61,6 @@ pub struct Search {
     #[serde(skip)]
     local: Frontier,
     ends: Option<Ends>,
-    /// The spot that the paused search is for.
     paused_at: Option<IVec2>,
     astar: Option<AStar>,
 }
@@ -110,25 +103,25 @@ impl Search {
                 Some(ends) => ends,
                 None => self.begin(planner, start),
             };
-            let way = match (&self.astar, ends.status) {
+            let path = match (&self.astar, ends.status) {
                 (_, RouteStatus::Unreachable) => Progress::Done(None),
                 (Some(astar), _) => astar.advance(&mut self.frontier, planner.floor(), budget),
                 (None, _) => match planner.reach(&mut self.frontier, &ends.spots, start, !self.as_field, budget) {
-                    Progress::Done(Some(way)) => Progress::Done(Some(self.refine(planner.floor(), way, budget))),
+                    Progress::Done(Some(path)) => Progress::Done(Some(self.refine(planner.floor(), path, budget))),
                     other => other,
                 },
             };
             let current = ends.revision == planner.revision();
             let ends = self.ends.insert(ends);
-            match way {
+            match path {
                 Progress::Paused => {
                     self.paused_at = Some(start);
                     return Progress::Paused;
                 }
-                Progress::Done(Some(way))
-                    if current || ends.status == RouteStatus::Found && way.is_open(planner.floor()) =>
+                Progress::Done(Some(path))
+                    if current || ends.status == RouteStatus::Found && path.is_open(planner.floor()) =>
                 {
-                    return Progress::Done(to_route(planner, &way, from, ends));
+                    return Progress::Done(to_route(planner, &path, from, ends));
                 }
                 Progress::Done(_) if current => return Progress::Done(Route::default()),
                 Progress::Done(_) => resumed = false,
@@ -138,24 +131,24 @@ impl Search {
 
     /// Portals can be several cells out of the way, which may put a short route on the wrong side of
     /// an obstacle. So where a short one looks roundabout, a small exact search tries to beat it.
-    fn refine(&mut self, floor: &Floor, way: Way, budget: &mut u32) -> Way {
-        let (start, end) = (way.turns[0], way.end());
+    fn refine(&mut self, floor: &Floor, path: GridPath, budget: &mut u32) -> GridPath {
+        let (start, end) = (path.turns[0], path.end());
         let direct = Heuristic::Octile.distance(end - start);
-        if direct > SHORT || floor.cheapest() < 1.0 || !way.hops.is_empty() {
-            return way;
+        if direct > SHORT || floor.cheapest() < 1.0 || !path.hops.is_empty() {
+            return path;
         }
-        let cost_limit = way.length() * WORTH_HAVING - 1.0;
+        let cost_limit = path.length() * WORTH_HAVING - 1.0;
         if !(direct..SHORT).contains(&cost_limit)
             || floor.is_clear(floor.centre(start), floor.centre(end), floor.span() as f32 / 2.0)
         {
-            return way;
+            return path;
         }
         let window = Area::cell(start).union(Area::cell(end)).grown(MARGIN).intersection(floor.area());
         let mut astar = AStar::new(&mut self.local, window, start, vec![end], SearchSettings::default());
         astar.cost_limit = cost_limit;
         match astar.advance(&mut self.local, floor, budget) {
             Progress::Done(Some(better)) => better,
-            _ => way,
+            _ => path,
         }
     }
 
@@ -193,6 +186,16 @@ impl Search {
             }
         }
         ends
+    }
+}
+
+impl Planner {
+    /// Plans a taut route now, with the default settings and no budget.
+    pub fn route(&self, from: Vec2, to: Vec2, radius: f32) -> Route {
+        Search::with_spare(|search| {
+            search.aim(Goals::point(to, radius), SearchSettings::default());
+            search.finish(self, from).smoothed(self.floor(), radius)
+        })
     }
 }
 
@@ -240,14 +243,14 @@ fn nearest_ends(
     sides.collect()
 }
 
-fn to_route(planner: &Planner, way: &Way, from: Vec2, ends: &Ends) -> Route {
+fn to_route(planner: &Planner, path: &GridPath, from: Vec2, ends: &Ends) -> Route {
     let floor = planner.floor();
-    let mut waypoints = Vec::with_capacity(way.turns.len() + 2);
-    waypoints.extend(Some(from).filter(|&from| from != floor.centre(way.turns[0])));
-    let hops = way.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + waypoints.len(), ..*hop }).collect();
-    waypoints.extend(way.turns.iter().map(|&spot| floor.centre(spot)));
-    let end = ends.spots.iter().position(|&spot| spot == way.end()).map(|index| ends.places[index]);
-    if let Some(end) = end.filter(|&end| waypoints.len() == 1 || end != floor.centre(way.end())) {
+    let mut waypoints = Vec::with_capacity(path.turns.len() + 2);
+    waypoints.extend(Some(from).filter(|&from| from != floor.centre(path.turns[0])));
+    let hops = path.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + waypoints.len(), ..*hop }).collect();
+    waypoints.extend(path.turns.iter().map(|&spot| floor.centre(spot)));
+    let end = ends.spots.iter().position(|&spot| spot == path.end()).map(|index| ends.places[index]);
+    if let Some(end) = end.filter(|&end| waypoints.len() == 1 || end != floor.centre(path.end())) {
         waypoints.push(end);
     }
     Route { status: ends.status, waypoints, hops }

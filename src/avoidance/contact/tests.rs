@@ -22,8 +22,8 @@ fn pairs(overlaps: Range<f32>) -> impl Iterator<Item = Pair> {
     (0..1000).map(Random::seed_from_u64).map(move |mut random| {
         let [one, mut other] = [0, 1].map(|id| {
             let velocity = Vec2::from_angle(random.random_range(0.0..TAU)) * random.random_range(0.5..SPEED);
-            let (radius, give) = (random.random_range(0.2..1.0), random.random_range(0.1..4.0));
-            Body { velocity, desired: velocity, radius, give, speed: SPEED, id, ..Body::default() }
+            let (radius, inverse_mass) = (random.random_range(0.2..1.0), random.random_range(0.1..4.0));
+            Body { velocity, desired: velocity, radius, inverse_mass, speed: SPEED, id, ..Body::default() }
         });
         let distance = (one.radius + other.radius) * (1.0 - random.random_range(overlaps.clone()));
         other.position = Vec2::from_angle(random.random_range(0.0..TAU)) * distance;
@@ -90,7 +90,10 @@ fn bodies_that_drift_together_share_the_correction_by_inverse_mass() {
     for pair in colliding(-0.05..0.0, 0.02) {
         let pair = pair.map(|body| Body { desired: Vec2::ZERO, ..body });
         let [one, other] = changes(&pair, after(Contact::solve, &pair));
-        assert!(one != Vec2::ZERO && (one / pair[0].give + other / pair[1].give).length() < TOLERANCE, "{pair:?}");
+        assert!(
+            one != Vec2::ZERO && (one / pair[0].inverse_mass + other / pair[1].inverse_mass).length() < TOLERANCE,
+            "{pair:?}"
+        );
     }
 }
 
@@ -98,7 +101,8 @@ fn bodies_that_drift_together_share_the_correction_by_inverse_mass() {
 fn of_two_equals_the_one_who_walks_in_takes_most_of_the_correction() {
     for [walker, bystander] in pairs(0.0..overlap::SLOP) {
         let velocity = bystander.position.normalize() * SPEED;
-        let bystander = Body { velocity: Vec2::ZERO, desired: Vec2::ZERO, give: walker.give, ..bystander };
+        let bystander =
+            Body { velocity: Vec2::ZERO, desired: Vec2::ZERO, inverse_mass: walker.inverse_mass, ..bystander };
         let pair = [Body { velocity, desired: velocity, ..walker }, bystander];
         let [slowed, pushed] = changes(&pair, after(Contact::solve, &pair)).map(Vec2::length);
         assert!(pushed > 0.0 && slowed > 3.0 * pushed, "{pair:?}");
@@ -109,11 +113,11 @@ fn of_two_equals_the_one_who_walks_in_takes_most_of_the_correction() {
 fn an_immovable_body_is_never_pushed() {
     // From a gap to a heap.
     for (mut pair, side) in pairs(-0.05..0.5).zip([0, 1].into_iter().cycle()) {
-        pair[side].give = 0.0;
+        pair[side].inverse_mass = 0.0;
         for method in [Contact::solve, Contact::firm_up] {
             assert_eq!(after(method, &pair)[side], pair[side].velocity, "{pair:?}");
         }
-        pair[1 - side].give = 0.0;
+        pair[1 - side].inverse_mass = 0.0;
         assert!(contact(&pair).is_none(), "two that cannot move have nothing to solve");
     }
 }

@@ -30,7 +30,7 @@ fn velocity(random: &mut Random) -> Vec2 {
 fn walkers(random: &mut Random) -> [Body; 2] {
     let [one, mut other] = [(); 2].map(|()| {
         let (velocity, radius) = (velocity(random), random.random_range(0.2..1.5));
-        Body { velocity, desired: velocity, radius, give: 1.0, ..Body::default() }
+        Body { velocity, desired: velocity, radius, inverse_mass: 1.0, ..Body::default() }
     });
     other.position = direction(random) * (one.radius + other.radius + random.random_range(0.05..3.0));
     [one, other]
@@ -106,10 +106,12 @@ fn a_half_plane_rules_out_no_more_than_it_must() {
 fn a_collision_is_averted_in_shares_of_inverse_mass() {
     let mut averted = 0;
     for mut random in cases(1000) {
-        let pair @ [one, other] = walkers(&mut random).map(|body| Body { give: random.random_range(0.1..4.0), ..body });
+        let pair @ [one, other] =
+            walkers(&mut random).map(|body| Body { inverse_mass: random.random_range(0.1..4.0), ..body });
         if would_collide(&pair) {
             let taken = [(one, other), (other, one)].map(|(me, it)| nearest_within(allowed(&me, &it), me.velocity));
-            let impulse = (taken[0] - one.velocity) / one.give + (taken[1] - other.velocity) / other.give;
+            let impulse =
+                (taken[0] - one.velocity) / one.inverse_mass + (taken[1] - other.velocity) / other.inverse_mass;
             assert!(least_gap(&pair, taken) > -TOLERANCE && impulse.length() < TOLERANCE, "{pair:?} at {taken:?}");
             averted += 1;
         }
@@ -123,7 +125,14 @@ fn those_who_meet_head_on_both_turn_right() {
         let ahead = direction(&mut random);
         let [one, other] = [ahead, -ahead].map(|heading| {
             let velocity = 2.0 * heading;
-            Body { position: -1.5 * heading, velocity, desired: velocity, radius: 0.4, give: 1.0, ..Body::default() }
+            Body {
+                position: -1.5 * heading,
+                velocity,
+                desired: velocity,
+                radius: 0.4,
+                inverse_mass: 1.0,
+                ..Body::default()
+            }
         });
         for (me, it) in [(one, other), (other, one)] {
             // With y running down, `perp` points to the right.

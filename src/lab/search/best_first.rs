@@ -4,8 +4,9 @@
 //! A weight of 0 is Dijkstra and 1 is A*; both find the cheapest route. A weight above 1 (Pohl,
 //! 1970) expands fewer nodes, for a route that costs at most that many times as much.
 
+use super::step::{Counts, Mark, Step};
 use super::tree::trace_back;
-use super::{Counts, Graph, Mark, Node, Step};
+use crate::lab::graph::{Graph, Node};
 use crate::search::frontier::Frontier;
 
 #[derive(Clone, Default)]

@@ -3,7 +3,8 @@
 //! Two small circles cover less than one large one, and a walled-in goal is noticed at once.
 
 use super::breadth_first::BreadthFirst;
-use super::{Counts, Graph, Mark, Node, Step};
+use super::step::{Counts, Mark, Step};
+use crate::lab::graph::{Graph, Node};
 
 #[derive(Clone, Default)]
 pub(super) struct Bidirectional {

@@ -4,8 +4,9 @@
 
 use std::collections::VecDeque;
 
+use super::step::{Mark, Step};
 use super::tree::Tree;
-use super::{Graph, Mark, Node, Step};
+use crate::lab::graph::{Graph, Node};
 
 #[derive(Clone, Default)]
 pub(super) struct BreadthFirst {

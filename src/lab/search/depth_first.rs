@@ -2,8 +2,9 @@
 //!
 //! It finds a route if there is one, and promises nothing of its length.
 
+use super::step::{Mark, Step};
 use super::tree::Tree;
-use super::{Graph, Mark, Node, Step};
+use crate::lab::graph::{Graph, Node};
 
 #[derive(Clone, Default)]
 pub(super) struct DepthFirst {

@@ -8,7 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Counts, Graph, Mark, Node, Step};
+use super::step::{Counts, Mark, Step};
+use crate::lab::graph::{Graph, Node};
 
 /// Estimates are rounded, so a node this near to tying with the start may still matter to it.
 const ROUNDING: f64 = 1.0 + 1e-6;

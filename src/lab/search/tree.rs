@@ -1,6 +1,7 @@
 //! What the searches that ignore costs remember: how each node was reached.
 
-use super::{Counts, Mark, Node};
+use super::step::{Counts, Mark};
+use crate::lab::graph::Node;
 
 /// The nodes from `end` back to the one that is its own parent, in the order of travel.
 pub(super) fn trace_back(end: Node, parent: impl Fn(Node) -> Node) -> Vec<Node> {

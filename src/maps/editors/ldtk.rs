@@ -6,8 +6,10 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::names::{ask_for, is_called, means_collision, means_wall, terrain_named};
-use super::{Files, MapError, Selection, beside, from_json, read_part};
+use super::reading::{beside, from_json, read_part};
 use crate::grid::{Grid, Terrain};
+use crate::maps::files::Files;
+use crate::maps::{MapError, Selection};
 
 #[derive(Deserialize)]
 struct Project {

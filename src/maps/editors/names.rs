@@ -1,7 +1,7 @@
 //! What the names that designers give to layers, tiles and values mean.
 
-use super::MapError;
 use crate::grid::Terrain;
+use crate::maps::MapError;
 
 const COLLISION: &str = "collision collider collide collidable";
 const WORDS: [(&str, Terrain); 6] = [

@@ -7,8 +7,9 @@ use glam::{IVec2, Vec2};
 use rand::RngExt;
 
 use super::lattice::{STEPS, join_plots};
-use super::{Canvas, Random, below};
+use super::random::{Random, below};
 use crate::grid::{Area, Terrain, cell_of};
+use crate::maps::canvas::Canvas;
 
 pub(super) fn draw(canvas: &mut Canvas, road: i32, loops: f32, random: &mut Random) {
     let scale = 8 * road + 24;

@@ -7,7 +7,7 @@ use glam::IVec2;
 use rand::RngExt;
 use smallvec::SmallVec;
 
-use super::{Random, below};
+use super::random::{Random, below};
 use crate::grid::Area;
 
 pub(super) const STEPS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];

@@ -4,8 +4,9 @@ use glam::IVec2;
 use rand::RngExt;
 
 use super::lattice::Lattice;
-use super::{Canvas, Random, below};
+use super::random::{Random, below};
 use crate::grid::{Area, Terrain};
+use crate::maps::canvas::Canvas;
 
 pub(super) fn backtracker(canvas: &mut Canvas, corridor: i32, loops: f32, random: &mut Random) {
     dig(canvas, corridor, loops, random, |lattice, random, joined| lattice.backtrack(random, joined));

@@ -5,8 +5,9 @@ use glam::IVec2;
 use rand::RngExt;
 
 use super::lattice::join_plots;
-use super::{Canvas, Random, below};
+use super::random::{Random, below};
 use crate::grid::{Area, Terrain};
+use crate::maps::canvas::Canvas;
 
 pub(super) fn draw(canvas: &mut Canvas, corridor: i32, loops: f32, random: &mut Random) {
     let passages = join_plots(canvas.area(), 5 * corridor + 8, loops, random, |plot, random| {

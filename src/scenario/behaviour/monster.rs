@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::Hero;
+use super::{Hero, Mood};
 use crate::lab::reactions::Reactions;
 use crate::prelude::*;
 use crate::scenario::error::{Checked, amount};
@@ -42,29 +42,6 @@ impl MonsterReactions {
             Some(reactions) => world.insert_resource(Self(reactions)),
             None => _ = world.remove_resource::<Self>(),
         }
-    }
-}
-
-/// What a monster is doing.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mood {
-    /// Strolling about its home.
-    #[default]
-    Patrolling,
-    /// After the hero.
-    Chasing,
-    /// After the hero, and calling others.
-    Calling,
-    /// Running from the hero.
-    Fleeing,
-    /// Heeding nothing until it is home.
-    GoingHome,
-}
-
-impl Mood {
-    /// Whether it is after the hero.
-    pub fn is_hostile(self) -> bool {
-        matches!(self, Self::Chasing | Self::Calling)
     }
 }
 

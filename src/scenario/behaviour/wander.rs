@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::Walker;
 use crate::prelude::*;
-use crate::scenario::{Group, Member, Seed};
+use crate::scenario::{Member, Seed};
 
 /// The seed of its next goal.
 #[derive(Component, Clone)]
@@ -17,12 +17,11 @@ impl Wander {
     }
 }
 
-pub fn begin(world: &mut World, group: &Group, cast: impl Iterator<Item = (Entity, Vec2, Seed)>) {
+pub fn begin(world: &mut World, agent: &Agent, priority: Priority, cast: impl Iterator<Item = (Entity, Vec2, Seed)>) {
     let Ok(mut grid) = world.query::<&mut NavGrid>().single_mut(world) else { return };
-    let agent = group.agent();
     let set_out = |(member, start, luck): (Entity, Vec2, Seed)| {
         let mut wander = Wander(luck);
-        (member, (wander.order(grid.bypass_change_detection(), &agent, start, group.priority), wander))
+        (member, (wander.order(grid.bypass_change_detection(), agent, start, priority), wander))
     };
     let bundles: Vec<_> = cast.map(set_out).collect();
     world.insert_batch(bundles);

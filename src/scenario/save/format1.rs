@@ -3,8 +3,7 @@
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::centre_of_obstacle;
-use super::stored::{Play, Role};
+use super::stored::{Play, Role, centre_of_obstacle};
 use crate::lab::reactions::{Band, Reactions};
 use crate::scenario::behaviour::{Errand, Round, Senses, Stop};
 use crate::scenario::{Barrier, Cells, Event, Gate, Mood, Reaction, Slide};

@@ -3,13 +3,13 @@
 //! The types that it borrows are those of scenario files. A new field needs a default. None may be
 //! renamed, or change its meaning.
 
-use glam::Vec2;
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Priority;
 use crate::lab::reactions::Reactions;
 use crate::scenario::behaviour::{Errand, Round, Senses, Stop};
 use crate::scenario::{Barrier, Event, Mood, Reaction};
+use crate::{Obstacle, Priority};
 
 #[derive(Serialize, Deserialize)]
 pub struct Play {
@@ -38,4 +38,9 @@ pub enum Role {
     Errands { errands: Vec<Errand>, finished: usize, stops_left: Vec<Stop> },
     Hero { health: f32, shrine: Vec2, deaths: u32 },
     Monster { senses: Senses, home: Vec2, luck: u64, mood: Mood },
+}
+
+/// Where a barrier's obstacle stands, by which the two find each other again.
+pub fn centre_of_obstacle(entity: EntityRef) -> Option<Vec2> {
+    Some(entity.get::<Transform>().filter(|_| entity.contains::<Obstacle>())?.translation.xy())
 }

@@ -3,12 +3,13 @@
 use glam::DVec2;
 
 use super::super::names::{ask_for, is_called, means_collision};
-use super::MapError;
-use super::marks::{Mark, WALL, mark_of};
+use super::marks::mark_of;
 use super::model::{Layer, Map};
 use super::painter::Painter;
 use super::parts::Tiles;
+use super::rule::{Mark, WALL};
 use crate::grid::Grid;
+use crate::maps::MapError;
 
 /// A layer of tiles or objects, with what it takes from the groups around it.
 struct Leaf<'a> {

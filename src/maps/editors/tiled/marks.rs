@@ -4,16 +4,8 @@ use serde_json::Value;
 
 use super::super::names::{is_one_of, means_wall, terrain_named};
 use super::model::Named;
+use super::rule::{Mark, WALL};
 use crate::grid::Terrain;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mark {
-    /// Leaves its cells as they are, even in a layer of walls.
-    Harmless,
-    Is(Terrain),
-}
-
-pub(super) const WALL: Mark = Mark::Is(Terrain::WALL);
 
 /// Properties come first, then the class. A name counts only for walls, because a layer called
 /// "Water" often lies under the whole of the land.

@@ -76,7 +76,7 @@ pub(super) struct Object {
     pub polyline: Option<Vec<Point>>,
     /// The tile that `gid` names, once the tilesets are read.
     #[serde(skip)]
-    pub tile: Option<std::rc::Rc<super::parts::TileRule>>,
+    pub tile: Option<std::rc::Rc<super::rule::TileRule>>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]

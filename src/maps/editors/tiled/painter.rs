@@ -2,12 +2,13 @@
 
 use glam::{DAffine2, DVec2, IVec2, Vec2Swizzles};
 
-use super::MapError;
-use super::marks::{Mark, WALL};
 use super::model::{Layer, Map, Object};
-use super::outline::{Outline, placement};
-use super::parts::{TileRule, Tiles};
+use super::outline::Outline;
+use super::parts::Tiles;
+use super::rule::{Mark, TileRule, WALL};
+use super::shapes::placement;
 use crate::grid::{Area, Grid, MAX_SIDE, Terrain};
+use crate::maps::MapError;
 use crate::maps::canvas::Canvas;
 
 /// How many cells the tiles and shapes of a map may cover in all, since a small file can claim

@@ -6,29 +6,17 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
-use super::super::{beside, read_part};
-use super::marks::{Mark, WALL, mark_of, mark_of_colours};
+use super::super::reading::{beside, read_part};
+use super::document::parse;
+use super::marks::{mark_of, mark_of_colours};
 use super::model::{Layer, Map, Named, Object, Template, Tileset};
 use super::outline::Outline;
-use super::{Files, MapError, parse};
+use super::rule::{Mark, TileRule, WALL};
+use crate::maps::MapError;
+use crate::maps::files::Files;
 
 /// The bits of a gid that name the tile; the rest flip it.
 const TILE_BITS: u32 = 0x0fff_ffff;
-
-/// What one tile does to the map.
-#[derive(Clone, Default)]
-pub(super) struct TileRule {
-    pub mark: Option<Mark>,
-    /// Its collision shapes, in the pixels of its picture.
-    pub shapes: Vec<Outline>,
-    /// Its picture's size, and how far that is shifted.
-    pub size: DVec2,
-    pub offset: DVec2,
-    /// Whether the picture is scaled to the map's cells.
-    pub fits_cell: bool,
-    /// The point of the picture at an object's position, from 0 to 1.
-    pub anchor: DVec2,
-}
 
 /// One tileset: the rules of the tiles that it describes, and one for all the others.
 struct Rules {

@@ -4,7 +4,7 @@ use roxmltree::{Document, Error, Node, ParsingOptions};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::MapError;
+use crate::maps::MapError;
 
 const MAX_DEPTH: usize = 48;
 

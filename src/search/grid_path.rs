@@ -6,14 +6,14 @@ use super::{Heuristic, Hop};
 use crate::grid::{Floor, LinkId};
 
 /// The spots at which a path over the grid turns, both ends included.
-pub(super) struct Way {
+pub(super) struct GridPath {
     pub turns: Vec<IVec2>,
     pub hops: Vec<Hop>,
     /// The direction of the last leg; zero if it was not walked.
     heading: IVec2,
 }
 
-impl Way {
+impl GridPath {
     pub fn starting_at(spot: IVec2) -> Self {
         let mut turns = Vec::with_capacity(128);
         turns.push(spot);

@@ -1,0 +1,32 @@
+//! From points to cells, and back.
+
+use glam::{IVec2, Vec2};
+
+/// A point further off the map than this, or not a number, counts as this far off.
+const FAR: f32 = 1e9;
+
+/// The cell that a point lies in.
+#[inline]
+pub fn cell_of(point: Vec2) -> IVec2 {
+    // `floor` is a library call on baseline x86-64, and a cast to an integer has slow checks. So
+    // the value is rounded by adding a number too large to have a fraction.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    let down = |value: f32| {
+        let value = f64::from(if value > -FAR { if value < FAR { value } else { FAR } } else { -FAR });
+        let rounded = value + WHOLE;
+        rounded.to_bits() as i32 - i32::from(rounded - WHOLE > value)
+    };
+    IVec2::new(down(point.x), down(point.y))
+}
+
+/// The cells under points half a cell apart along a line.
+pub(crate) fn cells_along([a, b]: [Vec2; 2]) -> impl Iterator<Item = IVec2> {
+    let samples = (a.distance(b) * 2.0) as u32 + 1;
+    (0..=samples).map(move |sample| cell_of(a.lerp(b, sample as f32 / samples as f32)))
+}
+
+/// The middle of a cell.
+#[inline]
+pub fn centre_of(cell: IVec2) -> Vec2 {
+    cell.as_vec2() + 0.5
+}

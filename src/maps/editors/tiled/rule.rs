@@ -1,0 +1,30 @@
+//! What a tile, layer or object does to the map.
+
+use glam::DVec2;
+
+use super::outline::Outline;
+use crate::grid::Terrain;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    /// Leaves its cells as they are, even in a layer of walls.
+    Harmless,
+    Is(Terrain),
+}
+
+pub(super) const WALL: Mark = Mark::Is(Terrain::WALL);
+
+/// What one tile does to the map.
+#[derive(Clone, Default)]
+pub(super) struct TileRule {
+    pub mark: Option<Mark>,
+    /// Its collision shapes, in the pixels of its picture.
+    pub shapes: Vec<Outline>,
+    /// Its picture's size, and how far that is shifted.
+    pub size: DVec2,
+    pub offset: DVec2,
+    /// Whether the picture is scaled to the map's cells.
+    pub fits_cell: bool,
+    /// The point of the picture at an object's position, from 0 to 1.
+    pub anchor: DVec2,
+}
