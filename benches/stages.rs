@@ -184,12 +184,9 @@ fn step(bencher: Bencher, count: usize, spread: f32, mode: AvoidanceMode) {
         Body { position: start * spread, velocity: desired, desired, id, presence: Presence::Walking, ..walker }
     };
     let bodies: Vec<Body> = field.trips.iter().zip(0..).map(body).collect();
-    let around = Surroundings {
-        zones: &[vec![&floor]],
-        settings: AvoidanceSettings { mode, ..default() },
-        seconds: 1.0 / TICKS_PER_SECOND as f32,
-        simd: true,
-    };
+    let mut settings = AvoidanceSettings::default();
+    settings.mode = mode;
+    let around = Surroundings { zones: &[vec![&floor]], settings, seconds: 1.0 / TICKS_PER_SECOND as f32, simd: true };
     let mut crowd = Crowd::default();
     bencher.counter(count).bench_local(|| crowd.step(&bodies, &around, &OneThread));
 }

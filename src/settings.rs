@@ -18,6 +18,7 @@ use crate::search::{Algorithm, SearchSettings};
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(opaque, Resource, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Settings {
     /// The most threads that steer; 0 is all of the compute pool. It never changes the result.
     pub threads: usize,
@@ -39,6 +40,7 @@ impl Default for Settings {
 
 /// Why settings were refused.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum SettingsError {
     /// The text is not TOML, or has a key or value that is not known.
     #[error(transparent)]

@@ -26,7 +26,8 @@ pub fn field_ticks(agents: usize) -> usize {
 
 /// Steers and searches on the thread that ticks.
 pub fn one_thread() -> Settings {
-    let mut settings = Settings { threads: 1, ..default() };
+    let mut settings = Settings::default();
+    settings.threads = 1;
     settings.scheduler.background = false;
     settings
 }

@@ -33,7 +33,11 @@ pub fn field(_: &Options) {
 }
 
 pub fn threads(_: &Options) {
-    let mut runs = [1, 2].map(|threads| Run::walking(&Map::field(LARGE), Settings { threads, ..default() }));
+    let mut runs = [1, 2].map(|threads| {
+        let mut settings = Settings::default();
+        settings.threads = threads;
+        Run::walking(&Map::field(LARGE), settings)
+    });
     let [one, two] = in_turns(field_ticks(LARGE) / 10, |side| runs[side].ticks(10).mean());
     ratio("Field of 100000, one thread against two", one, two, AtLeast(1.7));
 }

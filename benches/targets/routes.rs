@@ -60,10 +60,12 @@ fn patchwork(map: Map) -> Map {
 }
 
 pub fn weighted(options: &Options) {
+    let mut exact = SearchSettings::default();
+    exact.algorithm = Algorithm::Astar;
     for map in [Map::generate(Kind::Terrain, 1024, 100), patchwork(options.large_map(100))] {
         let (planner, mut search) = (map.planner(), Search::default());
         let excess = map.trips.iter().map(|&[from, to]| {
-            search.aim(Goals::point(to, RADIUS), SearchSettings { algorithm: Algorithm::Astar, ..default() });
+            search.aim(Goals::point(to, RADIUS), exact);
             let [ours, best] = [planner.route(from, to, RADIUS), search.finish(&planner, from)];
             f64::from(ours.cost(planner.floor()) / best.cost(planner.floor())) - 1.0
         });

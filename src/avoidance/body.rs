@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// How much a body takes part in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Presence {
     /// Not at all.
     #[default]

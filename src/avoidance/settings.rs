@@ -8,6 +8,7 @@ pub const MAX_NEIGHBOURS: usize = 8;
 /// How bodies keep out of each other's way. Walls hold in every mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum AvoidanceMode {
     /// Look ahead with ORCA, then resolve contacts.
     #[default]
@@ -23,6 +24,7 @@ pub enum AvoidanceMode {
 /// How bodies avoid each other.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct AvoidanceSettings {
     /// The method.
     pub mode: AvoidanceMode,

@@ -56,6 +56,7 @@ fn check_cost(cost: f32) -> Result<(), GridError> {
 /// How one kind of unit judges the map. Each distinct profile gets a planner of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Profile {
     /// Costs that take the place of the table's.
     pub costs: Box<[(Terrain, f32)]>,
@@ -95,6 +96,7 @@ impl Profile {
 /// A way between two cells that is not walked: a ladder, a jump, a teleporter.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Link {
     /// Where it is entered.
     pub from: IVec2,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Which part of an editor's file is the map. Whatever is left out must be obvious.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Selection {
     /// The layer that holds the walls.
     pub layer: Option<String>,

@@ -81,6 +81,7 @@ pub struct GroupProfile {
 /// A [`Formation`] as a file gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Shape {
     /// [`Formation::Line`].
     Line,

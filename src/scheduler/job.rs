@@ -52,6 +52,7 @@ pub(super) struct Answer {
 
 /// A search that took long.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SearchRecord {
     /// When its route was delivered.
     pub tick: u64,

@@ -18,6 +18,7 @@ use crate::search::{Planner, Route, SearchSettings};
 
 /// Counts of the scheduler's work since the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SchedulerTotals {
     /// Routes asked for.
     pub requests: u64,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Budgets, the cache and replanning.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SchedulerSettings {
     /// The most searches started or resumed in a tick. Requests that share one count once.
     pub jobs_per_tick: u32,

@@ -8,6 +8,7 @@ use crate::grid::Floor;
 /// How routes are searched for. Only `algorithm` and `smoothing` apply to [`Algorithm::Auto`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SearchSettings {
     /// Which search runs.
     pub algorithm: Algorithm,
@@ -39,6 +40,7 @@ impl Default for SearchSettings {
 /// The searches that a planner can run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Algorithm {
     /// A* over the portal graph, guided by landmarks.
     #[default]

@@ -169,3 +169,9 @@ impl Game {
         self.resource::<PathScheduler>().pending()
     }
 }
+
+/// A value with some fields changed, for the types that only Throng may write as literals.
+pub fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}

@@ -23,7 +23,9 @@ pub struct MapPart {
 
 impl MapPart {
     pub fn load_map(&self, path: &Path) -> Result<Grid> {
-        Ok(maps::load_with(path, &Selection { layer: self.layer.clone(), level: self.level.clone() })?)
+        let mut selection = Selection::default();
+        (selection.layer, selection.level) = (self.layer.clone(), self.level.clone());
+        Ok(maps::load_with(path, &selection)?)
     }
 
     /// A scenario, a bare map or a name from the gallery, with this part in place of its own.

@@ -95,13 +95,11 @@ impl SearchOptions {
 
     /// A search from the lab, which counts its frontier too; or else the default planner.
     pub fn textbook<'a>(&self, planner: &'a Planner, algorithm: Algorithm) -> Result<Pathfinder<'a>> {
-        let settings = SearchSettings {
-            heuristic: self.heuristic.unwrap_or_default(),
-            weight: self.weight.unwrap_or(1.0),
-            tie_break: self.tie_break.unwrap_or_default(),
-            diagonals: self.neighbours.as_deref() != Some("4"),
-            ..SearchSettings::default()
-        };
+        let mut settings = SearchSettings::default();
+        settings.heuristic = self.heuristic.unwrap_or_default();
+        settings.weight = self.weight.unwrap_or(1.0);
+        settings.tie_break = self.tie_break.unwrap_or_default();
+        settings.diagonals = self.neighbours.as_deref() != Some("4");
         let searcher = match algorithm.0 {
             Some(classic) => Searcher::Lab(Box::new(lab::Search::new(classic).with_weight(settings.weight)?)),
             None => Searcher::Pipeline(Box::default()),

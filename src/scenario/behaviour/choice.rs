@@ -12,6 +12,7 @@ use crate::scenario::{Script, Seed};
 /// What the agents of a group do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Behaviour {
     /// Each takes a new random goal on arrival.
     Wander,

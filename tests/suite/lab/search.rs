@@ -8,6 +8,7 @@ use throng::lab::search::{Classic, Mark, Search, Status};
 use throng::search::Heuristic;
 
 use super::{Rng, below, cases, scattered};
+use crate::game::with;
 
 const PLAIN: &[Terrain] = &[Terrain::GROUND, Terrain::GROUND, Terrain::GROUND, Terrain::WALL];
 const MIXED: &[Terrain] = &[Terrain::GROUND, Terrain::GROUND, Terrain::ROAD, Terrain::SWAMP, Terrain::WALL];
@@ -172,7 +173,7 @@ fn replanning_follows_walls_terrain_and_a_moving_start() {
         if seed % 5 == 0 {
             grid.set_heights(|_| rng.random_range(0.0..1.0)).unwrap();
         }
-        let mut floor = Floor::new(&grid, 0.4, &Profile { slope: 0.3, ..Profile::default() });
+        let mut floor = Floor::new(&grid, 0.4, &with(Profile::default(), |it| it.slope = 0.3));
         let (mut start, goal) = (15, 180);
         let mut search = Search::new(if seed % 10 == 1 { Classic::Astar } else { Classic::DstarLite });
         search.begin(&GridGraph::new(&floor), start, goal).unwrap();

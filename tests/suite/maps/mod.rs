@@ -27,7 +27,8 @@ fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
 
 /// Loads the first of `files`, and gives its rows or else the message.
 fn load(files: &[(&str, impl AsRef<[u8]>)], layer: Option<&str>, level: Option<&str>) -> String {
-    let selection = Selection { layer: layer.map(Into::into), level: level.map(Into::into) };
+    let mut selection = Selection::default();
+    (selection.layer, selection.level) = (layer.map(Into::into), level.map(Into::into));
     show(maps::load_with(folder(files).path().join(files[0].0), &selection))
 }
 

@@ -4,7 +4,7 @@ use throng::grid::{Area, Floor, Link, Profile, Terrain};
 use throng::search::*;
 
 use super::{assert_clears_walls, dijkstra, fits, random_area, random_cell, random_grid};
-use crate::game::{dice, walled};
+use crate::game::{dice, walled, with};
 
 #[test]
 fn a_repaired_planner_answers_like_a_fresh_one() {
@@ -53,8 +53,8 @@ fn links_come_and_go() {
         let (mut grid, mut links) = (random_grid(dice), Vec::new());
         let mut planner = Planner::new(&grid, 0.4, &Profile::default());
         for _ in 0..15 {
-            let link =
-                Link { two_way: dice.random(), ..Link::one_way(random_cell(&grid, dice), random_cell(&grid, dice)) };
+            let new = if dice.random() { Link::two_way } else { Link::one_way };
+            let link = new(random_cell(&grid, dice), random_cell(&grid, dice));
             match dice.random_range(0..4) {
                 0 if !links.is_empty() => _ = grid.remove_link(links.remove(0)),
                 1 => grid.block(random_area(&grid, 12, dice)),
@@ -64,10 +64,7 @@ fn links_come_and_go() {
             planner.repair(&grid, &changes);
             let [from, to] = [(); 2].map(|()| planner.floor().centre(random_cell(&grid, dice)));
             let mut exact = Search::default();
-            exact.aim(
-                Goals::point(to, 0.4),
-                SearchSettings { algorithm: Algorithm::Astar, ..SearchSettings::default() },
-            );
+            exact.aim(Goals::point(to, 0.4), with(SearchSettings::default(), |it| it.algorithm = Algorithm::Astar));
             let (route, exact) = (planner.route(from, to, 0.4), exact.finish(&planner, from));
             // A goal in a wall may have several sides that are as near.
             let [ours, best] = [&route, &exact]
@@ -83,7 +80,8 @@ fn a_paused_search_never_answers_through_a_wall_built_meanwhile() {
     for algorithm in [Algorithm::Auto, Algorithm::Astar] {
         let mut grid = walled(200, 60, &[[100, 0, 1, 10], [100, 14, 1, 40]]);
         let (mut planner, mut search) = (Planner::new(&grid, 0.4, &Profile::default()), Search::default());
-        search.aim(Goals::point(vec2(190.5, 12.5), 0.4), SearchSettings { algorithm, ..SearchSettings::default() });
+        let settings = with(SearchSettings::default(), |it| it.algorithm = algorithm);
+        search.aim(Goals::point(vec2(190.5, 12.5), 0.4), settings);
         let budget = if algorithm == Algorithm::Auto { 10 } else { 150 };
         assert_eq!(search.advance(&planner, vec2(5.5, 12.5), &mut { budget }), Progress::Paused);
         grid.block(Area::new(100, 10, 1, 4));

@@ -5,7 +5,7 @@ use throng::maps::generate::{Generator, Kind};
 use throng::search::*;
 
 use super::{assert_clears_walls, dijkstra, fits, random_area, random_cell, random_grid};
-use crate::game::{dice, walled};
+use crate::game::{dice, walled, with};
 
 fn planner(grid: &Grid, radius: f32) -> Planner {
     Planner::new(grid, radius, &Profile::default())
@@ -18,7 +18,7 @@ fn search(planner: &Planner, from: Vec2, goals: Goals, settings: SearchSettings)
 }
 
 fn astar() -> SearchSettings {
-    SearchSettings { algorithm: Algorithm::Astar, ..SearchSettings::default() }
+    with(SearchSettings::default(), |it| it.algorithm = Algorithm::Astar)
 }
 
 #[test]
@@ -87,11 +87,12 @@ fn every_setting_of_astar_keeps_its_promise() {
     let route = |settings| search(&planner, centre_of(start), Goals::point(centre_of(goal), 0.4), settings);
     for heuristic in [Heuristic::Octile, Heuristic::Euclidean, Heuristic::Chebyshev] {
         for tie_break in [TieBreak::NearestGoal, TieBreak::Straightest, TieBreak::None] {
-            assert!((route(SearchSettings { heuristic, tie_break, ..astar() }).length() - optimum).abs() < 0.01);
+            let settings = with(astar(), |it| (it.heuristic, it.tie_break) = (heuristic, tie_break));
+            assert!((route(settings).length() - optimum).abs() < 0.01);
         }
     }
-    assert!(route(SearchSettings { weight: 2.0, ..astar() }).length() <= 2.0 * optimum);
-    let square = route(SearchSettings { diagonals: false, heuristic: Heuristic::Manhattan, ..astar() });
+    assert!(route(with(astar(), |it| it.weight = 2.0)).length() <= 2.0 * optimum);
+    let square = route(with(astar(), |it| (it.diagonals, it.heuristic) = (false, Heuristic::Manhattan)));
     assert!(square.length() > optimum && square.waypoints.windows(2).all(|leg| leg[0].cmpeq(leg[1]).any()));
 }
 
@@ -164,7 +165,7 @@ fn a_slope_penalty_goes_round_a_hill() {
     let mut grid = walled(60, 40, &[]);
     grid.set_heights(|cell| (10.0 - (cell - IVec2::new(30, 20)).as_vec2().length()).max(0.0)).unwrap();
     let nearest_to_the_top = |slope| {
-        let route = Planner::new(&grid, 0.4, &Profile { slope, ..Profile::default() }).route(
+        let route = Planner::new(&grid, 0.4, &with(Profile::default(), |it| it.slope = slope)).route(
             vec2(5.5, 20.5),
             vec2(55.5, 20.5),
             0.4,

@@ -10,7 +10,7 @@ use throng::search::Algorithm;
 use throng::snapshot::{self, SnapshotError};
 use throng::{Stats, Walker, state_hash};
 
-use crate::game::{Game, dice, walled};
+use crate::game::{Game, dice, walled, with};
 
 #[derive(Resource, Default)]
 struct Hashes(Vec<u64>);
@@ -113,7 +113,7 @@ pub fn busy_game(agents: usize) -> Game {
         game.walker(free[index * 7 % free.len()], free[index * 1009 % free.len()]);
     }
     game.grid()
-        .add_link(Link { seconds: 0.5, ..Link::two_way(free[50].as_ivec2(), free[free.len() - 50].as_ivec2()) })
+        .add_link(with(Link::two_way(free[50].as_ivec2(), free[free.len() - 50].as_ivec2()), |it| it.seconds = 0.5))
         .unwrap();
     game.spawn((Obstacle::new(Vec2::splat(3.0)), Transform::from_translation(free[900].extend(0.0))));
     game

@@ -3,7 +3,7 @@ use throng::grid::Ground;
 use throng::prelude::*;
 use throng::{Journey, LinkEntered};
 
-use crate::game::{Game, wall_depth, walled};
+use crate::game::{Game, wall_depth, walled, with};
 
 /// A wall with gaps at rows 8 to 10 and 48 to 50.
 fn two_gaps() -> Game {
@@ -108,7 +108,7 @@ fn profiles_judge_terrain_and_ground_slows_walkers() {
         game.send(agent, (38.5, row))
     };
     let wader = racer(Profile::default().with_cost(Terrain::WATER, 2.0), 1.5);
-    let (bird, walker) = (racer(Profile { flies: true, ..default() }, 4.5), racer(Profile::default(), 7.5));
+    let (bird, walker) = (racer(Profile::default().flying(), 4.5), racer(Profile::default(), 7.5));
     let (flown, waded_on) = (game.until_arrived(20.0, &[bird]), game.until_arrived(20.0, &[wader]));
     assert!((12.0..13.0).contains(&flown) && (2.8..3.9).contains(&waded_on), "{flown} {waded_on}");
     assert_eq!(game.outcomes(walker), [Outcome::Partial]);
@@ -167,7 +167,7 @@ fn a_link_is_announced_and_takes_its_time() {
     struct Entered(LinkEntered);
 
     let mut game = Game::new(walled(40, 10, &[[20, 0, 1, 10]]));
-    let link = game.grid().add_link(Link { seconds: 2.0, ..Link::one_way(ivec2(15, 5), ivec2(25, 5)) }).unwrap();
+    let link = game.grid().add_link(with(Link::one_way(ivec2(15, 5), ivec2(25, 5)), |it| it.seconds = 2.0)).unwrap();
     game.add_observer(|entered: On<LinkEntered>, mut commands: Commands| commands.insert_resource(Entered(*entered)));
     let agents: Vec<_> =
         (0..12).map(|index| game.walker((9.5 - (index / 4) as f32, 3.5 + (index % 4) as f32), (35.0, 5.0))).collect();
@@ -211,7 +211,7 @@ fn obstacles_and_the_games_own_edits_do_not_undo_each_other() {
 #[test]
 fn a_paused_agent_stays_on_its_link() {
     let mut game = Game::new(walled(20, 10, &[[10, 0, 1, 10]]));
-    game.grid().add_link(Link { seconds: 1.0, ..Link::one_way(ivec2(8, 5), ivec2(12, 5)) }).unwrap();
+    game.grid().add_link(with(Link::one_way(ivec2(8, 5), ivec2(12, 5)), |it| it.seconds = 1.0)).unwrap();
     let agent = game.walker((5.5, 5.5), (15.5, 5.5));
     game.until(3.0, |game| game.state(agent) == AgentState::Crossing);
     game.give(agent, Paused);

@@ -9,6 +9,7 @@ use throng::snapshot::Snapshot;
 use throng::{Stats, state_hash};
 
 use super::*;
+use crate::game::with;
 use crate::plugin::determinism::{busy_game, stir};
 
 type Names = Vec<(String, u64)>;
@@ -56,7 +57,7 @@ fn assert_holds_the_maps(game: &Game, names: &HashMap<String, Entity>) {
     lifted.unblock(flat.area());
     assert_eq!(flat.area().cells().filter(|&cell| lifted.is_blocked(cell)).collect::<Vec<_>>(), [ivec2(21, 21)]);
     assert_eq!(hills.translation(hills.to_world(vec2(1.0, 2.0))), vec3(102.0, 0.0, 46.0));
-    let floor = throng::grid::Floor::new(hills, 0.4, &Profile { slope: 1.0, ..default() });
+    let floor = throng::grid::Floor::new(hills, 0.4, &with(Profile::default(), |it| it.slope = 1.0));
     assert_eq!(floor.step_cost(ivec2(4, 8), IVec2::X), Some(1.5));
 
     assert_eq!(game.get(names["gate"]), Some(&Obstacle::door(Vec2::splat(2.0), 2)));

@@ -61,7 +61,8 @@ impl Source {
     /// The files on disk that `scenario`, read from here, is made of.
     pub fn files(&self, scenario: &Scenario) -> Vec<PathBuf> {
         let Self::File(path, _) = self else { return Vec::new() };
-        let selection = Selection { layer: scenario.layer.clone(), level: scenario.level.clone() };
+        let mut selection = Selection::default();
+        (selection.layer, selection.level) = (scenario.layer.clone(), scenario.level.clone());
         // A pipe can be read only once, and has no changes to follow.
         let can_reread = |file: &&PathBuf| file.is_file() || !file.exists();
         let maps = scenario.map.iter().filter(can_reread).flat_map(|map| maps::dependencies(map, &selection));
