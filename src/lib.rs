@@ -38,7 +38,7 @@
 //! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
 //! | Give orders | [`Destination`], [`GroupOrder`] |
 //! | Stop a unit | [`HoldPosition`], [`Paused`], or remove its [`Destination`] |
-//! | See what it is doing | [`AgentState`], [`Velocity`], [`Journey`] |
+//! | See what it is doing | [`AgentState`], [`Velocity`], [`Journey`]; [`Walker::reason`] says why |
 //! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`Rejected`] |
 //! | Move the body yourself | [`VelocityOnly`] |
 //! | Tune and measure | [`Settings`], [`PointOfInterest`], [`Stats`], [`PathScheduler`] |
@@ -72,25 +72,38 @@
 //! | `cli` | `formats`, and the `throng` program without its window |
 //! | `sim` (default) | All of those, and the window |
 
-mod agents;
+mod agent;
 #[cfg(feature = "assets")]
 pub mod asset;
 pub mod avoidance;
+mod crowd;
+mod entity_bits;
 #[cfg(feature = "gizmos")]
 pub mod gizmos;
 pub mod grid;
 pub mod lab;
 pub mod maps;
+mod orders;
+mod path;
 mod prefetch;
-mod saved;
 pub mod scenario;
 mod scheduler;
 pub mod search;
 mod settings;
+#[path = "save/mod.rs"]
+pub mod snapshot;
+mod tick;
+mod world;
 
-pub use agents::*;
+pub use agent::{
+    AgentError, AgentState, HoldPosition, Outcome, Paused, Reason, Rejected, Velocity, VelocityOnly, Walker,
+};
+pub use orders::{Destination, Formation, GroupOrder, OrderEnded};
+pub use path::{Journey, LinkEntered};
 pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals, SearchRecord};
 pub use settings::{Settings, SettingsError};
+pub use tick::{Avoidance, Stats, ThrongPlugin, ThrongSystems, state_hash};
+pub use world::{Agent, NavGrid, Obstacle, OnGrid, Plane, PointOfInterest};
 
 /// What most games need.
 pub mod prelude {

@@ -8,7 +8,7 @@ use throng::grid::centre_of;
 use throng::maps::generate::{Generator, Kind};
 use throng::prelude::*;
 use throng::search::Planner;
-use throng::{Stats, snapshot, state_hash};
+use throng::{Reason, Walker, snapshot, state_hash};
 
 use crate::game::{Game, dice, walled};
 
@@ -33,15 +33,36 @@ fn columns(seed: u64) -> (Game, Vec<Entity>) {
     (game, agents)
 }
 
-/// All must arrive within `most` seconds and be at rest a minute later, with no more overlap than
-/// contacts allow.
+/// The deepest overlap of any two bodies, as a share of their radii together.
+fn overlap(game: &mut Game) -> f32 {
+    let mut query = game.query::<(&Transform, &Agent)>();
+    let bodies: Vec<_> = query.iter(game).map(|(place, agent)| (place.translation.xy(), agent.radius)).collect();
+    let pairs = (0..bodies.len()).flat_map(|index| (0..index).map(move |other| [index, other]));
+    pairs
+        .map(|pair| pair.map(|index| bodies[index]))
+        .map(|[a, b]| 1.0 - a.0.distance(b.0) / (a.1 + b.1))
+        .fold(0.0, f32::max)
+}
+
 #[track_caller]
-fn until_at_rest(game: &mut Game, most: f32, agents: &[Entity]) {
-    let check_overlap = |game: &mut Game| assert!(game.resource::<Stats>().overlap < 0.05);
+fn check_overlap(game: &mut Game) {
+    let overlap = overlap(game);
+    assert!(overlap < 0.05, "{overlap}");
+}
+
+/// All must arrive within `most` seconds, with no more overlap than contacts allow.
+#[track_caller]
+fn until_arrived(game: &mut Game, most: f32, agents: &[Entity]) {
     game.until(most, |game| {
         check_overlap(game);
         game.all_are(AgentState::Arrived, agents)
     });
+}
+
+/// And be at rest a minute later.
+#[track_caller]
+fn until_at_rest(game: &mut Game, most: f32, agents: &[Entity]) {
+    until_arrived(game, most, agents);
     game.watch(60.0, check_overlap);
     game.watch(5.0, |game| {
         let speeds: f32 = agents.iter().map(|&agent| game.velocity(agent).length()).sum();
@@ -68,7 +89,7 @@ fn a_dense_crowd_of_mixed_bodies_gets_through_rubble() {
             game.send(agent, trip[1])
         };
         let agents: Vec<_> = cells.chunks(2).take(180).zip(kinds).map(send).collect();
-        game.until_arrived(200.0, &agents);
+        until_arrived(&mut game, 200.0, &agents);
     }
 }
 
@@ -90,7 +111,7 @@ fn large_bodies_get_through_a_maze_that_they_fill() {
             game.send(agent, trip[1])
         };
         let agents: Vec<_> = places.chunks(2).take(20).map(send).collect();
-        game.until_arrived(200.0, &agents);
+        until_arrived(&mut game, 200.0, &agents);
     }
 }
 
@@ -124,5 +145,27 @@ fn agents_disabled_in_a_gridlock_go_on_after_it_has_ended() {
     agents.iter().skip(1).step_by(2).for_each(|&agent| _ = game.despawn(agent));
     game.run(5.0);
     absent.iter().for_each(|&agent| _ = game.entity_mut(agent).remove::<Disabled>());
-    game.until_arrived(120.0, &absent);
+    until_arrived(&mut game, 120.0, &absent);
+}
+
+#[test]
+fn a_game_can_read_why_an_agent_waits_and_for_whom() {
+    let mut game = Game::new(walled(30, 9, &[[8, 0, 14, 4], [8, 5, 14, 4]]));
+    let (senior, idler) = (game.walker((9.5, 4.5), (28.5, 4.5)), game.idler((26.0, 4.5)));
+    game.tick();
+    let [junior, queuer] = [(17.5, 4.5), (28.5, 1.5)].map(|start| game.walker(start, (2.5, start.1)));
+    let mut seen = Vec::new();
+    game.watch(40.0, |game| {
+        for agent in [junior, queuer, idler] {
+            let reason = game.get::<Walker>(agent).unwrap().reason();
+            let is_waiting = matches!(reason, Reason::Queueing | Reason::Yielding { .. });
+            assert!(is_waiting || game.state(agent) != AgentState::Waiting);
+            seen.push((agent, reason));
+        }
+    });
+    let yielding = Reason::Yielding { to: game.get::<Walker>(senior).unwrap().id() };
+    for wanted in [(junior, yielding), (queuer, Reason::Queueing), (idler, Reason::SteppingAside)] {
+        assert!(seen.contains(&wanted), "{wanted:?}");
+    }
+    assert!(game.all_are(AgentState::Arrived, &[senior, junior, queuer]));
 }

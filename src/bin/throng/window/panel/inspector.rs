@@ -18,6 +18,7 @@ pub fn card(ui: &Ui, it: &Inspection, follow: &mut bool) {
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.checkbox(follow, "Follow"));
         });
         fact(ui, "State", RichText::new(format!("{:?}", it.state)).color(palette::of_state(it.state)));
+        fact(ui, "Reason", format!("{:?}", it.walker.reason()));
         fact(ui, "Speed", format!("{:.1} of {:.1}", it.walker.velocity().length(), it.agent.speed));
         fact(ui, "Radius", format!("{:.2}", it.agent.radius));
         fact(ui, "Without headway", format!("{:.1} s", it.journey.stalled()));

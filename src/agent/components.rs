@@ -1,0 +1,28 @@
+//! The small components that a game puts on an agent, and reads from it.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::world::Footprint;
+
+/// An agent's velocity on its grid's plane, in the world's units. Only the plugin writes it.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct Velocity(pub Vec2);
+
+/// Makes an agent stand fast: nothing moves it, and others plan round it. Its order waits.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+#[require(Footprint)]
+pub struct HoldPosition;
+
+/// Freezes an agent for a while. Others steer round it but do not plan round it. Its order waits.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct Paused;
+
+/// Leaves the moving to the game or its physics engine: the plugin reads the agent's `Transform`
+/// and writes only its [`Velocity`].
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct VelocityOnly;

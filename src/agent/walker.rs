@@ -1,0 +1,364 @@
+//! The state of an agent that every tick touches.
+
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentError, AgentState, Intent, Life, Phase, Reason, Roster, Transition};
+use crate::avoidance::{Step, Touching};
+use crate::grid::require;
+use crate::scheduler::PlannerId;
+use crate::world::{Agent, NavGrid};
+
+/// Each agent has a steering update once in this many ticks, and whenever it reaches its aim.
+pub(crate) const UPDATE_PERIOD: u64 = 8;
+/// Agents take their turns in runs of this many, which lie together in memory.
+const TURN_GROUP: u32 = 8;
+
+/// In cells.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct AgentBody {
+    pub position: Vec2,
+    /// The position one tick earlier.
+    pub previous: Vec2,
+    /// The world point that the `Transform` was last known to hold. Any other is a teleport.
+    pub written: Vec2,
+    /// Its last step, and what it felt then.
+    #[serde(with = "crate::avoidance::StepFields")]
+    pub step: Step,
+    pub radius: f32,
+    pub speed: f32,
+    /// From its size and weight alone.
+    pub inverse_mass: f32,
+    pub id: u32,
+    /// The same for all who share a goal; 0 is none.
+    pub group: u32,
+    /// Where avoidance last found it.
+    #[serde(skip)]
+    pub slot: u32,
+    pub planner: PlannerId,
+    pub layers: u8,
+    /// Holds position, or is paused.
+    pub frozen: bool,
+    pub velocity_only: bool,
+    /// Whether `position` was set by something other than a step.
+    pub jumped: bool,
+}
+
+/// When an agent is looked at.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Attention {
+    /// The low bits of the tick of its last steering update.
+    last_update: u8,
+    /// Whether it needs one in this tick, though it is not its turn.
+    is_due: bool,
+    /// Whether it moves only in its updates, as nobody is looking.
+    is_far: bool,
+    /// Whether it has a target to keep an eye on.
+    is_chasing: bool,
+}
+
+/// An agent's body, in cells, and what it is about. It comes with [`Agent`], and is read-only.
+#[derive(Component, Clone, Debug, Default)]
+#[component(on_add = number)]
+pub struct Walker {
+    body: AgentBody,
+    life: Life,
+    intent: Intent,
+    attention: Attention,
+}
+
+pub(crate) type ExactWalker = (AgentBody, Life, Intent, Attention);
+
+fn number(mut world: DeferredWorld, context: HookContext) {
+    let Some(mut roster) = world.get_resource_mut::<Roster>() else { return };
+    roster.last_id = roster.last_id.wrapping_add(1);
+    let id = roster.last_id;
+    if let Some(mut walker) = world.get_mut::<Walker>(context.entity) {
+        walker.body.id = id;
+    }
+}
+
+/// A number from 0 to 1 that is an agent's own, and another for each `throw`.
+pub(crate) fn dice(id: u32, throw: u32) -> f32 {
+    let mixed = (id.wrapping_mul(0x9E37_79B9) ^ throw.wrapping_mul(0x85EB_CA6B)).wrapping_mul(0xC2B2_AE35);
+    (mixed >> 16) as f32 / 65536.0
+}
+
+impl Walker {
+    /// Counts up in the order of spawning, and so is the same on every machine, unlike an `Entity`.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.body.id
+    }
+
+    /// Where it is at the end of the last tick, without interpolation.
+    #[inline]
+    pub fn position(&self) -> Vec2 {
+        self.body.position
+    }
+
+    /// Cells a second.
+    #[inline]
+    pub fn velocity(&self) -> Vec2 {
+        self.body.step.velocity
+    }
+
+    /// The point that it is heading for just now.
+    #[inline]
+    pub fn aim(&self) -> Vec2 {
+        self.intent.aim
+    }
+
+    /// Why it heads there.
+    pub fn reason(&self) -> Reason {
+        self.intent.reason
+    }
+
+    /// How hemmed in it is: about the number of bodies that touch it.
+    #[inline]
+    pub fn crowding(&self) -> f32 {
+        self.body.step.crowding()
+    }
+
+    /// Whether it is at rest and costs next to nothing.
+    #[inline]
+    pub fn is_asleep(&self) -> bool {
+        self.life.phase() == Phase::Asleep
+    }
+
+    #[inline]
+    pub(crate) fn body(&self) -> &AgentBody {
+        &self.body
+    }
+
+    #[inline]
+    pub(crate) fn life(&self) -> Life {
+        self.life
+    }
+
+    #[inline]
+    pub(crate) fn intent(&self) -> &Intent {
+        &self.intent
+    }
+
+    #[inline]
+    pub(crate) fn state(&self) -> AgentState {
+        self.life.state(self.body.frozen, self.intent.reason)
+    }
+
+    #[inline]
+    pub(crate) fn radius(&self) -> f32 {
+        self.body.radius
+    }
+
+    #[inline]
+    pub(crate) fn zone(&self) -> u16 {
+        self.body.planner.zone
+    }
+
+    #[inline]
+    pub(crate) fn touches(&self, whom: Touching) -> bool {
+        self.body.step.touching.contains(whom)
+    }
+
+    /// Where its next route begins: on a link, the far end.
+    pub(crate) fn footing(&self) -> Vec2 {
+        if self.life.is_on_link() { self.intent.aim } else { self.body.position }
+    }
+
+    pub(crate) fn to_exact(&self) -> ExactWalker {
+        (self.body.clone(), self.life, self.intent, self.attention)
+    }
+
+    pub(crate) fn from_exact((body, life, intent, attention): ExactWalker) -> Self {
+        Self { body, life, intent, attention }
+    }
+}
+
+/// Its life and its intent.
+impl Walker {
+    #[inline]
+    pub(crate) fn apply(&mut self, transition: Transition) {
+        self.life = self.life.after(transition);
+        self.attention.is_far &= self.life.follows_route();
+        self.attention.is_due |= !matches!(transition, Transition::Calmed);
+    }
+
+    /// Has it stand where it is, unless it is on a link.
+    pub(crate) fn lose_route(&mut self) {
+        self.apply(Transition::LostRoute);
+        if !self.life.is_on_link() {
+            self.intent.aim = self.body.position;
+        }
+    }
+
+    /// For the arbiter.
+    #[inline]
+    pub(crate) fn set_intent(&mut self, intent: Intent) {
+        self.intent = intent;
+    }
+
+    pub(crate) fn enter_link(&mut self, exit: Vec2) {
+        self.apply(Transition::EnteredLink);
+        (self.intent, self.body.step) = (self.intent.stopping_at(exit, Reason::Crossing), default());
+    }
+
+    pub(crate) fn leave_link(&mut self) {
+        self.apply(Transition::LeftLink);
+        self.jump_to(self.intent.aim);
+        self.body.jumped = true;
+    }
+
+    pub(crate) fn join_group(&mut self, group: u32) {
+        self.body.group = group;
+    }
+}
+
+/// When it is looked at.
+impl Walker {
+    #[inline]
+    pub(crate) fn has_turn(&self, tick: u64) -> bool {
+        (tick + u64::from(self.body.id / TURN_GROUP)).is_multiple_of(UPDATE_PERIOD)
+    }
+
+    /// Whether it needs a steering update out of turn.
+    #[inline]
+    pub(crate) fn is_due(&self, seconds: f32) -> bool {
+        let close = self.body.radius / 2.0 + self.intent.pace * seconds;
+        self.attention.is_due
+            || self.life.follows_route() && self.body.position.distance_squared(self.intent.aim) < close * close
+    }
+
+    pub(crate) fn update_soon(&mut self) {
+        self.attention.is_due = true;
+    }
+
+    /// Returns the ticks since its last update, up to a period.
+    #[inline]
+    pub(crate) fn begin_update(&mut self, tick: u64) -> u8 {
+        let last = std::mem::replace(&mut self.attention.last_update, tick as u8);
+        self.attention.is_due = false;
+        (tick as u8).wrapping_sub(last).min(UPDATE_PERIOD as u8)
+    }
+
+    #[inline]
+    pub(crate) fn is_far(&self) -> bool {
+        self.attention.is_far
+    }
+
+    pub(crate) fn set_far(&mut self, is_far: bool) {
+        self.attention.is_far = is_far;
+    }
+
+    #[inline]
+    pub(crate) fn is_chasing(&self) -> bool {
+        self.attention.is_chasing
+    }
+
+    pub(crate) fn set_chasing(&mut self, is_chasing: bool) {
+        self.attention.is_chasing = is_chasing;
+    }
+}
+
+/// Its body.
+impl Walker {
+    /// Checks an agent, and finds its planner.
+    pub(crate) fn planner_for(agent: &Agent, grid: &mut NavGrid) -> Result<PlannerId, AgentError> {
+        let (cell_size, pace) = (grid.cell_size(), agent.speed / grid.cell_size());
+        require((1e-9..=1e9).contains(&cell_size), "its grid's cell size", cell_size, "above 0")?;
+        require(pace > 0.0 && pace <= 1e6, "the speed", agent.speed, "above 0 and at most 1,000,000 cells a second")?;
+        require((1e-6..=1e6).contains(&agent.weight), "the weight", agent.weight, "0.000001 to 1,000,000")?;
+        Ok(PlannerId { class: grid.class_of(agent.radius, &agent.profile)?, zone: grid.zone() })
+    }
+
+    /// Takes on what the game has said of it. Says whether its routes no longer fit.
+    pub(crate) fn describe(
+        &mut self,
+        agent: &Agent,
+        planner: PlannerId,
+        cell_size: f32,
+        frozen: bool,
+        velocity_only: bool,
+    ) -> bool {
+        let (radius, speed, layers) = (agent.radius / cell_size, agent.speed / cell_size, agent.layers);
+        let inverse_mass = (radius * radius * agent.weight).max(1e-12).recip();
+        let new = AgentBody { planner, radius, speed, layers, inverse_mass, frozen, velocity_only, ..self.body };
+        let old = std::mem::replace(&mut self.body, new);
+        let is_resized = (old.planner, old.radius) != (planner, radius);
+        if is_resized || (old.speed, old.layers, old.frozen, old.inverse_mass) != (speed, layers, frozen, inverse_mass)
+        {
+            self.apply(Transition::Disturbed);
+        }
+        is_resized
+    }
+
+    /// Takes the position from the `Transform` if the game has moved that. Says whether it had.
+    #[inline]
+    pub(crate) fn follow_transform(&mut self, transform: &Transform, grid: &NavGrid) -> Result<bool, AgentError> {
+        let point = grid.point_of(transform.translation);
+        if point == self.body.written && self.life.is_on_grid() || self.life.is_on_link() {
+            return Ok(false);
+        }
+        self.body.written = point;
+        let position = grid.to_cells(point);
+        grid.check_point(position).map_err(|_| AgentError::Position(point))?;
+        if self.body.velocity_only && self.life.is_on_grid() {
+            self.body.position = position;
+            return Ok(false);
+        }
+        self.jump_to(position);
+        self.apply(Transition::Disturbed);
+        Ok(true)
+    }
+
+    fn jump_to(&mut self, position: Vec2) {
+        (self.body.position, self.body.previous, self.intent.aim) = (position, position, position);
+    }
+
+    /// Goes the whole way of some `seconds` at once.
+    pub(crate) fn stride_to(&mut self, position: Vec2, seconds: f32) {
+        let start = std::mem::replace(&mut self.body.position, position);
+        (self.body.step, self.body.jumped) = (Step::alone((position - start) / seconds), position != start);
+    }
+
+    pub(crate) fn stop_dead(&mut self) {
+        self.body.step.velocity = Vec2::ZERO;
+    }
+
+    #[inline]
+    pub(crate) fn set_slot(&mut self, slot: u32) {
+        self.body.slot = slot;
+    }
+
+    /// Takes a step, and says whether the `Transform` has to follow.
+    #[inline]
+    pub(crate) fn advance(&mut self, step: Option<Step>, seconds: f32) -> bool {
+        let body = &mut self.body;
+        let jumped = std::mem::take(&mut body.jumped);
+        body.previous = body.position;
+        let Some(step) = step else {
+            body.step.velocity = if self.attention.is_far { body.step.velocity } else { Vec2::ZERO };
+            return jumped;
+        };
+        body.step = step;
+        let (moves, is_bumped) =
+            (step.velocity != Vec2::ZERO, step.touching.contains(Touching::WALKER) && !body.frozen);
+        let is_carried = moves && !body.velocity_only;
+        if is_carried {
+            body.position += step.velocity * seconds;
+        }
+        if self.is_asleep() && (moves || is_bumped) {
+            self.apply(Transition::Disturbed);
+        }
+        is_carried
+    }
+
+    /// Puts its `Transform` at a place in cells.
+    #[inline]
+    pub(crate) fn show_at(&mut self, position: Vec2, grid: &NavGrid, transform: &mut Transform) {
+        self.body.written = grid.to_world(position);
+        grid.frame.place(&mut transform.translation, self.body.written);
+    }
+}

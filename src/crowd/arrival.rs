@@ -1,0 +1,109 @@
+//! Where in a crowd a walker makes for, and when its walk is over.
+
+use bevy::prelude::*;
+
+use super::groups::Group;
+use super::jams::JAM_SECONDS;
+use super::passages::LookAhead;
+use super::{CrowdState, Groups, Situation};
+use crate::agent::Walker;
+use crate::avoidance::Touching;
+use crate::orders::Order;
+use crate::path::{Corridor, SLIM};
+use crate::world::is_held;
+
+/// Seconds without progress after which a walker settles for where it is, if that will do.
+const SETTLING_SECONDS: f32 = 1.5;
+/// Seconds without progress after which a crowd counts as having no way through.
+const DESPAIR_SECONDS: f32 = 60.0;
+
+/// How a walk ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Ending {
+    AtLink,
+    /// At the end of its route, or as near as it needs.
+    AtEnd,
+    InRange,
+    /// Somebody holds position just ahead, and the route is older than that.
+    Obstructed,
+    Blocked,
+}
+
+/// Waiting its turn is no stall, and standing aside for a long column must not end in despair.
+#[inline]
+pub(crate) fn note_progress(walker: &Walker, corridor: &mut Corridor, crowd: &CrowdState, elapsed: f32) {
+    if crowd.right_of_way.is_waiting() {
+        return corridor.excuse_stall(walker.position());
+    }
+    let counts = !crowd.gridlock.is_moved() || corridor.stalled() < DESPAIR_SECONDS / 2.0;
+    corridor.note_progress(walker.position(), walker.radius() / 2.0, if counts { elapsed } else { 0.0 });
+}
+
+/// On the last leg, its own place round the goal, or as much of the way there as is open.
+#[inline]
+pub(crate) fn place_in_group(now: &Situation, goal: Vec2, groups: &Groups) -> Option<Vec2> {
+    let &Situation { walker, journey, .. } = now;
+    let group = (journey.ahead().len() == 1).then(|| groups.get(walker.body().group))??;
+    if journey.assignment.live()?.range != 0.0
+        || journey.stalled() > 2.0 * SETTLING_SECONDS && walker.crowding() < 1.0
+        || walker.position().distance(goal) > group.horizon()
+    {
+        return None;
+    }
+    // On the near side it walks on until it meets the others, so that no hollow is left.
+    let leg = (goal - journey.corridor.last_passed()).normalize_or_zero();
+    let (offset, heading) =
+        (group.offset(walker.position()), (leg + walker.velocity() / now.intent.pace).normalize_or(leg));
+    let offset = offset - heading * offset.dot(heading).min(0.0);
+    let open = |&place: &Vec2| now.floor.is_clear(goal, place, walker.radius() * SLIM) && now.sees(place);
+    [1.0, 0.5].into_iter().map(|share| goal + offset * share).find(open)
+}
+
+#[inline]
+pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Option<Ending> {
+    let (journey, position, radius) = (now.journey, now.walker.position(), now.walker.radius());
+    if journey.corridor.is_nearing_link() && position.distance(now.intent.aim) < radius + 0.3 {
+        return Some(Ending::AtLink);
+    }
+    if crowd.right_of_way.is_retreating() || !now.walker.life().is_ordered() {
+        let leash = if crowd.right_of_way.is_retreating() { 0.0 } else { crowd.rest.leash() };
+        return (now.left() <= (leash - radius).max(radius / 4.0) || journey.stalled() > JAM_SECONDS)
+            .then_some(Ending::AtEnd);
+    }
+    let order = journey.assignment.live()?;
+    if order.is_in_range(position, radius) {
+        return Some(Ending::InRange);
+    }
+    if is_there(now, order, groups) && journey.is_final() {
+        return Some(Ending::AtEnd);
+    }
+    if journey.stalled() > SETTLING_SECONDS && journey.waiting_since().is_none() {
+        let mut just_ahead = LookAhead::of(now).take(now.floor.span() as usize + 2);
+        // Only a route that was planned since it came to a stop shows that there is no way round.
+        if just_ahead.any(|sample| is_held(now.grid, [sample.point, sample.point + sample.heading / 2.0])) {
+            return Some(if journey.route_age() < journey.stalled() { Ending::Blocked } else { Ending::Obstructed });
+        }
+    }
+    (journey.stalled() > DESPAIR_SECONDS).then_some(Ending::Blocked)
+}
+
+/// Whether it is at the end of its route, or as near as those who got there first allow.
+#[inline]
+fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
+    let (&Situation { walker, journey, intent, .. }, left) = (now, now.left());
+    let (position, radius, stalled) = (walker.position(), walker.radius(), journey.stalled());
+    let pack_radius = groups.get(walker.body().group).map_or(0.0, Group::pack_radius);
+    let tolerance = if order.passing || pack_radius > 0.0 { radius } else { radius / 4.0 };
+    let outside_by = left - order.range - pack_radius;
+    let slowed = || walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * 0.9;
+    // Walls can keep a group from packing round its goal. The further out, the longer it tries.
+    let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 2.0;
+    let goal_is_taken = || {
+        let end = journey.ahead().last().copied().unwrap_or(intent.aim);
+        left < 3.0 * radius + 1.0 && is_held(now.grid, [end; 2]) || left < 2.5 * radius
+    };
+    position.distance(intent.aim) + journey.corridor.beyond() < tolerance
+        || walker.touches(Touching::SETTLED) && gathered
+        || walker.touches(Touching::COMPANION) && order.passing && outside_by <= 0.0
+        || stalled > SETTLING_SECONDS && goal_is_taken()
+}

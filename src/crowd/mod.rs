@@ -1,0 +1,30 @@
+//! How agents get along. docs/crowds.md shows each mechanism at work.
+//!
+//! A mechanism looks at an agent's [`Situation`], and may propose an [`Intent`](crate::agent::Intent).
+//! None applies its own proposal, or knows which of the others would win: that is the arbiter's business.
+//! What one remembers of an agent is its own part of [`CrowdState`], and what it knows of them all is a
+//! resource of its own.
+
+pub(crate) mod arrival;
+pub(crate) mod corners;
+pub(crate) mod escape;
+pub(crate) mod gridlock;
+mod groups;
+pub(crate) mod jams;
+pub(crate) mod lanes;
+mod passages;
+mod pibt;
+mod rank;
+mod refuge;
+mod reservations;
+pub(crate) mod resting;
+pub(crate) mod right_of_way;
+mod single_file;
+mod situation;
+mod state;
+
+pub(crate) use groups::Groups;
+pub(crate) use passages::Passages;
+pub(crate) use reservations::Reservations;
+pub(crate) use situation::Situation;
+pub(crate) use state::CrowdState;

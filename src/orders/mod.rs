@@ -1,0 +1,17 @@
+//! What agents are told to do.
+//!
+//! A game inserts a [`Destination`], itself or through a [`GroupOrder`]. The agent's [`Assignment`] reads
+//! it one stop at a time into an [`Order`], in cells, and sees to it that each destination ends in
+//! exactly one [`OrderEnded`]. Nothing here knows how an agent gets there.
+
+mod assignment;
+mod destination;
+mod formation;
+mod order;
+
+pub use assignment::OrderEnded;
+pub(crate) use assignment::{Assignment, Chase, Inbox, Reading};
+pub use destination::Destination;
+pub(crate) use destination::{Goal, Terms};
+pub use formation::{Formation, GroupOrder};
+pub(crate) use order::{NUDGE, Order, Targets};

@@ -1,0 +1,126 @@
+//! Puts an agent's request to the scheduler, and makes use of the answer.
+
+use bevy::prelude::*;
+
+use super::{Corridor, Journey, Purpose};
+use crate::agent::Walker;
+use crate::grid::{Area, Floor, cell_of, centre_of};
+use crate::orders::NUDGE;
+use crate::scheduler::{Delivery, PathScheduler, Priority, Request};
+use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
+
+/// A repair is kept if it is at most this many cells, and this share, dearer than what it replaces.
+/// Beyond that the best route probably goes another way altogether.
+const DETOUR_CELLS: f32 = 4.0;
+const DETOUR_SHARE: f32 = 0.1;
+
+/// The request that has yet to be handed in. Without an order, it is for the way to `home`.
+pub(crate) fn to_submit(agent: Entity, walker: &Walker, journey: &Journey, home: Vec2) -> Option<Request> {
+    let pending = journey.pending.as_ref().filter(|pending| pending.ticket.is_none())?;
+    let (mut goals, priority) = match walker.life().is_ordered() {
+        true => journey.request(walker)?,
+        false => (Goals::point(home, walker.radius()), Priority::Background),
+    };
+    let (mut from, waypoints) = (walker.footing(), &journey.route().waypoints);
+    let exactly = |point| Goals { accept_partial: false, ..Goals::point(point, walker.radius()) };
+    match pending.purpose {
+        Purpose::Splice([before, after]) => {
+            goals = exactly(*waypoints.get(after)?);
+            from = if before < journey.corridor.next() { from } else { waypoints[before] };
+        }
+        Purpose::Rejoin(ref rest) => goals = exactly(rest.waypoints[0]),
+        Purpose::Route | Purpose::Detour(_) => {}
+    }
+    Some(Request { agent, planner: walker.body().planner, from, goals, priority })
+}
+
+/// What came of an answer.
+pub(crate) enum Receipt {
+    /// The agent follows it, or keeps a route that is better.
+    Settled,
+    /// A whole new route is needed.
+    Useless,
+    Unreachable,
+}
+
+pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Journey, floor: &Floor) -> Receipt {
+    let (Delivery { mut route, outline, rough, .. }, radius) = (delivery, walker.radius());
+    let Some(pending) = journey.pending.take() else { return Receipt::Settled };
+    if let (Some(order), Some(end), RouteStatus::Partial) =
+        (journey.assignment.live(), route.waypoints.last(), route.status)
+    {
+        if order.is_in_range(*end, radius) {
+            route.status = RouteStatus::Found;
+        } else if order.exact {
+            route = Route::default();
+        }
+    }
+    match (pending.purpose, route.status) {
+        (Purpose::Detour(jam), _) if route.waypoints.is_empty() || route.legs_from(0).any(|leg| crosses(leg, jam)) => {}
+        (Purpose::Splice(ends), _) => match spliced(&journey.corridor, ends, &route, floor, radius) {
+            Some(mended) => journey.install(mended, walker, floor),
+            None => return Receipt::Useless,
+        },
+        (Purpose::Rejoin(rest), RouteStatus::Found) if is_open(&rest, 0, floor, radius) => {
+            route.waypoints.extend(&rest.waypoints[1..]);
+            journey.install(route, walker, floor);
+        }
+        (Purpose::Rejoin(_), _) => return Receipt::Useless,
+        (_, RouteStatus::Unreachable) => return Receipt::Unreachable,
+        _ => journey.install_outlined(route, outline, walker, floor),
+    }
+    journey.corridor.is_rough |= rough;
+    Receipt::Settled
+}
+
+/// Whether a route that is not fresh can still be walked, from a waypoint on.
+fn is_open(route: &Route, first: usize, floor: &Floor, radius: f32) -> bool {
+    route.legs_from(first).all(|[a, b]| floor.is_clear(a, b, radius))
+}
+
+fn crosses(leg: [Vec2; 2], area: Area) -> bool {
+    area.cells().any(|cell| area.contains(cell_of(nearest_on(leg, centre_of(cell)))))
+}
+
+/// What is left of a route, with `patch` between two of its waypoints, if that is worth having.
+fn spliced(
+    corridor: &Corridor,
+    [before, after]: [usize; 2],
+    patch: &Route,
+    floor: &Floor,
+    radius: f32,
+) -> Option<Route> {
+    let old = corridor.route();
+    let (first, &start) = (corridor.next().saturating_sub(1).min(before), patch.waypoints.first()?);
+    let replaced = [&[start], old.waypoints.get(before + 1..=after)?].concat();
+    let length: f32 = replaced.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+    let worth = (length * (1.0 + DETOUR_SHARE) + DETOUR_CELLS) * floor.cost(floor.spot_at(start).max(IVec2::ZERO));
+    if patch.status != RouteStatus::Found || patch.cost(floor) > worth || !old.hops.is_empty() {
+        return None;
+    }
+    let waypoints = [&old.waypoints[first..before], &patch.waypoints, &old.waypoints[after + 1..]].concat();
+    let hops = patch.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + before - first, ..*hop }).collect();
+    let route = Route { status: old.status, waypoints, hops };
+    is_open(&route, 1, floor, radius).then_some(route)
+}
+
+/// Keeps walking while the goal moves on from `old`. The route's end is dragged along, and a search is
+/// asked for only once that has gone on for a good part of the way left.
+pub(crate) fn drag_goal(
+    old: Vec2,
+    walker: &mut Walker,
+    journey: &mut Journey,
+    planner: &Planner,
+    scheduler: &mut PathScheduler,
+) {
+    let Some(goal) = journey.assignment.order().map(|order| order.goal) else { return };
+    let (position, radius) = (walker.position(), walker.radius());
+    if !walker.life().is_on_link() && planner.is_in_plain_sight(position, goal, radius) {
+        journey.cancel_request(scheduler);
+        (journey.wear.is_outdated, journey.wear.drift) = (false, 0.0);
+        return journey.install(Route::through([position, goal]), walker, planner.floor());
+    }
+    let (is_clear, left) = journey.corridor.drag_end(goal, position, planner.floor(), radius);
+    journey.wear.drift += old.distance(goal);
+    journey.wear.is_outdated |= !is_clear || journey.wear.drift > NUDGE.max(left / 4.0);
+}

@@ -1,0 +1,92 @@
+//! Checks new and changed agents, and puts them on their grids.
+
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::query::QueryData;
+use bevy::ecs::system::SystemChangeTick;
+use bevy::prelude::*;
+
+use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
+use crate::agent::{AgentError, HoldPosition, Outcome, Paused, Roster, VelocityOnly, Walker};
+use crate::world::{Agent, Grids, NavGrid, OnGrid};
+
+/// What the game has said about an agent.
+#[derive(QueryData)]
+pub(super) struct Description {
+    agent: &'static Agent,
+    transform: &'static Transform,
+    on: Option<&'static OnGrid>,
+    holding: Has<HoldPosition>,
+    paused: Has<Paused>,
+    velocity_only: Has<VelocityOnly>,
+}
+
+/// The change tick after which agents and destinations count as changed.
+#[derive(Resource, Default)]
+pub(crate) struct LastAdmission(pub Tick);
+
+pub(super) fn admit_agents(
+    (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),
+    (changed, mut roster): (Query<Entity, Changed<Agent>>, ResMut<Roster>),
+    descriptions: Query<Description>,
+    mut agents: Query<AgentParts>,
+    mut grids: Grids,
+    mut lifecycle: Lifecycle,
+) {
+    last.0 = now.this_run();
+    let mut due: Vec<Entity> =
+        std::mem::take(&mut roster.to_admit).into_iter().map(|it| it.0).chain(&changed).collect();
+    if grids.zones.changed {
+        lifecycle.scheduler.forget_all();
+        due = agents.iter().map(|agent| agent.entity).collect();
+    }
+    for entity in in_order(due, &agents) {
+        let Ok(agent) = &mut agents.get_mut(entity) else { continue };
+        if agent.walker.life().is_on_grid() && grids.zones.emptied.contains(&agent.walker.zone()) {
+            lifecycle.leave_grid(agent);
+        }
+        let description = descriptions.get(entity).ok();
+        let zone = description.as_ref().and_then(|it| grids.zone_of(it.on));
+        let is_ambiguous =
+            zone.is_none() && description.as_ref().is_some_and(|it| it.on.is_none()) && !grids.all.is_empty();
+        let admitted = match (description, zone.and_then(|zone| grids.get_mut(zone))) {
+            (Some(description), Some(mut grid)) => {
+                admit(agent, &description, grid.bypass_change_detection(), &mut lifecycle)
+            }
+            _ if is_ambiguous => Err(AgentError::WhichGrid),
+            // Its grid may still be loading.
+            _ => {
+                lifecycle.leave_grid(agent);
+                Ok(())
+            }
+        };
+        if let Err(error) = admitted {
+            lifecycle.refuse(agent, error);
+        }
+    }
+}
+
+/// Changes nothing if the description says what it said before.
+fn admit(
+    agent: &mut AgentMut,
+    it: &DescriptionItem,
+    grid: &mut NavGrid,
+    lifecycle: &mut Lifecycle,
+) -> Result<(), AgentError> {
+    let planner = Walker::planner_for(it.agent, grid)?;
+    if planner.zone != agent.walker.zone() {
+        lifecycle.leave_grid(agent);
+    }
+    let is_entering = !agent.walker.life().is_on_grid();
+    if is_entering {
+        agent.walker.follow_transform(it.transform, grid)?;
+        lifecycle.enter_grid(agent);
+    }
+    let is_resized =
+        agent.walker.describe(it.agent, planner, grid.cell_size(), it.holding || it.paused, it.velocity_only);
+    let has_somewhere_to_go =
+        agent.journey.assignment.order().is_some_and(|order| order.outcome != Some(Outcome::Arrived));
+    if is_resized && has_somewhere_to_go && !is_entering {
+        lifecycle.set_out(agent);
+    }
+    Ok(())
+}

@@ -1,0 +1,219 @@
+//! Gives the agents whose turn it is their steering update, in parallel.
+
+use bevy::ecs::change_detection::ContiguousMut;
+use bevy::prelude::*;
+
+use super::arbiter::{Arbiter, Event, Surroundings};
+use super::pool::{BATCH, Pool};
+use crate::agent::Walker;
+use crate::avoidance::for_each;
+use crate::crowd::escape::CallsForRoom;
+use crate::crowd::gridlock::Gridlocks;
+use crate::crowd::lanes::{Stretch, Traffic};
+use crate::crowd::{CrowdState, Groups};
+use crate::grid::cell_of;
+use crate::path::Journey;
+use crate::prefetch::prefetch;
+use crate::scheduler::PathScheduler;
+use crate::world::{Clock, Grids, NavGrid, OnGrid, PointOfInterest};
+
+/// How many updates ahead scattered memory is asked for.
+const LOOK_AHEAD: usize = 4;
+/// All chasers look at their targets together, once in this many ticks, so that they share searches.
+const CHASE_PERIOD: u64 = 4;
+
+/// What one batch of agents has to tell.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub events: Vec<(u32, Entity, Event)>,
+    pub announcements: Vec<(Stretch, u32)>,
+    /// The rows whose turn it is.
+    turns: Vec<u16>,
+}
+
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct Batches(Vec<Batch>);
+
+/// A grid as the loop over agents needs it.
+struct Zone<'a> {
+    grid: &'a NavGrid,
+    /// The circles that get full detail; `None` if all of it does.
+    interest: Option<Vec<(Vec2, f32)>>,
+}
+
+type Interests<'w, 's> = Query<'w, 's, (&'static PointOfInterest, &'static Transform, Option<&'static OnGrid>)>;
+
+fn zones<'a>(grids: &'a Grids, interests: &Interests) -> Vec<Option<Zone<'a>>> {
+    let zone = |grid| Zone { grid, interest: (!interests.is_empty()).then(Vec::new) };
+    let mut zones: Vec<_> = grids.by_zone().into_iter().map(|grid| grid.map(zone)).collect();
+    for (point, transform, on) in interests {
+        let zone = grids.zone_of(on).and_then(|zone| zones.get_mut(usize::from(zone))?.as_mut());
+        if let Some(Zone { grid, interest: Some(circles), .. }) = zone {
+            circles.push((grid.to_cells(grid.point_of(transform.translation)), point.radius / grid.cell_size()));
+        }
+    }
+    zones
+}
+
+pub(super) fn update_intents(
+    mut agents: Query<(Entity, &mut Walker, &mut Journey, &mut CrowdState, &Transform)>,
+    interests: Interests,
+    grids: Grids,
+    (clock, scheduler): (Res<Clock>, Res<PathScheduler>),
+    (groups, gridlocks, traffic, calls): (Res<Groups>, Res<Gridlocks>, Res<Traffic>, Res<CallsForRoom>),
+    mut batches: ResMut<Batches>,
+) {
+    let zones = zones(&grids, &interests);
+    let around = &Surroundings {
+        clock: &clock,
+        groups: &groups,
+        gridlocks: &gridlocks,
+        traffic: &traffic,
+        calls: &calls,
+        scheduler: &scheduler,
+    };
+    let mut slices = Vec::new();
+    for (entities, walkers, journeys, crowds, transforms) in
+        agents.contiguous_iter_mut().expect("components are in tables")
+    {
+        let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
+        let columns = entities
+            .chunks(BATCH)
+            .zip(transforms.chunks(BATCH))
+            .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)))
+            .zip(ContiguousMut::split(crowds).0.chunks_mut(BATCH));
+        for (((entities, transforms), (walkers, journeys)), crowds) in columns {
+            slices.push(Slice { entities, transforms, walkers, journeys, crowds });
+        }
+    }
+    batches.resize_with(slices.len(), Batch::default);
+    for_each(&Pool::new(&clock.settings), slices.into_iter().zip(batches.iter_mut()), |(mut slice, batch)| {
+        // Those whose turn it is go last, by when their journeys have reached the cache.
+        let mut turns = std::mem::take(&mut batch.turns);
+        for index in 0..slice.walkers.len() {
+            let walker = &slice.walkers[index];
+            if !walker.is_asleep() && walker.has_turn(clock.tick) {
+                prefetch(slice.journeys.get(index));
+                prefetch(slice.crowds.get(index));
+                turns.push(index as u16);
+            } else if !walker.is_far() {
+                slice.follow(index, false, &zones, around, batch);
+            }
+        }
+        for (nth, index) in turns.iter().copied().map(usize::from).enumerate() {
+            if let Some(&soon) = turns.get(nth + LOOK_AHEAD) {
+                slice.prefetch_surroundings(soon.into(), &zones);
+            }
+            slice.follow(index, true, &zones, around, batch);
+        }
+        turns.clear();
+        batch.turns = turns;
+    });
+}
+
+/// Some rows of a table of agents.
+struct Slice<'a> {
+    entities: &'a [Entity],
+    transforms: &'a [Transform],
+    walkers: &'a mut [Walker],
+    journeys: &'a mut [Journey],
+    crowds: &'a mut [CrowdState],
+}
+
+impl Slice<'_> {
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        index: usize,
+        regular: bool,
+        zones: &[Option<Zone>],
+        around: &Surroundings,
+        batch: &mut Batch,
+    ) {
+        let (entity, walker, journey) = (&self.entities[index], &mut self.walkers[index], &mut self.journeys[index]);
+        if let Some(Some(zone)) = zones.get(usize::from(walker.zone())) {
+            Follower { entity, walker, journey, crowd: &mut self.crowds[index], zone, around, batch }
+                .follow(regular, &self.transforms[index]);
+        }
+    }
+
+    #[inline]
+    fn prefetch_surroundings(&self, index: usize, zones: &[Option<Zone>]) {
+        let walker = &self.walkers[index];
+        prefetch(self.journeys[index].ahead().first());
+        prefetch(self.transforms.get(index));
+        if let Some(Some(zone)) = zones.get(usize::from(walker.zone())) {
+            prefetch(zone.grid.terrain_at(walker.position().as_ivec2()));
+        }
+    }
+}
+
+struct Follower<'a> {
+    entity: &'a Entity,
+    walker: &'a mut Walker,
+    journey: &'a mut Journey,
+    crowd: &'a mut CrowdState,
+    zone: &'a Zone<'a>,
+    around: &'a Surroundings<'a>,
+    batch: &'a mut Batch,
+}
+
+impl Follower<'_> {
+    #[inline(always)]
+    fn follow(&mut self, is_regular: bool, transform: &Transform) {
+        let clock = self.around.clock;
+        let is_moved = self.zone.grid.point_of(transform.translation) != self.walker.body().written;
+        if is_moved && !self.notice_move(transform) || !self.walker.life().is_on_grid() || self.walker.is_asleep() {
+            return;
+        }
+        if is_regular || self.walker.is_due(clock.seconds) {
+            self.update(is_regular);
+        }
+        if self.walker.is_chasing() && (clock.tick.is_multiple_of(CHASE_PERIOD) || self.walker.is_far()) {
+            self.report(Event::Chase);
+        }
+    }
+
+    fn report(&mut self, event: Event) {
+        self.batch.events.push((self.walker.id(), *self.entity, event));
+    }
+
+    /// Deals with a `Transform` that the game has moved, and says whether the agent is on its grid.
+    #[inline(never)]
+    fn notice_move(&mut self, transform: &Transform) -> bool {
+        let was_on_grid = self.walker.life().is_on_grid();
+        match self.walker.follow_transform(transform, self.zone.grid) {
+            Err(_) if !was_on_grid => return false,
+            Ok(false) => return true,
+            Ok(true) if was_on_grid => self.report(Event::Teleported),
+            _ => {
+                self.report(Event::OffGrid);
+                return false;
+            }
+        }
+        self.walker.lose_route();
+        true
+    }
+
+    #[inline(never)]
+    fn update(&mut self, is_regular: bool) {
+        let (&Zone { grid, ref interest }, Self { walker, journey, crowd, around, batch, .. }) =
+            (self.zone, &mut *self);
+        let (body, floor) = (walker.body(), grid.planner(walker.body().planner.class).floor());
+        if let Some(circles) = interest.as_ref().filter(|_| is_regular && walker.life().follows_route()) {
+            let is_unseen =
+                circles.iter().all(|&(centre, radius)| centre.distance_squared(body.position) > radius * radius);
+            walker.set_far(is_unseen && !body.frozen && !body.velocity_only && !floor.is_wall(cell_of(body.position)));
+        } else if is_regular {
+            walker.set_far(false);
+        }
+        let elapsed = f32::from(walker.begin_update(around.clock.tick)) * around.clock.seconds;
+        let (events, announcements) = (default(), &mut batch.announcements);
+        let mut arbiter =
+            Arbiter { walker, journey, crowd, grid, floor, around, is_regular, elapsed, events, announcements };
+        arbiter.update();
+        for event in arbiter.events {
+            self.report(event);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Has agents take up their destinations.
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
+use crate::agent::{AgentError, Outcome, Phase, Rejected, Transition};
+use crate::orders::{Destination, Order, OrderEnded, Reading, Targets};
+use crate::world::{Grids, NavGrid};
+
+/// How far agents had got in a save that another version wrote, by id, until they go on from there.
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Recalled(pub FxHashMap<u32, Progress>);
+
+/// How far an agent has got with the last order that it took up. Snapshots store it, so its fields
+/// keep their names and meanings.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// Whether the game has yet to hear how it ended.
+    pub open: bool,
+    /// Whether the destination has since been replaced or removed.
+    pub replaced: bool,
+    /// How it ended; `Cancelled` if it was dropped for any reason.
+    pub outcome: Option<Outcome>,
+    pub crossing: Option<Crossing>,
+}
+
+/// The rest of the way over a link.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Crossing {
+    /// In cells.
+    pub exit: Vec2,
+    pub seconds_left: f32,
+}
+
+type Destinations<'w, 's> =
+    (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, (&'static mut Destination, &'static Transform)>);
+
+pub(super) fn take_orders(
+    mut destinations: ParamSet<Destinations>,
+    mut agents: Query<AgentParts>,
+    mut recalled: ResMut<Recalled>,
+    targets: Targets,
+    grids: Grids,
+    mut lifecycle: Lifecycle,
+) {
+    let lifecycle = &mut lifecycle;
+    let mut due: Vec<Entity> = std::mem::take(&mut lifecycle.inbox.to_read).into_iter().map(|it| it.0).collect();
+    due.extend(&destinations.p0());
+    let (mut destinations, mut groups) = (destinations.p1(), Vec::new());
+    for entity in in_order(due, &agents) {
+        let Ok(agent) = &mut agents.get_mut(entity) else { continue };
+        let Ok((mut destination, transform)) = destinations.get_mut(entity) else {
+            agent.journey.assignment.take_up(None);
+            recalled.0.remove(&agent.walker.id()).map(|progress| recall(agent, progress, None, lifecycle));
+            if agent.journey.assignment.order().is_some() {
+                lifecycle.end(agent, Outcome::Cancelled);
+            }
+            continue;
+        };
+        let Some(grid) = grids.get(agent.walker.zone()).filter(|_| agent.walker.life().is_on_grid()) else { continue };
+        let destination = destination.bypass_change_detection();
+        let ended =
+            recalled.0.remove(&agent.walker.id()).and_then(|it| recall(agent, it, Some(destination), lifecycle));
+        let is_known = agent.journey.assignment.has_taken_up(destination);
+        if let Err(error) = take(agent, destination, transform, grid, &targets, lifecycle) {
+            Rejected::report(entity, error, &mut lifecycle.commands);
+            drop_order(agent, Outcome::Invalid, is_known, lifecycle);
+        }
+        if let Some(outcome) = ended.filter(|&outcome| agent.journey.assignment.end(outcome)) {
+            lifecycle.end(agent, outcome);
+        }
+        groups.extend((!is_known).then_some(agent.walker.body().group));
+    }
+    groups.sort_unstable();
+    groups
+        .windows(2)
+        .filter(|pair| pair[0] == pair[1] && pair[0] != 0)
+        .for_each(|pair| lifecycle.groups.watch(pair[0]));
+}
+
+fn take(
+    agent: &mut AgentMut,
+    destination: &mut Destination,
+    transform: &Transform,
+    grid: &NavGrid,
+    targets: &Targets,
+    lifecycle: &mut Lifecycle,
+) -> Result<(), AgentError> {
+    match agent.journey.assignment.read(destination, agent.walker.radius(), grid, targets, &mut lifecycle.inbox)? {
+        Reading::Unchanged => {}
+        Reading::Void { is_same } => drop_order(agent, Outcome::Cancelled, is_same, lifecycle),
+        Reading::New { order, goes_on } => {
+            if !goes_on {
+                lifecycle.report(agent, Outcome::Cancelled);
+            }
+            if agent.walker.follow_transform(transform, grid)? {
+                lifecycle.halt(agent);
+            }
+            agent.walker.set_chasing(order.target().is_some());
+            let is_en_route = matches!(agent.walker.life().phase(), Phase::Planning | Phase::Walking);
+            match agent.journey.assignment.replace(order).filter(|_| is_en_route) {
+                Some(old) => lifecycle.follow_goal(agent, old, grid.planner(agent.walker.body().planner.class)),
+                None => lifecycle.set_out(agent),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Ends a destination that cannot be taken up. Unless it `is_same` as the order under way, that is
+/// cancelled first.
+fn drop_order(agent: &mut AgentMut, outcome: Outcome, is_same: bool, lifecycle: &mut Lifecycle) {
+    if is_same && agent.journey.assignment.order().is_some_and(Order::is_open) {
+        return lifecycle.end(agent, outcome);
+    }
+    lifecycle.end(agent, Outcome::Cancelled);
+    lifecycle.commands.trigger(OrderEnded { entity: agent.entity, outcome });
+}
+
+/// Goes on from where a save left it. Returns how its destination ended, if the game has heard that.
+fn recall(
+    agent: &mut AgentMut,
+    progress: Progress,
+    destination: Option<&Destination>,
+    lifecycle: &mut Lifecycle,
+) -> Option<Outcome> {
+    if let Some(crossing) = progress.crossing {
+        agent.walker.apply(Transition::GotRoute);
+        agent.walker.enter_link(crossing.exit);
+        agent.journey.set_seconds_on_link(crossing.seconds_left);
+    }
+    let is_same = !progress.replaced && destination.is_some_and(|it| it.serial == Destination::RECALLED);
+    if progress.open && !is_same {
+        lifecycle.commands.trigger(OrderEnded { entity: agent.entity, outcome: Outcome::Cancelled });
+    }
+    let ended = progress.outcome.filter(|_| is_same);
+    if ended == Some(Outcome::Cancelled) {
+        agent.journey.assignment.take_up(destination);
+    }
+    ended
+}

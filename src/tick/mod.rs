@@ -1,0 +1,33 @@
+//! The systems of one tick. They alone see all of an agent, and hand each part to the folder that owns it.
+//!
+//! | Stage | Systems |
+//! |---|---|
+//! | Request | [`admission`], [`intake`], [`props`] |
+//! | Collect, Dispatch | [`planning`] |
+//! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported |
+//! | Avoid | [`avoid`] |
+//! | Move | [`movement`] |
+//!
+//! Whatever starts or ends a walk goes through [`lifecycle`].
+
+mod admission;
+mod arbiter;
+mod avoid;
+mod events;
+mod follow;
+mod intake;
+mod lifecycle;
+mod movement;
+mod planning;
+mod plugin;
+mod pool;
+mod props;
+mod stages;
+mod stats;
+
+pub(crate) use admission::LastAdmission;
+pub use avoid::Avoidance;
+pub(crate) use intake::{Crossing, Progress, Recalled};
+pub use plugin::ThrongPlugin;
+pub use stages::ThrongSystems;
+pub use stats::{Stats, state_hash};

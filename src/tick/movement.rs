@@ -1,0 +1,109 @@
+//! Moves the agents, and shows the game what they do.
+
+use bevy::ecs::change_detection::{ContiguousMut, Tick};
+use bevy::prelude::*;
+
+use super::Avoidance;
+use super::pool::{BATCH, Pool};
+use crate::agent::{AgentState, Velocity, Walker};
+use crate::avoidance::for_each;
+use crate::world::{Clock, Grids};
+
+/// Some rows of a component, each of which counts as changed only if it is written.
+struct Rows<'a, C> {
+    values: &'a mut [C],
+    changed: &'a mut [Tick],
+    now: Tick,
+}
+
+impl<C: PartialEq> Rows<'_, C> {
+    #[inline]
+    fn get_mut(&mut self, index: usize) -> &mut C {
+        self.changed[index] = self.now;
+        &mut self.values[index]
+    }
+
+    #[inline]
+    fn set_if_neq(&mut self, index: usize, value: C) {
+        if self.values[index] != value {
+            *self.get_mut(index) = value;
+        }
+    }
+}
+
+macro_rules! in_batches {
+    ($column:expr) => {{
+        let (values, ticks) = $column;
+        let now = ticks.this_run();
+        let batches = values.chunks_mut(BATCH).zip(ticks.changed_mut().chunks_mut(BATCH));
+        batches.map(move |(values, changed)| Rows { values, changed, now })
+    }};
+}
+
+pub(super) fn move_agents(
+    mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity, &mut AgentState)>,
+    avoidance: Res<Avoidance>,
+    grids: Grids,
+    clock: Res<Clock>,
+) {
+    let (grids, mut tables, mut work) = (grids.by_zone(), Vec::new(), Vec::new());
+    for (walkers, transforms, velocities, states) in agents.contiguous_iter_mut().expect("components are in tables") {
+        let shown = (ContiguousMut::split(transforms), ContiguousMut::split(velocities), ContiguousMut::split(states));
+        tables.push((ContiguousMut::split(walkers).0, shown));
+    }
+    for (walkers, (transforms, velocities, states)) in &mut tables {
+        let shown = in_batches!(transforms).zip(in_batches!(velocities)).zip(in_batches!(states));
+        work.extend(walkers.chunks_mut(BATCH).zip(shown));
+    }
+    for_each(
+        &Pool::new(&clock.settings),
+        work.into_iter(),
+        |(walkers, ((mut transforms, mut velocities), mut states))| {
+            for (index, walker) in walkers.iter_mut().enumerate() {
+                states.set_if_neq(index, walker.state());
+                let (body, life) = (walker.body(), walker.life());
+                let takes_part = life.is_on_grid() && !life.is_on_link() && !walker.is_far() && !body.jumped;
+                let step = takes_part.then(|| avoidance.crowd.step_of(body.slot as usize)).flatten();
+                if step.is_none()
+                    && (walker.is_asleep() || walker.is_far())
+                    && !body.jumped
+                    && body.previous == body.position
+                {
+                    continue;
+                }
+                let grid = grids.get(usize::from(walker.zone())).copied().flatten().filter(|_| life.is_on_grid());
+                if let (true, Some(grid)) = (walker.advance(step, clock.seconds), grid) {
+                    walker.show_at(walker.position(), grid, transforms.get_mut(index));
+                }
+                velocities
+                    .set_if_neq(index, Velocity(grid.map_or(Vec2::ZERO, |grid| grid.frame.scaled(walker.velocity()))));
+            }
+        },
+    );
+}
+
+/// Puts each moving agent's `Transform` a share of the way through its last step.
+fn blend(agents: &mut Query<(&mut Walker, &mut Transform)>, grids: &Grids, share: f32) {
+    let grids = grids.by_zone();
+    agents.par_iter_mut().for_each(|(mut walker, mut transform)| {
+        let (body, life) = (walker.body(), walker.life());
+        let is_moving =
+            body.previous != body.position && !body.velocity_only && life.is_on_grid() && !life.is_on_link();
+        if let (true, Some(Some(grid))) = (is_moving, grids.get(usize::from(walker.zone())))
+            && grid.point_of(transform.translation) == body.written
+        {
+            let position = body.position + (body.previous - body.position) * (1.0 - share);
+            walker.bypass_change_detection().show_at(position, grid, &mut transform);
+        }
+    });
+}
+
+/// For drawing, between ticks.
+pub(super) fn interpolate(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids, time: Res<Time<Fixed>>) {
+    blend(&mut agents, &grids, time.overstep_fraction());
+}
+
+/// So that the game's fixed systems see the same positions at any frame rate.
+pub(super) fn undo_interpolation(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids) {
+    blend(&mut agents, &grids, 1.0);
+}

@@ -1,0 +1,116 @@
+//! Carries requests to the scheduler and routes back, and keeps both up with edits of the map.
+
+use bevy::prelude::*;
+
+use super::Stats;
+use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
+use crate::agent::{Outcome, Transition};
+use crate::crowd::jams::Jams;
+use crate::entity_bits::EntityBits;
+use crate::grid::Floor;
+use crate::path::{self, Edits, Impact, Purpose, RUSH, RUSH_TICKS, Receipt};
+use crate::scheduler::{Delivery, PathScheduler, PlannerId, Priority, Reply};
+use crate::search::Outline;
+use crate::world::Grids;
+
+pub(super) fn collect_routes(
+    mut agents: Query<AgentParts>,
+    grids: Grids,
+    mut stats: ResMut<Stats>,
+    mut lifecycle: Lifecycle,
+) {
+    let tick = lifecycle.clock.tick;
+    for delivery in lifecycle.scheduler.collect(tick) {
+        if let Ok(mut agent) = agents.get_mut(delivery.agent)
+            && let Some(planner) = grids.planner(agent.walker.body().planner)
+        {
+            deliver(&mut agent, delivery, planner.floor(), &mut stats, &mut lifecycle);
+        }
+    }
+}
+
+fn deliver(agent: &mut AgentMut, delivery: Delivery, floor: &Floor, stats: &mut Stats, lifecycle: &mut Lifecycle) {
+    if let Some(since) = agent.journey.waiting_since() {
+        stats.note_wait(lifecycle.clock.tick - since);
+    }
+    match path::receive(delivery, &mut agent.walker, &mut agent.journey, floor) {
+        Receipt::Settled => {}
+        Receipt::Useless => lifecycle.ask(agent, Purpose::Route),
+        Receipt::Unreachable if agent.walker.life().is_ordered() => lifecycle.end(agent, Outcome::Unreachable),
+        Receipt::Unreachable => lifecycle.give_up_walk(agent),
+    }
+}
+
+/// Runs while no worker holds a planner, so that each is repaired in place.
+pub(super) fn apply_edits(
+    mut grids: Grids,
+    mut agents: Query<AgentParts>,
+    mut jams: ResMut<Jams>,
+    mut lifecycle: Lifecycle,
+) {
+    let tick = lifecycle.clock.tick;
+    jams.forget(&grids.zones.emptied);
+    for zone in 0..grids.zones.grids.len() as u16 {
+        let Some(mut grid) = grids.get_mut(zone) else { continue };
+        // A jam's penalty is there for a few searches only, and no reason for others to plan again.
+        grid.bypass_change_detection().apply_edits(
+            |grid| jams.update(zone, grid, tick),
+            |class, planner, changes| lifecycle.scheduler.forget(PlannerId { zone, class }, planner, changes),
+        );
+    }
+    let edited: Vec<_> = grids.by_zone().into_iter().map(|grid| Some((grid?, Edits::of(grid?)?))).collect();
+    if edited.iter().all(Option::is_none) {
+        return;
+    }
+    for mut agent in &mut agents {
+        let PlannerId { zone, class } = agent.walker.body().planner;
+        let (Some(Some((grid, edits))), true) = (edited.get(usize::from(zone)), agent.walker.life().is_on_grid())
+        else {
+            continue;
+        };
+        if edits.are_near(agent.walker.position(), grid.planner(class).floor()) {
+            agent.walker.apply(Transition::Disturbed);
+        }
+        match edits.impact(&agent.walker, &agent.journey, grid.planner(class)) {
+            Some(Impact::SetOut) => lifecycle.set_out(&mut agent),
+            Some(Impact::Ask(purpose)) => lifecycle.ask(&mut agent, purpose),
+            None => {}
+        }
+    }
+}
+
+pub(super) fn dispatch_requests(
+    mut agents: Query<AgentParts>,
+    grids: Grids,
+    mut stats: ResMut<Stats>,
+    mut lifecycle: Lifecycle,
+) {
+    let (settings, tick) = (lifecycle.clock.settings, lifecycle.clock.tick);
+    let asking = std::mem::take(&mut lifecycle.requests.0);
+    let is_rush = asking.len() > RUSH;
+    for entity in in_order(asking.into_iter().map(|it| it.0), &agents) {
+        let Ok(mut agent) = agents.get_mut(entity) else { continue };
+        let is_early = |since: u64| tick < since + u64::from(agent.walker.id()) % RUSH_TICKS;
+        let can_wait = || agent.journey.assignment.order().is_none_or(|order| order.priority <= Priority::Normal);
+        if is_rush && agent.journey.waiting_since().is_some_and(is_early) && can_wait() {
+            lifecycle.requests.0.push(EntityBits(entity));
+            continue;
+        }
+        let home = agent.crowd.rest.home().unwrap_or(agent.walker.position());
+        let Some(request) = path::to_submit(entity, &agent.walker, &agent.journey, home) else { continue };
+        let Some(planner) = grids.planner(request.planner) else { continue };
+        match lifecycle.scheduler.submit(request, planner, &settings.scheduler) {
+            Reply::Later(ticket) => agent.journey.await_answer(ticket),
+            Reply::Now(route) => {
+                let delivery = Delivery { agent: entity, outline: Outline::of(&route), route, rough: false };
+                deliver(&mut agent, delivery, planner.floor(), &mut stats, &mut lifecycle);
+            }
+        }
+    }
+    lifecycle.scheduler.dispatch(|id| grids.planner(id), &settings.scheduler, settings.search, tick);
+}
+
+/// Searches are left until the tick is over, or they would compete with steering for the cores.
+pub(super) fn release_searches(mut scheduler: ResMut<PathScheduler>) {
+    scheduler.release();
+}

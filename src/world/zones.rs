@@ -1,0 +1,79 @@
+//! Several grids in one world, each known by a small number.
+
+use std::sync::Arc;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::NavGrid;
+use crate::entity_bits::EntityBits;
+use crate::scheduler::PlannerId;
+use crate::search::Planner;
+
+/// Puts an agent, obstacle or point of interest on a grid. Needed only where there are several.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[reflect(Component)]
+#[component(immutable)]
+pub struct OnGrid(#[entities] pub Entity);
+
+/// The grid entities, by the small numbers that agents know them by.
+#[derive(Resource, Default, Clone, Serialize, Deserialize)]
+pub(crate) struct Zones {
+    pub grids: Vec<Option<EntityBits>>,
+    /// The zones that lost their grid in this tick.
+    pub emptied: Vec<u16>,
+    /// Whether any grid came or went in this tick.
+    pub changed: bool,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Grids<'w, 's> {
+    pub zones: ResMut<'w, Zones>,
+    pub all: Query<'w, 's, (Entity, &'static mut NavGrid)>,
+}
+
+impl Grids<'_, '_> {
+    pub fn get(&self, zone: u16) -> Option<&NavGrid> {
+        let EntityBits(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
+        self.all.get(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.is_zone(zone))
+    }
+
+    pub fn get_mut(&mut self, zone: u16) -> Option<Mut<'_, NavGrid>> {
+        let EntityBits(entity) = (*self.zones.grids.get(usize::from(zone))?)?;
+        self.all.get_mut(entity).ok().map(|(_, grid)| grid).filter(|grid| grid.is_zone(zone))
+    }
+
+    pub fn planner(&self, id: PlannerId) -> Option<&Arc<Planner>> {
+        self.get(id.zone)?.planners.classes.get(usize::from(id.class))
+    }
+
+    /// Each zone's grid, for quick look-up in a loop over agents.
+    pub fn by_zone(&self) -> Vec<Option<&NavGrid>> {
+        (0..self.zones.grids.len() as u16).map(|zone| self.get(zone)).collect()
+    }
+
+    /// The zone of the grid named, or else of the only grid.
+    pub fn zone_of(&self, on: Option<&OnGrid>) -> Option<u16> {
+        on.map_or_else(|| self.all.single().ok(), |on| self.all.get(on.0).ok())?.1.zone
+    }
+}
+
+/// Frees the zones of grids that are gone or replaced, and numbers the new ones.
+pub(crate) fn number_grids(mut grids: Grids) {
+    for (_, mut grid) in &mut grids.all {
+        grid.bypass_change_detection().notice_replacement();
+    }
+    let lost = |&zone: &u16| grids.zones.grids[usize::from(zone)].is_some() && grids.get(zone).is_none();
+    let emptied: Vec<u16> = (0..grids.zones.grids.len() as u16).filter(lost).collect();
+    let zones = &mut *grids.zones;
+    emptied.iter().for_each(|&zone| zones.grids[usize::from(zone)] = None);
+    (zones.changed, zones.emptied) = (!emptied.is_empty(), emptied);
+    for (entity, mut grid) in &mut grids.all {
+        if grid.zone.is_none_or(|zone| zones.grids.get(usize::from(zone)) != Some(&Some(EntityBits(entity)))) {
+            let zone = zones.grids.iter().position(Option::is_none).unwrap_or(zones.grids.len());
+            zones.grids.resize(zones.grids.len().max(zone + 1), None);
+            (zones.grids[zone], grid.zone, zones.changed) = (Some(EntityBits(entity)), Some(zone as u16), true);
+        }
+    }
+}
