@@ -15,6 +15,8 @@ use crate::world::{Agent, NavGrid};
 pub(crate) const UPDATE_PERIOD: u64 = 8;
 /// Agents take their turns in runs of this many, which lie together in memory.
 const TURN_GROUP: u32 = 8;
+/// How long a velocity is remembered, to keep a body from shuffling to and fro.
+const RECENT_SECONDS: f32 = 0.25;
 
 /// In cells.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub(crate) struct AgentBody {
     /// Its last step, and what it felt then.
     #[serde(with = "crate::avoidance::StepFields")]
     pub step: Step,
+    /// Its velocity, smoothed over the last moments.
+    pub recent_velocity: Vec2,
     pub radius: f32,
     pub speed: f32,
     /// From its size and weight alone.
@@ -343,6 +347,8 @@ impl Walker {
             return jumped;
         };
         body.step = step;
+        let share = seconds / (RECENT_SECONDS + seconds);
+        body.recent_velocity += (step.velocity - body.recent_velocity) * share;
         let (moves, is_bumped) =
             (step.velocity != Vec2::ZERO, step.touching.contains(Touching::WALKER) && !body.frozen);
         let is_carried = moves && !body.velocity_only;

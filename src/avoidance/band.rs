@@ -16,7 +16,8 @@ use super::{AvoidanceMode, Step, Surroundings};
 const WALL_BATCH: usize = 8;
 const MOST_FIRMINGS: usize = 4;
 const MOST_BRAKINGS: usize = 12;
-/// A body that turns back first slows to this share of its speed, and so cannot shiver.
+/// A body turns back at no more than this share of its speed, until it has lately gone under half that,
+/// and so can neither shiver nor shuffle.
 const CREEP: f32 = 0.09;
 /// A body with nowhere to go stands still below this share of its speed.
 const STILL: f32 = 0.02;
@@ -137,7 +138,8 @@ impl Band {
         }
         for ((disc, traits), velocity) in bodies().zip(velocities.iter_mut()) {
             let creep = traits.speed * CREEP;
-            let turns_back = velocity.dot(disc.velocity()) < 0.0 && disc.velocity().length_squared() > creep * creep;
+            let reverses = |before: Vec2| velocity.dot(before) < 0.0 && before.length_squared() > creep * creep;
+            let turns_back = reverses(disc.velocity()) || reverses(traits.recent_velocity * 2.0);
             *velocity = velocity.clamp_length_max(if turns_back {
                 creep * 0.99
             } else {

@@ -25,6 +25,8 @@ pub struct Body {
     pub position: Vec2,
     /// Its last step's velocity.
     pub velocity: Vec2,
+    /// Its velocity over the last moments, against which it turns back only at a creep.
+    pub recent_velocity: Vec2,
     /// The velocity that it would like.
     pub desired: Vec2,
     /// Its radius.
@@ -108,6 +110,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
     pub speed: f32,
+    pub recent_velocity: Vec2,
     pub id: u32,
     pub group: u32,
     pub floor: u16,

@@ -181,14 +181,14 @@ impl Sorted {
             let member = |entry: &Entry| &members[entry.chunk as usize][usize::from(entry.sort_key.offset)];
             for (nth, entry @ &Entry { sort_key, chunk }) in entries.iter().enumerate() {
                 prefetch(entries.get(nth + LOOK_AHEAD).map(member));
-                let mut body @ Body { speed, id, group, floor, presence, .. } =
+                let mut body @ Body { speed, recent_velocity, id, group, floor, presence, .. } =
                     body_of(member(entry), chunk as usize * CHUNK + usize::from(sort_key.offset));
                 // It could be pushed into a sleeper who is left out.
                 if spare_sleepers && presence == Presence::Asleep && !active.surrounds(&body, layout) {
                     body.inverse_mass = 0.0;
                 }
                 (keys[nth], discs[nth]) = (sort_key.cell, Disc::of(&body));
-                traits[nth] = Traits { speed, id, group, floor, tag: Tag::of(&body), presence };
+                traits[nth] = Traits { speed, recent_velocity, id, group, floor, tag: Tag::of(&body), presence };
                 chunks[chunk as usize].ranks[usize::from(sort_key.place)].store((first + nth) as u32, Relaxed);
             }
         });

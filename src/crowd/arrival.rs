@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 
 use super::groups::Group;
-use super::jams::JAM_SECONDS;
 use super::passages::LookAhead;
 use super::{CrowdState, Groups, Situation};
 use crate::agent::Walker;
@@ -14,7 +13,9 @@ use crate::world::is_held;
 
 /// Seconds without progress after which a walker settles for where it is, if that will do.
 const SETTLING_SECONDS: f32 = 1.5;
-/// Seconds without progress after which a crowd counts as having no way through.
+/// The same for a walk that no order asked for.
+const GIVING_UP_SECONDS: f32 = 3.0;
+/// Seconds without progress after which those who stand about count as barring the way. Traffic never does.
 const DESPAIR_SECONDS: f32 = 60.0;
 
 /// How a walk ends.
@@ -67,7 +68,7 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
     }
     if crowd.right_of_way.is_retreating() || !now.walker.life().is_ordered() {
         let leash = if crowd.right_of_way.is_retreating() { 0.0 } else { crowd.rest.leash() };
-        return (now.left() <= (leash - radius).max(radius / 4.0) || journey.stalled() > JAM_SECONDS)
+        return (now.left() <= (leash - radius).max(radius / 4.0) || journey.stalled() > GIVING_UP_SECONDS)
             .then_some(Ending::AtEnd);
     }
     let order = journey.assignment.live()?;
@@ -84,7 +85,7 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
             return Some(if journey.route_age() < journey.stalled() { Ending::Blocked } else { Ending::Obstructed });
         }
     }
-    (journey.stalled() > DESPAIR_SECONDS).then_some(Ending::Blocked)
+    (journey.stalled() > DESPAIR_SECONDS && !now.walker.touches(Touching::WALKER)).then_some(Ending::Blocked)
 }
 
 /// Whether it is at the end of its route, or as near as those who got there first allow.

@@ -10,7 +10,6 @@ pub(crate) mod corners;
 pub(crate) mod escape;
 pub(crate) mod gridlock;
 mod groups;
-pub(crate) mod jams;
 pub(crate) mod lanes;
 mod passages;
 mod pibt;
@@ -22,6 +21,7 @@ pub(crate) mod right_of_way;
 mod single_file;
 mod situation;
 mod state;
+pub(crate) mod traffic;
 
 pub(crate) use groups::Groups;
 pub(crate) use passages::Passages;

@@ -18,9 +18,10 @@ use crate::search::STEPS;
 
 /// How many spots of its way a body asks its juniors to keep off.
 const FORESIGHT: usize = 8;
-/// How many spots ahead it looks for opponents, and for the pack at its goal.
+/// How many spots ahead it looks for opponents, for the pack at its goal, and for one to follow.
 const OPPOSING_DISTANCE: usize = 3;
 const JOINING_DISTANCE: usize = 2;
+const FOLLOWING_DISTANCE: usize = 2;
 /// The longest chain of bodies that one may push.
 const LONGEST_CHAIN: usize = 200;
 /// Of two that share a cell, one bars the other's way if it is this far ahead, in cells.
@@ -68,12 +69,14 @@ struct PibtAgent<'a> {
     step: Option<IVec2>,
     is_pushing: bool,
     pushed_by: Option<u32>,
+    /// Its place in the order in which moves are decided.
+    priority: usize,
 }
 
 impl<'a> PibtAgent<'a> {
     fn new(mover @ Mover { floor, position, is_frozen, .. }: Mover<'a>) -> Self {
         let (spot, step) = (floor.spot_at(position), is_frozen.then_some(IVec2::ZERO));
-        Self { mover, floor, spot, way: default(), step, is_pushing: false, pushed_by: None }
+        Self { mover, floor, spot, way: default(), step, is_pushing: false, pushed_by: None, priority: usize::MAX }
     }
 
     /// Turns its route into steps along the axes, as far as that is open.
@@ -124,6 +127,11 @@ pub(super) fn solve(movers: Vec<Mover>, throw: u32) -> Vec<Move> {
     let agents = movers.into_iter().map(PibtAgent::new).collect();
     let mut pibt = Pibt { agents, standing: default(), wanted: default(), taken: default(), throw };
     pibt.set_up();
+    for index in pibt.prioritise() {
+        if pibt.agents[index].step.is_none() {
+            pibt.decide(index, 0);
+        }
+    }
     (0..pibt.agents.len()).map(|index| pibt.move_of(index)).collect()
 }
 
@@ -131,7 +139,7 @@ pub(super) fn solve(movers: Vec<Mover>, throw: u32) -> Vec<Move> {
 struct Pibt<'a> {
     agents: Vec<PibtAgent<'a>>,
     standing: FxHashMap<IVec2, SmallVec<[usize; 2]>>,
-    /// The most senior agent whose way leads over each cell.
+    /// The first priority whose way leads over each cell.
     wanted: FxHashMap<IVec2, usize>,
     /// The cells that will be stood on after this move.
     taken: FxHashSet<IVec2>,
@@ -155,11 +163,36 @@ impl Pibt<'_> {
             if self.agents[index].mover.is_frozen || self.has_come_to_its_pack(index) {
                 self.agents[index].way.clear();
             }
-            let agent = &self.agents[index];
-            for cell in agent.way.iter().flat_map(|&spot| agent.area_at(spot).cells()) {
-                self.wanted.entry(cell).or_insert(index);
+        }
+    }
+
+    /// The order in which moves are decided. Each agent brings along the file that follows it, so that a
+    /// door is passed in platoons.
+    fn prioritise(&mut self) -> Vec<usize> {
+        let mut followers: Vec<SmallVec<[usize; 2]>> = vec![default(); self.agents.len()];
+        (0..self.agents.len())
+            .for_each(|me| self.leader_of(me).into_iter().for_each(|leader| followers[leader].push(me)));
+        let (mut order, mut waiting) = (Vec::new(), (0..self.agents.len()).rev().collect::<Vec<_>>());
+        while let Some(index) = waiting.pop() {
+            let agent = &mut self.agents[index];
+            if agent.priority == usize::MAX {
+                agent.priority = order.len();
+                for cell in agent.way.iter().flat_map(|&spot| agent.area_at(spot).cells()) {
+                    self.wanted.entry(cell).or_insert(agent.priority);
+                }
+                order.push(index);
+                waiting.extend(followers[index].iter().rev());
             }
         }
+        order
+    }
+
+    /// Whoever is just ahead of an agent, if that one goes the same way.
+    fn leader_of(&self, me: usize) -> Option<usize> {
+        let agent = &self.agents[me];
+        let first_on = |pair: &[IVec2]| Some((self.others_in(agent.area_at(pair[0]), me).next()?, pair[1] - pair[0]));
+        let (leader, onward) = agent.way.windows(2).take(FOLLOWING_DISTANCE).find_map(first_on)?;
+        (self.agents[leader].wish() == Some(onward)).then_some(leader)
     }
 
     /// Bodies pack closer than cells, so one that has edged into another's counts as still outside.
@@ -194,10 +227,7 @@ impl Pibt<'_> {
         })
     }
 
-    fn move_of(&mut self, me: usize) -> Move {
-        if self.agents[me].step.is_none() {
-            self.decide(me, 0);
-        }
+    fn move_of(&self, me: usize) -> Move {
         let agent = &self.agents[me];
         let step = agent.step.unwrap_or_default();
         let is_passing = self.met(me, OPPOSING_DISTANCE).any(|(other, step)| {
@@ -244,7 +274,7 @@ impl Pibt<'_> {
         let mut steps: SmallVec<[IVec2; 5]> = open.chain([IVec2::ZERO]).collect();
         let nuisance = |step: IVec2| {
             let spot = agent.spot + step;
-            let is_needed = |cell: &IVec2| self.wanted.get(cell).is_some_and(|&other| other < me);
+            let is_needed = |cell: &IVec2| self.wanted.get(cell).is_some_and(|&other| other < agent.priority);
             let is_full = self.others_in(agent.area_entered(step), me).next().is_some();
             let changes_its_mind = spot != agent.floor.spot_at(agent.mover.aim);
             let luck = dice(agent.mover.id, self.throw ^ (spot.x as u32) << 8 ^ (spot.y as u32) << 20);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::rank::Rank;
 use super::reservations::{CellStep, ReservationView};
+use super::single_file::is_fork;
 use crate::grid::{Floor, cell_of};
 use crate::search::STEPS;
 
@@ -96,7 +97,7 @@ impl<'a> Refuge<'a> {
     }
 
     fn is_fork(&self, cell: IVec2) -> bool {
-        self.ways_from(cell).count() > 2
+        is_fork(self.floor, cell + self.offset)
     }
 
     fn is_spare(&self, cell: IVec2) -> bool {

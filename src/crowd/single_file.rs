@@ -11,12 +11,18 @@ use crate::search::STEPS;
 
 /// How much of a passage is reserved at a time.
 const LONGEST_RESERVATION: usize = 40;
+/// Past this many cells it ends at the first fork, where others can still get out of the way.
+const UNTIL_A_FORK: usize = 12;
 /// Junctions and bends up to this long do not end a passage.
 const WIDE_SPELL: usize = 3;
 
 /// Whether a point is at a bend or junction of narrow ways, with no room to step aside.
 pub(super) fn is_hemmed_in(floor: &Floor, point: Vec2) -> bool {
     STEPS[4..].iter().all(|&step| floor.is_wall(cell_of(point) + step * floor.span()))
+}
+
+pub(super) fn is_fork(floor: &Floor, spot: IVec2) -> bool {
+    STEPS[..4].iter().filter(|&&step| floor.fits(spot + step)).count() > 2
 }
 
 /// Whether nobody could get past an agent where it stands.
@@ -47,7 +53,10 @@ impl CellPath {
             let section = sample.section.filter(|section| section.is_single_file(walker.radius()));
             let is_narrow = section.is_some() || is_hemmed_in(floor, sample.point);
             wide_spell = if is_narrow || way.mouth.is_none() { 0 } else { wide_spell + 1 };
-            if wide_spell > WIDE_SPELL || way.steps.len() >= LONGEST_RESERVATION {
+            let is_far_enough = || {
+                way.steps.len() >= UNTIL_A_FORK && way.mouth.is_some() && is_fork(floor, floor.spot_at(sample.point))
+            };
+            if wide_spell > WIDE_SPELL || is_far_enough() || way.steps.len() >= LONGEST_RESERVATION {
                 return way;
             }
             way.push(

@@ -8,6 +8,7 @@ use super::gridlock::Membership;
 use super::lanes::Precedence;
 use super::resting::Rest;
 use super::right_of_way::RightOfWay;
+use super::traffic::Reviews;
 use crate::agent::{Walker, dice};
 
 /// How readily walkers give way, against 1 for one that is getting on well.
@@ -23,6 +24,7 @@ pub(crate) struct CrowdState {
     pub rest: Rest,
     pub precedence: Precedence,
     pub gridlock: Membership,
+    pub reviews: Reviews,
 }
 
 impl CrowdState {
@@ -40,6 +42,7 @@ impl CrowdState {
     pub fn on_route_lost(&mut self) {
         self.right_of_way.on_route_lost();
         self.rest.disturb();
+        self.reviews = default();
     }
 
     /// That of a walker who has been `stalled` for some seconds. Impatience makes it firmer, and by a

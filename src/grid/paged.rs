@@ -47,6 +47,12 @@ impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
         Some(&self.pages.get(index / PAGE)?[index % PAGE])
     }
 
+    /// Items that lie in one page.
+    #[inline]
+    pub fn slice(&self, first: usize, len: usize) -> &[T] {
+        &self.pages[first / PAGE][first % PAGE..][..len]
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.pages.iter().flat_map(|page| page.iter()).take(self.len)
     }

@@ -4,10 +4,12 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Floor;
-use crate::search::{Outline, Route, RouteStatus, Tiles, nearest_on};
+use crate::search::{Hop, Outline, Route, RouteStatus, Tiles, nearest_on};
 
 /// Two routes are much the same if their lengths differ by less than this many cells.
 const SAME_LENGTH: f32 = 4.0;
+/// About the most waypoints that a way through the traffic adds.
+const USUAL_GUIDES: usize = 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Corridor {
@@ -25,6 +27,8 @@ pub(crate) struct Corridor {
     pub berth: f32,
     /// Whether most of the route has yet to be smoothed.
     pub(super) is_rough: bool,
+    /// How many of the first waypoints were placed for the traffic, and so are not to be cut.
+    guides: u16,
 }
 
 impl Corridor {
@@ -118,7 +122,7 @@ impl Corridor {
                 break;
             }
         }
-        *self = Self { route, next: 0, beyond: outline.length, tiles: outline.tiles, berth: 0.0, ..*self };
+        *self = Self { route, next: 0, beyond: outline.length, tiles: outline.tiles, berth: 0.0, guides: 0, ..*self };
         (0..next.min(before_links)).for_each(|_| self.pass_waypoint());
         // Much the same route again must not pass for progress.
         let left = self.left(position);
@@ -157,6 +161,36 @@ impl Corridor {
         self.tiles = Tiles::of(&self.route);
         self.least_left += self.left(position) - left_before;
         (is_clear, left_before)
+    }
+
+    /// Whether the waypoint being walked to was placed for the traffic.
+    #[inline]
+    pub fn is_guided(&self) -> bool {
+        self.next < self.guides.into()
+    }
+
+    #[inline]
+    pub fn can_be_guided(&self) -> bool {
+        !self.is_rough && !self.ahead().is_empty()
+    }
+
+    /// Follows `line` in the place of the next `replaced` waypoints, which must come before any link.
+    pub fn guide(&mut self, line: &[Vec2], replaced: usize) {
+        let (left_before, passed) = (self.left(line[0]), self.next());
+        self.route.waypoints.splice(..passed + replaced, line.iter().copied());
+        let ahead = self.route.hops.iter().filter(|hop| hop.waypoint >= passed);
+        self.route.hops =
+            ahead.map(|hop| Hop { waypoint: hop.waypoint + line.len() - passed - replaced, ..*hop }).collect();
+        self.head_for(1);
+        (self.tiles, self.guides) = (Tiles::of(&self.route), line.len() as u16 - 1);
+        self.least_left += self.left(line[0]) - left_before;
+    }
+
+    /// So that a walk through traffic allocates once, rather than at every change of lane.
+    pub fn make_room_for_guides(&mut self) {
+        if self.guides == 0 {
+            self.route.waypoints.reserve_exact(USUAL_GUIDES);
+        }
     }
 
     /// Gives up the route, and returns it from some waypoints ahead on.

@@ -9,9 +9,15 @@ use crate::orders::Order;
 use crate::search::{Hop, Planner, RouteStatus, Tiles, nearest_on};
 use crate::world::NavGrid;
 
+/// A route is planned again if it is this many times, and this many cells, longer than a straight way
+/// through an opening.
+const ROUNDABOUT: (f32, f32) = (1.5, 8.0);
+
 /// The edits of one grid in one tick.
 pub(crate) struct Edits<'a> {
     areas: &'a [Area],
+    /// Those that opened a cell.
+    openings: Vec<Area>,
     tiles: Tiles,
     /// The corners of a box round them all, with room for any body.
     bounds: [Vec2; 2],
@@ -22,16 +28,18 @@ pub(crate) enum Impact {
     /// Its order had ended because the goal was cut off, and a way has opened.
     SetOut,
     Ask(Purpose),
+    /// Its route still serves, but a much shorter one may have opened.
+    Reconsider,
 }
 
 impl<'a> Edits<'a> {
-    pub fn of(grid: &'a NavGrid) -> Option<Self> {
+    pub fn of(grid: &'a NavGrid, openings: Vec<Area>) -> Option<Self> {
         let widest = grid.planners().map(|planner| planner.floor().span()).max().unwrap_or(0);
         let wide = || grid.recent_edits().iter().map(|area| area.grown(widest));
         let corners = |area: Area| [area.min.as_vec2(), area.max.as_vec2()];
         let bounds = corners(wide().reduce(Area::union)?);
         let tiles = wide().map(corners).map(Tiles::under).fold(Tiles::default(), Tiles::with);
-        Some(Self { areas: grid.recent_edits(), tiles, bounds })
+        Some(Self { areas: grid.recent_edits(), openings, tiles, bounds })
     }
 
     #[inline]
@@ -41,6 +49,26 @@ impl<'a> Edits<'a> {
 
     #[inline]
     pub fn impact(&self, walker: &Walker, journey: &Journey, planner: &Planner) -> Option<Impact> {
+        self.on_route(walker, journey, planner)
+            .or_else(|| self.offers_short_cut(walker, journey).then_some(Impact::Reconsider))
+    }
+
+    #[inline]
+    fn offers_short_cut(&self, walker: &Walker, journey: &Journey) -> bool {
+        let Some(order) = journey.assignment.live().filter(|_| !self.openings.is_empty()) else { return false };
+        let worth_having = (journey.corridor.beyond() - ROUNDABOUT.1) / ROUNDABOUT.0;
+        let leads_there = |goal: &Vec2| {
+            goal.distance(walker.position()) < worth_having
+                && self
+                    .openings
+                    .iter()
+                    .any(|area| area.distance(walker.position()) + area.distance(*goal) < worth_having)
+        };
+        order.points().iter().any(leads_there)
+    }
+
+    #[inline]
+    fn on_route(&self, walker: &Walker, journey: &Journey, planner: &Planner) -> Option<Impact> {
         if !journey.corridor.tiles.meets(self.tiles) {
             return None;
         }

@@ -25,12 +25,6 @@ pub(crate) fn sees(walker: &Walker, point: Vec2, floor: &Floor) -> bool {
     floor.is_clear(walker.position(), point, walker.radius() * SLIM)
 }
 
-/// A point a little way towards a waypoint.
-#[inline]
-pub(crate) fn glance(walker: &Walker, waypoint: Vec2) -> Vec2 {
-    walker.position().move_towards(waypoint, GLANCE)
-}
-
 /// Brings the walker's place on its route up to date, and returns the waypoint to walk to. `step` is
 /// how far it goes in a tick.
 #[inline]
@@ -57,7 +51,14 @@ fn pass_waypoints(walker: &Walker, corridor: &mut Corridor, floor: &Floor, step:
         let (distance, onward) = (position.distance(corner), after - corner);
         // From far off, the next can only be in sight once the line of its leg is crossed.
         let crossed = onward.perp_dot(position - corner) * onward.perp_dot(before - corner) <= 0.0;
-        let worth_a_look = crossed || distance < 3.0 * radius || corridor.stalled() > 0.5;
+        let is_stalled = corridor.stalled() > 0.5;
+        let worth_a_look = if corridor.is_guided() {
+            // It stands in the open, where the next is in sight all along.
+            let through = onward.normalize_or_zero() + (corner - before).normalize_or_zero();
+            distance < if is_stalled { 2.0 * radius } else { radius } || (position - corner).dot(through) > 0.0
+        } else {
+            crossed || distance < 3.0 * radius || is_stalled
+        };
         let no_dearer = || {
             let by_corner = || floor.line_cost(position, corner) + floor.line_cost(corner, after);
             distance < radius / 2.0 + step
@@ -89,7 +90,8 @@ pub(crate) fn check_route(
 ) -> Option<Lapse> {
     let (position, Journey { corridor, wear, .. }) = (walker.position(), journey);
     let before = corridor.last_passed();
-    let is_walled_off = !walker.is_far() && !floor.is_clear(position, glance(walker, waypoint), walker.radius() / 2.0);
+    let is_walled_off =
+        !walker.is_far() && !floor.is_clear(position, position.move_towards(waypoint, GLANCE), walker.radius() / 2.0);
     let can_go_back = corridor.next() > 1 && corridor.route().link_at(corridor.next() - 1).is_none();
     if is_walled_off && can_go_back && position.distance(before) < GLANCE && sees(walker, before, floor) {
         corridor.head_for(corridor.next() - 1);

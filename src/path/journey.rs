@@ -94,6 +94,11 @@ impl Journey {
         self.wear.age += seconds;
     }
 
+    /// Has it plan again at its next chance.
+    pub(crate) fn outdate(&mut self) {
+        self.wear.is_outdated = true;
+    }
+
     pub(crate) fn restart_age(&mut self) {
         self.wear.age = 0.0;
     }

@@ -4,7 +4,6 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::entity_bits::EntityBits;
-use crate::grid::Area;
 use crate::scheduler::Ticket;
 use crate::search::Route;
 
@@ -27,8 +26,6 @@ pub(crate) enum Purpose {
     Route,
     /// To replace the part of the route between two waypoints.
     Splice([usize; 2]),
-    /// To replace the route, if it keeps out of a jam.
-    Detour(Area),
     /// To lead to the start of this route.
     Rejoin(Box<Route>),
 }

@@ -4,10 +4,10 @@ use bevy::prelude::*;
 
 use super::{Corridor, Journey, Purpose};
 use crate::agent::Walker;
-use crate::grid::{Area, Floor, cell_of, centre_of};
+use crate::grid::Floor;
 use crate::orders::NUDGE;
 use crate::scheduler::{Delivery, PathScheduler, Priority, Request};
-use crate::search::{Goals, Hop, Planner, Route, RouteStatus, nearest_on};
+use crate::search::{Goals, Hop, Planner, Route, RouteStatus};
 
 /// A repair is kept if it is at most this many cells, and this share, dearer than what it replaces.
 /// Beyond that the best route probably goes another way altogether.
@@ -29,14 +29,14 @@ pub(crate) fn to_submit(agent: Entity, walker: &Walker, journey: &Journey, home:
             from = if before < journey.corridor.next() { from } else { waypoints[before] };
         }
         Purpose::Rejoin(ref rest) => goals = exactly(rest.waypoints[0]),
-        Purpose::Route | Purpose::Detour(_) => {}
+        Purpose::Route => {}
     }
     Some(Request { agent, planner: walker.body().planner, from, goals, priority })
 }
 
 /// What came of an answer.
 pub(crate) enum Receipt {
-    /// The agent follows it, or keeps a route that is better.
+    /// The agent follows it.
     Settled,
     /// A whole new route is needed.
     Useless,
@@ -56,7 +56,6 @@ pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Jou
         }
     }
     match (pending.purpose, route.status) {
-        (Purpose::Detour(jam), _) if route.waypoints.is_empty() || route.legs_from(0).any(|leg| crosses(leg, jam)) => {}
         (Purpose::Splice(ends), _) => match spliced(&journey.corridor, ends, &route, floor, radius) {
             Some(mended) => journey.install(mended, walker, floor),
             None => return Receipt::Useless,
@@ -76,10 +75,6 @@ pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Jou
 /// Whether a route that is not fresh can still be walked, from a waypoint on.
 fn is_open(route: &Route, first: usize, floor: &Floor, radius: f32) -> bool {
     route.legs_from(first).all(|[a, b]| floor.is_clear(a, b, radius))
-}
-
-fn crosses(leg: [Vec2; 2], area: Area) -> bool {
-    area.cells().any(|cell| area.contains(cell_of(nearest_on(leg, centre_of(cell)))))
 }
 
 /// What is left of a route, with `patch` between two of its waypoints, if that is worth having.

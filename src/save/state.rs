@@ -12,8 +12,8 @@ use super::identity::{Clues, Matching};
 use crate::agent::{Roster, Walker};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::gridlock::Gridlocks;
-use crate::crowd::jams::Jams;
 use crate::crowd::lanes::Traffic;
+use crate::crowd::traffic::TrafficField;
 use crate::crowd::{CrowdState, Groups, Reservations};
 use crate::entity_bits::EntityBits;
 use crate::orders::{Destination, Inbox};
@@ -43,7 +43,7 @@ macro_rules! resources {
 }
 resources!(
     clock: Clock, zones: Zones, lifted: Lifted, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
-    traffic: Traffic, reservations: Reservations, gridlocks: Gridlocks, jams: Jams, calls: CallsForRoom, stats: Stats,
+    traffic: Traffic, reservations: Reservations, gridlocks: Gridlocks, field: TrafficField, calls: CallsForRoom, stats: Stats,
     recalled: Recalled
 );
 

@@ -6,7 +6,7 @@
 //! | Caught in a wall | Walk out |
 //! | In a gridlock | The move that PIBT gave it |
 //! | Without a route | Rest, or close ranks |
-//! | With one | Wait for right of way; make room; back off; keep its lane; go round; follow the route |
+//! | With one | Wait for right of way; make room; back off; keep its lane; go round, unless its route is placed for the traffic; follow the route |
 //!
 //! It runs in parallel, so it changes only the agent's own state. Whatever touches others is left as an
 //! [`Event`].
@@ -21,7 +21,7 @@ use crate::crowd::escape::{self, CallsForRoom};
 use crate::crowd::gridlock::{self, Gridlocks, Turn};
 use crate::crowd::lanes::{self, Stretch, Traffic};
 use crate::crowd::resting::{self, Wish};
-use crate::crowd::{CrowdState, Groups, Passages, Situation, corners, jams};
+use crate::crowd::{CrowdState, Groups, Passages, Situation, corners, traffic};
 use crate::grid::{Floor, cell_of};
 use crate::path::{self, Journey, Lapse};
 use crate::scheduler::PathScheduler;
@@ -36,8 +36,6 @@ pub(super) enum Event {
     /// It has been blocked for a while, and the way may be open by now.
     TryAgain,
     GoHome,
-    /// It is stuck, and this is where.
-    Jammed(Vec2),
     /// Others have the same goal.
     HasCompany,
     /// It is in a wall, with a crowd in the way out.
@@ -72,6 +70,8 @@ pub(super) struct Arbiter<'a> {
     pub is_regular: bool,
     pub elapsed: f32,
     pub events: SmallVec<[Event; 2]>,
+    /// Whether its route is due for a review against the traffic.
+    pub wants_review: bool,
     pub announcements: &'a mut Vec<(Stretch, u32)>,
 }
 
@@ -185,6 +185,8 @@ impl Arbiter<'_> {
 
     #[inline]
     fn walk(&mut self, last: Intent) -> Intent {
+        let planner = self.grid.planner(self.walker.body().planner.class);
+        traffic::join_group(self.walker, &mut self.journey.corridor, self.around.groups, planner);
         let Some(waypoint) = path::follow(self.walker, self.journey, self.floor, last.pace * self.around.clock.seconds)
         else {
             self.events.push(Event::Ended(Ending::AtEnd));
@@ -200,6 +202,10 @@ impl Arbiter<'_> {
         }
         let is_alone =
             self.around.clock.settings.avoidance.mode == AvoidanceMode::None || self.walker.body().layers == 0;
+        self.wants_review = !is_alone
+            && !self.walker.is_far()
+            && self.walker.life().is_ordered()
+            && self.crowd.reviews.is_due(&self.journey.corridor, self.around.clock.tick);
         if is_alone || self.walker.is_far() || self.crowd.gridlock.is_moved() {
             intent
         } else {
@@ -236,9 +242,6 @@ impl Arbiter<'_> {
         }
         match path::check_route(self.walker, self.journey, waypoint, self.floor, self.around.clock) {
             Some(Lapse::WentBack(before)) => return Some(before),
-            _ if jams::is_jammed(self.walker, self.journey.stalled(), self.elapsed) => {
-                self.events.push(Event::Jammed(path::glance(self.walker, waypoint)));
-            }
             Some(Lapse::Replan) => self.events.push(Event::Replan),
             None => {}
         }
@@ -258,7 +261,8 @@ impl Arbiter<'_> {
         let proposal = (right_of_way.propose(now))
             .or_else(|| calls.propose(now))
             .or_else(|| traffic.propose_backing_off(now, passages, right_of_way.is_admitted()))
-            .or_else(|| traffic.propose_lane(now, passages, precedence));
+            .or_else(|| traffic.propose_lane(now, passages, precedence))
+            .or_else(|| now.journey.corridor.is_guided().then_some(intent));
         let (chosen, berth) =
             proposal.map_or_else(|| corners::propose(now, passages, groups), |it| (it, now.journey.corridor.berth));
         self.journey.corridor.berth = berth;

@@ -89,6 +89,7 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
     Body {
         position,
         velocity: step.velocity,
+        recent_velocity: walker.body().recent_velocity,
         desired: if goes { intent.velocity(position, limit, seconds) } else { Vec2::ZERO },
         radius,
         inverse_mass: intent.inverse_mass,

@@ -11,7 +11,6 @@ use crate::crowd::Reservations;
 use crate::crowd::arrival::Ending;
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::gridlock::{Gridlocks, Turn};
-use crate::crowd::jams::Jams;
 use crate::crowd::lanes::Traffic;
 use crate::crowd::right_of_way::Ruling;
 use crate::grid::Floor;
@@ -26,7 +25,6 @@ pub(super) struct Mechanisms<'w> {
     traffic: ResMut<'w, Traffic>,
     reservations: ResMut<'w, Reservations>,
     gridlocks: ResMut<'w, Gridlocks>,
-    jams: ResMut<'w, Jams>,
     calls: ResMut<'w, CallsForRoom>,
 }
 
@@ -71,11 +69,6 @@ pub(super) fn act_on_events(
             Event::TryAgain => try_again(agent, grid, planner, lifecycle),
             Event::GoHome => lifecycle.go_home(agent),
             Event::Chase => chase(agent, grid, planner, &targets, lifecycle),
-            Event::Jammed(place) => {
-                if let Some(jam) = crowd.jams.report(place, &agent.walker, &agent.journey, planner.floor(), tick) {
-                    lifecycle.ask(agent, Purpose::Detour(jam));
-                }
-            }
             Event::HasCompany => lifecycle.groups.watch(agent.walker.body().group),
             Event::Trapped => crowd.calls.add(&agent.walker),
             Event::Reserve => reserve(agent, planner.floor(), &mut crowd, lifecycle),

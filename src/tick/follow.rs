@@ -27,6 +27,8 @@ const CHASE_PERIOD: u64 = 4;
 pub(super) struct Batch {
     pub events: Vec<(u32, Entity, Event)>,
     pub announcements: Vec<(Stretch, u32)>,
+    /// Those whose routes are due for a review.
+    pub reviews: Vec<(u32, Entity)>,
     /// The rows whose turn it is.
     turns: Vec<u16>,
 }
@@ -209,11 +211,22 @@ impl Follower<'_> {
         }
         let elapsed = f32::from(walker.begin_update(around.clock.tick)) * around.clock.seconds;
         let (events, announcements) = (default(), &mut batch.announcements);
-        let mut arbiter =
-            Arbiter { walker, journey, crowd, grid, floor, around, is_regular, elapsed, events, announcements };
+        let mut arbiter = Arbiter {
+            walker,
+            journey,
+            crowd,
+            grid,
+            floor,
+            around,
+            is_regular,
+            elapsed,
+            events,
+            wants_review: false,
+            announcements,
+        };
         arbiter.update();
-        for event in arbiter.events {
-            self.report(event);
-        }
+        let Arbiter { events, wants_review, .. } = arbiter;
+        events.into_iter().for_each(|event| self.report(event));
+        self.batch.reviews.extend(wants_review.then_some((self.walker.id(), *self.entity)));
     }
 }

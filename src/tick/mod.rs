@@ -4,7 +4,7 @@
 //! |---|---|
 //! | Request | [`admission`], [`intake`], [`props`] |
 //! | Collect, Dispatch | [`planning`] |
-//! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported |
+//! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported; [`traffic`] |
 //! | Avoid | [`avoid`] |
 //! | Move | [`movement`] |
 //!
@@ -24,6 +24,7 @@ mod pool;
 mod props;
 mod stages;
 mod stats;
+mod traffic;
 
 pub(crate) use admission::LastAdmission;
 pub use avoid::Avoidance;

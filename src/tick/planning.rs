@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use super::Stats;
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
 use crate::agent::{Outcome, Transition};
-use crate::crowd::jams::Jams;
 use crate::entity_bits::EntityBits;
 use crate::grid::Floor;
 use crate::path::{self, Edits, Impact, Purpose, RUSH, RUSH_TICKS, Receipt};
@@ -42,23 +41,18 @@ fn deliver(agent: &mut AgentMut, delivery: Delivery, floor: &Floor, stats: &mut 
 }
 
 /// Runs while no worker holds a planner, so that each is repaired in place.
-pub(super) fn apply_edits(
-    mut grids: Grids,
-    mut agents: Query<AgentParts>,
-    mut jams: ResMut<Jams>,
-    mut lifecycle: Lifecycle,
-) {
-    let tick = lifecycle.clock.tick;
-    jams.forget(&grids.zones.emptied);
-    for zone in 0..grids.zones.grids.len() as u16 {
-        let Some(mut grid) = grids.get_mut(zone) else { continue };
-        // A jam's penalty is there for a few searches only, and no reason for others to plan again.
-        grid.bypass_change_detection().apply_edits(
-            |grid| jams.update(zone, grid, tick),
-            |class, planner, changes| lifecycle.scheduler.forget(PlannerId { zone, class }, planner, changes),
-        );
+pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<AgentParts>, mut lifecycle: Lifecycle) {
+    let zones = 0..grids.zones.grids.len() as u16;
+    let apply =
+        |zone| grids.get_mut(zone).map(|mut grid| grid.bypass_change_detection().apply_edits()).unwrap_or_default();
+    let openings: Vec<_> = zones.map(apply).collect();
+    let zones = grids.by_zone().into_iter().zip(openings);
+    let edited: Vec<_> = zones.map(|(grid, openings)| Some((grid?, Edits::of(grid?, openings)?))).collect();
+    for (grid, _) in edited.iter().flatten() {
+        for (class, planner) in (0..).zip(grid.planners()) {
+            lifecycle.scheduler.forget(PlannerId { zone: grid.zone(), class }, planner, grid.recent_edits());
+        }
     }
-    let edited: Vec<_> = grids.by_zone().into_iter().map(|grid| Some((grid?, Edits::of(grid?)?))).collect();
     if edited.iter().all(Option::is_none) {
         return;
     }
@@ -74,6 +68,7 @@ pub(super) fn apply_edits(
         match edits.impact(&agent.walker, &agent.journey, grid.planner(class)) {
             Some(Impact::SetOut) => lifecycle.set_out(&mut agent),
             Some(Impact::Ask(purpose)) => lifecycle.ask(&mut agent, purpose),
+            Some(Impact::Reconsider) => agent.journey.outdate(),
             None => {}
         }
     }

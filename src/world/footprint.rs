@@ -15,9 +15,9 @@ const HOLDER_PENALTY: i16 = 400;
 /// Something laid over an area of a grid, which can be lifted again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
-    pub zone: u16,
-    pub area: Area,
-    pub kind: OverlayKind,
+    pub(super) zone: u16,
+    pub(super) area: Area,
+    pub(super) kind: OverlayKind,
 }
 
 impl Stamp {

@@ -196,20 +196,14 @@ impl NavGrid {
         self.zone.unwrap_or_default()
     }
 
-    /// Repairs its agents' planners for the edits since the last tick, and for those that `add_transient`
-    /// then makes, which are not among the [recent edits](Self::recent_edits). Reports each repair.
-    pub(crate) fn apply_edits(
-        &mut self,
-        add_transient: impl FnOnce(&mut Grid),
-        mut repaired: impl FnMut(u16, &Planner, &[Area]),
-    ) {
+    /// Repairs its agents' planners for the edits since the last tick, and returns those that opened a cell.
+    pub(crate) fn apply_edits(&mut self) -> Vec<Area> {
+        let openings = self.planners.openings(&self.grid);
         self.recent_edits = self.planners.take_changes(&mut self.grid);
-        add_transient(&mut self.grid);
-        let changes = [self.planners.take_changes(&mut self.grid), self.recent_edits.clone()].concat();
-        for (class, planner) in (0..).zip(&mut self.planners.classes).filter(|_| !changes.is_empty()) {
-            Arc::make_mut(planner).repair(&self.grid, &changes);
-            repaired(class, planner, &changes);
+        for planner in self.planners.classes.iter_mut().filter(|_| !self.recent_edits.is_empty()) {
+            Arc::make_mut(planner).repair(&self.grid, &self.recent_edits);
         }
+        openings
     }
 
     /// One that shares its memory, and goes on exactly as this would.

@@ -98,6 +98,12 @@ impl Planners {
         Ok(index)
     }
 
+    /// Those of the grid's changes that have freed a cell since the classes read it.
+    pub fn openings(&self, grid: &Grid) -> Vec<Area> {
+        let is_freed = |cell| grid.is_free(cell) && self.basis.as_ref().is_some_and(|basis| !basis.is_free(cell));
+        grid.changes().iter().copied().filter(|area| area.cells().any(is_freed)).collect()
+    }
+
     /// Takes the grid's changes, with which the caller is to repair the classes.
     pub fn take_changes(&mut self, grid: &mut Grid) -> Vec<Area> {
         let changes = grid.take_changes();

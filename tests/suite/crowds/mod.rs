@@ -3,6 +3,7 @@
 mod gridlocks;
 mod referee;
 mod scene;
+mod traffic;
 
 use bevy::prelude::*;
 use rand::seq::SliceRandom;

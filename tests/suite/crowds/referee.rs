@@ -18,6 +18,8 @@ struct Runner {
     place: Vec2,
     /// The last step, in full-speed steps.
     step: Vec2,
+    /// The same over a tenth of a second, as the eye sees it: the last, and the one under way.
+    strides: [Vec2; 2],
     arrived_at: Option<f32>,
 }
 
@@ -37,6 +39,7 @@ fn line_up(scene: &Scene, game: &mut Game) -> Vec<Runner> {
                 goal: goal.map(|it| (it, reach)),
                 place,
                 step: Vec2::ZERO,
+                strides: default(),
                 arrived_at: None,
             });
         }
@@ -67,6 +70,7 @@ pub fn judge(scene: &Scene) -> Vec<String> {
     let (mut runners, mut events, mut last_event) = (line_up(scene, &mut game), scene.events.clone(), f32::MIN);
     let (mut wall, mut overlap, mut top_speed, mut unrest) = (0.0_f32, 0.0_f32, 0.0_f32, 0.0);
     let (mut samples, mut overlapping, mut moving, mut reversals) = (0.0, 0.0, 0.0, 0.0);
+    let (mut striding, mut jostles) = (0.0, 0.0);
     for tick in 1..=(scene.seconds * 30.0) as u32 {
         let time = tick as f32 / 30.0;
         for event in events.extract_if(.., |event| event.at < time) {
@@ -81,6 +85,13 @@ pub fn judge(scene: &Scene) -> Vec<String> {
             if step.length().min(runner.step.length()) > 0.1 {
                 moving += 1.0 / 30.0;
                 reversals += f64::from(step.dot(runner.step) < 0.0);
+            }
+            runner.strides[1] += step / 3.0;
+            if let ([last, this], 0) = (runner.strides, tick % 3) {
+                if last.length().min(this.length()) > 0.1 {
+                    (striding, jostles) = (striding + 0.1, jostles + f64::from(last.dot(this) < 0.0));
+                }
+                runner.strides = [this, Vec2::ZERO];
             }
             (runner.place, runner.step) = (game.at(runner.entity), step);
             if runner.goal.is_some_and(|(goal, reach)| goal.distance(runner.place) <= reach) {
@@ -107,6 +118,7 @@ pub fn judge(scene: &Scene) -> Vec<String> {
         ("share overlapping by over 5%", (overlapping / samples) as f32, 0.01),
         ("top speed", top_speed, 1.5),
         ("reversals a second", (reversals / moving) as f32, 0.05),
+        ("jostles a second", (jostles / striding) as f32, 0.125),
         ("unrest", unrest, 0.01),
     ];
     let broken = figures.into_iter().filter(|(_, value, limit)| value > limit);

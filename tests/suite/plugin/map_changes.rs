@@ -60,10 +60,11 @@ fn the_cache_never_hides_a_new_short_cut() {
         game.grid().paint(NEAR_GAP, Terrain::WATER);
         let first = game.walker((25.5, 9.5), (36.5, 9.5));
         game.run(1.0);
+        assert!(length(&game, first) > 60.0);
         open(&mut game.grid());
         let second = game.walker((25.5, 9.5), (36.5, 9.5));
         game.run(0.1);
-        assert!(length(&game, first) > 60.0 && length(&game, second) < 12.0);
+        assert!(length(&game, second) < 12.0);
     }
 }
 

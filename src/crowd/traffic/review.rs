@@ -1,0 +1,185 @@
+//! One walker's look at the traffic ahead.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+use super::TrafficField;
+use super::field::{Entry, Flows, directions, samples};
+use super::window::{SIDE, UNIT, Window, surcharge};
+use crate::agent::{UPDATE_PERIOD, Walker};
+use crate::crowd::Groups;
+use crate::grid::{Area, Floor, cell_of};
+use crate::path::Corridor;
+use crate::search::Planner;
+use crate::world::Clock;
+
+/// A route is reviewed each time that the walker could have gone this many cells.
+const PERIOD_CELLS: f32 = 12.0;
+/// How wide and high a stretch is at most, in cells. The rest of a window is room to go round.
+const REACH: f32 = 40.0;
+/// What another way has to save, and what a straighter line may cost more, in cells.
+const WORTH_A_CHANGE: f32 = 2.0;
+const WORTH_A_TURN: f32 = 0.6;
+/// The share of its cost that another way has to save besides, or walkers in a thick crowd would dither.
+const HYSTERESIS: f32 = 0.1;
+/// A walker is held up if it gets on at less than this share of its pace.
+const HELD_UP: f32 = 0.8;
+/// Seconds without progress after which whatever is just ahead counts as costing half as long again.
+const STALLED_SECONDS: f32 = 1.5;
+/// One this many radii of its pack from the goal makes straight for it.
+const JOINING: f32 = 4.0;
+
+type Line = SmallVec<[Vec2; 48]>;
+
+/// When a walker's route is reviewed. Ticks wrap round.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Reviews {
+    /// The tick of the last, and the ticks from then until the next; 0 before the first.
+    last: u32,
+    wait: u32,
+    /// The length of the way that was left then.
+    left: f32,
+}
+
+impl Reviews {
+    /// A straight line over open ground is left to steering, unless that gets nowhere.
+    #[inline]
+    pub fn is_due(&self, corridor: &Corridor, tick: u64) -> bool {
+        (tick as u32).wrapping_sub(self.last) >= self.wait
+            && (corridor.route().waypoints.len() > 2 || corridor.stalled() > STALLED_SECONDS)
+            && corridor.can_be_guided()
+    }
+
+    pub fn put_off(&mut self, ticks: u32, tick: u64) {
+        *self = Self { last: tick as u32, wait: ticks, left: 0.0 };
+    }
+
+    /// Follows a stretch, and returns its entry for the field. The next review is in no fewer than `least` ticks.
+    pub fn conclude(
+        &mut self,
+        stretch: Stretch,
+        walker: &Walker,
+        corridor: &mut Corridor,
+        size: IVec2,
+        least: u32,
+        clock: &Clock,
+    ) -> Entry {
+        let possible = (clock.tick as u32).wrapping_sub(self.last) as f32 * clock.seconds * walker.intent().pace;
+        let gained = (self.left - corridor.left(walker.position())) / possible;
+        let delay = if self.left > 0.0 && gained < HELD_UP { HELD_UP - gained.max(0.0) } else { 0.0 };
+        match stretch.is_new {
+            true => corridor.guide(&stretch.line, stretch.replaces),
+            false => corridor.make_room_for_guides(),
+        }
+        let period = clock.ticks(PERIOD_CELLS / walker.body().speed.max(1.0));
+        *self =
+            Self { last: clock.tick as u32, wait: least.max(period as u32), left: corridor.left(walker.position()) };
+        let (id, zone, until) = (walker.id(), walker.zone(), clock.tick + period + 2 * UPDATE_PERIOD);
+        Entry { id, zone, size, line: SmallVec::from_slice(&stretch.line), delay, until }
+    }
+}
+
+/// A group sorts itself out round its goal, so near there a member drops its way through the traffic.
+#[inline]
+pub(crate) fn join_group(walker: &Walker, corridor: &mut Corridor, groups: &Groups, planner: &Planner) {
+    if corridor.is_guided()
+        && let (Some(group), Some(&goal)) = (groups.get(walker.body().group), corridor.ahead().last())
+        && walker.position().distance(goal) < JOINING * group.pack_radius()
+        && corridor.route().hops.is_empty()
+        && planner.is_in_plain_sight(walker.position(), goal, walker.radius())
+    {
+        corridor.guide(&[walker.position(), goal], corridor.ahead().len());
+    }
+}
+
+/// The part of a route that lies just ahead.
+pub(crate) struct Stretch {
+    /// From where the walker is.
+    line: Line,
+    /// How many of the waypoints ahead it takes the place of.
+    replaces: usize,
+    is_new: bool,
+}
+
+impl Stretch {
+    /// The stretch ahead of a walker, by another way if the traffic makes that cheaper.
+    pub fn review(walker: &Walker, corridor: &Corridor, floor: &Floor, field: &TrafficField) -> Self {
+        let stretch = Self::ahead_of(walker.position(), corridor.ahead_on_foot(), floor);
+        let wasted =
+            if corridor.stalled() > STALLED_SECONDS { 0.5 * corridor.stalled() * walker.intent().pace } else { 0.0 };
+        match field.flows(walker.zone()).and_then(|flows| stretch.cheaper(walker.radius(), wasted, floor, flows)) {
+            Some(line) => Self { line, is_new: true, ..stretch },
+            None => stretch,
+        }
+    }
+
+    fn ahead_of(position: Vec2, waypoints: &[Vec2], floor: &Floor) -> Self {
+        let fits_whole = floor.area().max.cmple(IVec2::splat(SIDE as i32));
+        let reach = Vec2::select(fits_whole, Vec2::INFINITY, Vec2::splat(REACH));
+        let (mut line, mut min, mut max): (Line, _, _) = (smallvec![position], position, position);
+        let mut length = 4.0 * SIDE as f32;
+        for (replaces, &waypoint) in waypoints.iter().enumerate() {
+            let from = line[replaces];
+            let (heading, leg) = (waypoint - from).normalize_and_length();
+            let room = Vec2::select(heading.cmplt(Vec2::ZERO), from - (max - reach), min + reach - from);
+            let most = (room / heading.abs().max(Vec2::splat(1e-6))).min_element().min(length);
+            if most < leg {
+                line.extend((most > 0.0).then_some(from + heading * most));
+                return Self { line, replaces, is_new: false };
+            }
+            line.push(waypoint);
+            (min, max, length) = (min.min(waypoint), max.max(waypoint), length - leg);
+        }
+        Self { replaces: line.len() - 1, line, is_new: false }
+    }
+
+    /// For a walker that has `wasted` the time for some cells where it stands.
+    fn cheaper(&self, radius: f32, wasted: f32, floor: &Floor, flows: &Flows) -> Option<Line> {
+        let delay = |(point, heading, length): (Vec2, Vec2, f32)| {
+            let more = surcharge(flows.at(cell_of(point)), [1; 2]);
+            Vec2::from(directions(heading).map(|way| f32::from(more[way]))).dot(heading * heading) * length / UNIT
+        };
+        let &[from, .., to] = &self.line[..] else { return None };
+        let (start, goal) = (floor.spot_at(from), floor.spot_at(to));
+        if wasted + samples(&self.line).map(delay).sum::<f32>() < 2.0 * WORTH_A_CHANGE
+            || !floor.fits(start)
+            || !floor.fits(goal)
+        {
+            return None;
+        }
+        let bounds = self.line.iter().map(|&point| Area::cell(floor.spot_at(point))).reduce(Area::union)?;
+        let first = ((bounds.min + bounds.max - SIDE as i32) / 2).min(floor.area().max - SIDE as i32).max(IVec2::ZERO);
+        Window::with(floor, flows, Area { min: first, max: first + SIDE as i32 }.intersection(floor.area()), |window| {
+            if let Some((ahead, ..)) = samples(&self.line).nth(1).filter(|_| wasted > 0.0) {
+                let obstruction = Area::cell(floor.spot_at(ahead)).grown(1).cells().filter(|&spot| spot != start);
+                obstruction.for_each(|spot| window.add(spot, [wasted / 2.0; 4]));
+            }
+            let turns = window.cheapest_way(start, goal)?.into_iter().map(|spot| floor.centre(spot));
+            let cost = |line: &[Vec2]| -> f32 {
+                samples(line).map(|(point, heading, length)| window.cost(floor.spot_at(point), heading) * length).sum()
+            };
+            let line: Line = [from].into_iter().chain(turns).chain([to]).collect();
+            let line = straightened(&line, |a, b| floor.is_clear(a, b, radius), cost);
+            (cost(&line) + WORTH_A_CHANGE < cost(&self.line) * (1.0 - HYSTERESIS)).then_some(line)
+        })
+    }
+}
+
+/// Drops the turns that can be seen past at little more cost.
+fn straightened(line: &[Vec2], is_clear: impl Fn(Vec2, Vec2) -> bool, cost: impl Fn(&[Vec2]) -> f32) -> Line {
+    let (mut kept, mut spent): (Line, _) = (smallvec![line[0]], cost(&line[..2]));
+    for leg in line[1..].windows(2) {
+        let (last, onward) = (kept[kept.len() - 1], cost(leg));
+        let direct = is_clear(last, leg[1]).then(|| cost(&[last, leg[1]]));
+        match direct.filter(|&direct| direct <= spent + onward + WORTH_A_TURN) {
+            Some(direct) => spent = direct.min(spent + onward),
+            None => {
+                kept.push(leg[0]);
+                spent = onward;
+            }
+        }
+    }
+    kept.push(line[line.len() - 1]);
+    kept
+}
