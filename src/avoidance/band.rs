@@ -73,7 +73,7 @@ impl Band {
     }
 
     /// Turns pairs into contacts, in order: `all` of them, or only whole vectors.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     pub fn make_contacts<S: Simd>(&mut self, simd: S, sorted: &Sorted, seconds: f32, all: bool) {
         let Self { ranks, deepest, pairs, inner, seams, .. } = self;
         let count = if all { pairs.len() } else { pairs.len() / LANES * LANES };

@@ -134,7 +134,7 @@ pub(super) struct Discs<S: Simd> {
 
 impl<S: Simd> Discs<S> {
     /// Loads whole discs and transposes them, which is far quicker than 128 separate loads.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     pub fn gather(simd: S, discs: &[Disc], ranks: &[u32; LANES]) -> Self {
         let mut rows = [f32x16::splat(simd, 0.0); 8];
         for (row, pair) in rows.iter_mut().zip(ranks.chunks_exact(2)) {

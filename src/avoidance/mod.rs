@@ -10,8 +10,8 @@
 //! The work is cut into bands of a fixed size and the vectors have a fixed width, so neither the
 //! thread count nor the processor changes a bit of the result.
 //!
-//! The kernels are inlined whole, so that they are compiled for each instruction set. On wasm there
-//! is only one, and the larger parts stay apart: unoptimised, their one frame would overflow the stack.
+//! The kernels are inlined whole, so that they are compiled for each instruction set. `build.rs` says
+//! where the larger parts must stay apart.
 
 mod band;
 mod body;

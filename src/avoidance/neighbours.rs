@@ -98,7 +98,7 @@ pub(super) struct Nearest<S: Simd> {
 }
 
 impl<S: Simd> Nearest<S> {
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     pub fn find(
         simd: S,
         sorted: &Sorted,

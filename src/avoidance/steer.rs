@@ -83,7 +83,7 @@ impl<S: Simd> Block<S> {
     }
 
     /// Loads the bodies of `block` and their neighbours, and reports the pairs that may touch.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     fn look(&mut self, sorted: &Sorted, runs: &mut Runs, block: Range<usize>, mut touch: impl FnMut(usize, usize)) {
         let simd = self.crowding.token();
         // Spare lanes repeat the last body.
@@ -127,7 +127,7 @@ impl<S: Simd> Block<S> {
         ((-self.crowding + PRESS) / (PRESS - ELBOW_ROOM)).max(0.0).min(1.0)
     }
 
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     fn half_planes(&self, settings: &AvoidanceSettings) -> [HalfPlanes<S>; MAX_NEIGHBOURS] {
         let urgency = (self.freedom() * settings.horizon).max(SHORTEST_HORIZON).recip();
         let mut planes = [HalfPlanes::open(urgency.token()); MAX_NEIGHBOURS];
@@ -144,7 +144,7 @@ impl<S: Simd> Block<S> {
 
     /// The desired velocity, turned aside from whoever is close and coming the other way. Since
     /// both turn to the right, streams shear past each other instead of locking.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     fn sidestep(&self, settings: &AvoidanceSettings, speed: f32x16<S>) -> Vec2s<S> {
         let heading = self.me.desired * speed.recip();
         let mut turn = f32x16::splat(speed.token(), 0.0);
@@ -164,7 +164,7 @@ impl<S: Simd> Block<S> {
     }
 
     /// The velocity that each body would take if nobody pushed it.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     fn intent(&self, settings: &AvoidanceSettings) -> Vec2s<S> {
         let speed = self.me.desired.length();
         let steered = match settings.mode {
@@ -188,7 +188,7 @@ impl<S: Simd> Block<S> {
     }
 
     /// A step out of the line of whoever is about to walk into a body that stands.
-    #[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+    #[cfg_attr(whole_kernels, inline(always))]
     fn make_way(&self) -> Vec2s<S> {
         let (mut dodge, mut along) = (Vec2s::zero(self.crowding.token()), Vec2s::zero(self.crowding.token()));
         let mut weight = f32x16::splat(self.crowding.token(), make_way::RELUCTANCE);

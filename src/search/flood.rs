@@ -161,7 +161,7 @@ fn read_steps<S: Simd>(simd: S, floor: &Floor, fits: ChunkMask, flood: &mut Floo
 
 /// Each lane's best after a move of `N` lanes, which costs `rightward` or `leftward`.
 // Inlined but unoptimised, this and `settle` would overflow wasm's stack.
-#[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+#[cfg_attr(whole_kernels, inline(always))]
 fn sidestep<S: Simd, const N: usize>(row: f32x16<S>, rightward: &[f32; SIDE], leftward: &[f32; SIDE]) -> f32x16<S> {
     let simd = row.token();
     let from_left = row.shift_elements_right::<N>(SHUT) + f32x16::load_array_ref(simd, rightward);
@@ -169,7 +169,7 @@ fn sidestep<S: Simd, const N: usize>(row: f32x16<S>, rightward: &[f32; SIDE], le
 }
 
 /// Carries distances along row `y`, doubling the stride, and stores the row.
-#[cfg_attr(not(target_arch = "wasm32"), inline(always))]
+#[cfg_attr(whole_kernels, inline(always))]
 fn settle<S: Simd>(flood: &mut Flood, y: usize, mut row: f32x16<S>) {
     let [one, two, four, eight] = flood.across.each_ref().map(|plane| &plane[y]);
     let stepped = sidestep::<S, 1>(row, one, one);
