@@ -65,7 +65,7 @@ fn named(value: &impl Serialize) -> Vec<u8> {
 }
 
 fn compress(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(2));
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("a vector takes any bytes")
 }
 
