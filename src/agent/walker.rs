@@ -367,4 +367,12 @@ impl Walker {
         self.body.written = grid.to_world(position);
         grid.frame.place(&mut transform.translation, self.body.written);
     }
+
+    /// Whether its `Transform` is still where Throng put it, somewhere along its last step.
+    #[inline]
+    pub(crate) fn is_shown_in_step(&self, grid: &NavGrid, translation: Vec3) -> bool {
+        self.life.is_on_grid()
+            && self.body.previous != self.body.position
+            && grid.point_of(translation) == self.body.written
+    }
 }

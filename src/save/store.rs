@@ -67,10 +67,7 @@ impl Describer<'_> {
         let grid = zone.and_then(|zone| self.world.get::<NavGrid>(zone.0));
         // Between ticks it is drawn part of the way through its step, and on a link wherever the game likes.
         if let (Some(grid), Some((translation, ..))) = (grid, &mut entity.transform)
-            && (walker.life().is_on_link()
-                || walker.life().is_on_grid()
-                    && walker.body().previous != walker.position()
-                    && grid.point_of(*translation) == walker.body().written)
+            && (walker.life().is_on_link() || walker.is_shown_in_step(grid, *translation))
         {
             grid.frame.place(translation, grid.to_world(walker.position()));
         }

@@ -86,11 +86,11 @@ pub(super) fn move_agents(
 fn blend(agents: &mut Query<(&mut Walker, &mut Transform)>, grids: &Grids, share: f32) {
     let grids = grids.by_zone();
     agents.par_iter_mut().for_each(|(mut walker, mut transform)| {
-        let (body, life) = (walker.body(), walker.life());
-        let is_moving =
-            body.previous != body.position && !body.velocity_only && life.is_on_grid() && !life.is_on_link();
-        if let (true, Some(Some(grid))) = (is_moving, grids.get(usize::from(walker.zone())))
-            && grid.point_of(transform.translation) == body.written
+        let body = walker.body();
+        if !body.velocity_only
+            && !walker.life().is_on_link()
+            && let Some(Some(grid)) = grids.get(usize::from(walker.zone()))
+            && walker.is_shown_in_step(grid, transform.translation)
         {
             let position = body.position + (body.previous - body.position) * (1.0 - share);
             walker.bypass_change_detection().show_at(position, grid, &mut transform);

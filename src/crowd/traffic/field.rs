@@ -44,6 +44,12 @@ pub(super) fn directions(heading: Vec2) -> [usize; 2] {
     [2 * usize::from(heading.x < 0.0), 1 + 2 * usize::from(heading.y < 0.0)]
 }
 
+/// The cost of a cell's length along a heading, from that in each of the four directions.
+#[inline]
+pub(super) fn cost_along(heading: Vec2, cost: impl Fn(usize) -> f32) -> f32 {
+    Vec2::from(directions(heading).map(cost)).dot(heading * heading)
+}
+
 impl Flows {
     fn new(size: IVec2) -> Self {
         let tiles = ((size + TILE - 1) / TILE).element_product();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::TrafficField;
-use super::field::{Entry, Flows, directions, samples};
+use super::field::{Entry, Flows, cost_along, samples};
 use super::window::{SIDE, UNIT, Window, surcharge};
 use crate::agent::{UPDATE_PERIOD, Walker};
 use crate::crowd::Groups;
@@ -138,7 +138,7 @@ impl Stretch {
     fn cheaper(&self, radius: f32, wasted: f32, floor: &Floor, flows: &Flows) -> Option<Line> {
         let delay = |(point, heading, length): (Vec2, Vec2, f32)| {
             let more = surcharge(flows.at(cell_of(point)), [1; 2]);
-            Vec2::from(directions(heading).map(|way| f32::from(more[way]))).dot(heading * heading) * length / UNIT
+            cost_along(heading, |way| more[way].into()) * length / UNIT
         };
         let &[from, .., to] = &self.line[..] else { return None };
         let (start, goal) = (floor.spot_at(from), floor.spot_at(to));

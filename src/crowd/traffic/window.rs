@@ -10,7 +10,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use smallvec::SmallVec;
 
-use super::field::{Flow, Flows, directions};
+use super::field::{Flow, Flows, cost_along, directions};
 use crate::grid::{Area, Floor};
 use crate::search::STEPS;
 
@@ -152,7 +152,7 @@ impl Window {
         // A line that is clear may still graze a spot that is shut.
         let cost =
             |way: usize| if self.at(&self.walls, spot) == SHUT { UNIT } else { self.at(&self.costs[way], spot).into() };
-        Vec2::from(directions(heading).map(cost)).dot(heading * heading) / UNIT
+        cost_along(heading, cost) / UNIT
     }
 
     /// The spots at which the cheapest way turns, with both ends.
