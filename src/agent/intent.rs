@@ -32,12 +32,8 @@ pub enum Reason {
     },
     /// It is keeping to its own side of a passage.
     KeepingLane,
-    /// It is going wide round a crowded corner, or round a knot of others.
+    /// It is going round a knot of others.
     GoingRound,
-    /// It is stepping back from a deadlock.
-    BackingOff,
-    /// It is threading through a gridlock, a cell at a time.
-    Threading,
     /// It is walking out of a wall or an obstacle that has caught it.
     LeavingWall,
     /// It is on a link.
@@ -60,6 +56,8 @@ pub(crate) struct Intent {
     pub inverse_mass: f32,
     /// Whether it means to stop at its aim.
     pub brakes: bool,
+    /// Whether it keeps its distance from those before it.
+    pub in_file: bool,
     pub reason: Reason,
 }
 

@@ -16,7 +16,7 @@ pub(crate) const UPDATE_PERIOD: u64 = 8;
 /// Agents take their turns in runs of this many, which lie together in memory.
 const TURN_GROUP: u32 = 8;
 /// How long a velocity is remembered, to keep a body from shuffling to and fro.
-const RECENT_SECONDS: f32 = 0.25;
+const RECENT_SECONDS: f32 = 0.15;
 
 /// In cells.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub(crate) struct Attention {
     is_far: bool,
     /// Whether it has a target to keep an eye on.
     is_chasing: bool,
+    /// Whether it takes part in the rounds of the solver for narrow ground.
+    is_in_narrows: bool,
 }
 
 /// An agent's body, in cells, and what it is about. It comes with [`Agent`], and is read-only.
@@ -162,9 +164,15 @@ impl Walker {
         self.body.planner.zone
     }
 
+    /// Whether anybody is within about a radius of it.
+    #[inline]
+    pub(crate) fn is_in_company(&self) -> bool {
+        self.crowding() > 0.5
+    }
+
     #[inline]
     pub(crate) fn touches(&self, whom: Touching) -> bool {
-        self.body.step.touching.contains(whom)
+        self.body.step.touching.intersects(whom)
     }
 
     /// Where its next route begins: on a link, the far end.
@@ -259,6 +267,16 @@ impl Walker {
     #[inline]
     pub(crate) fn is_chasing(&self) -> bool {
         self.attention.is_chasing
+    }
+
+    #[inline]
+    pub(crate) fn is_in_narrows(&self) -> bool {
+        self.attention.is_in_narrows
+    }
+
+    #[inline]
+    pub(crate) fn set_in_narrows(&mut self, is_in_narrows: bool) {
+        self.attention.is_in_narrows = is_in_narrows;
     }
 
     pub(crate) fn set_chasing(&mut self, is_chasing: bool) {

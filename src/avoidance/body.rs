@@ -16,6 +16,8 @@ pub enum Presence {
     Resting,
     /// On its way somewhere.
     Walking,
+    /// The same, keeping its distance from those before it rather than pressing on.
+    InFile,
 }
 
 /// A disc that wants to move, in cells and seconds. Every number must be finite.

@@ -155,7 +155,8 @@ fn touches(one: &Traits, other: &Traits, touch: bool) -> [Touching; 2] {
         [Touching::COMPANION.union(Touching::SETTLED), Touching::COMPANION.union(Touching::WALKER)],
     ];
     let kinship = usize::from(touch) + usize::from(touch & (one.group == other.group) & (one.group != 0));
-    [other, one].map(|touched| TOUCHES[kinship][usize::from(touched.presence == Presence::Walking)])
+    [other, one]
+        .map(|touched| TOUCHES[kinship][usize::from(matches!(touched.presence, Presence::Walking | Presence::InFile))])
 }
 
 /// Parts two bodies that stand on one point, each in a direction of its own.

@@ -139,7 +139,7 @@ impl ActiveRegion {
     pub fn mark(&mut self, bodies: impl Iterator<Item = Body>, count: usize, layout: &Layout) {
         self.0.clear();
         self.0.resize((count / 4).next_power_of_two(), 0);
-        for body in bodies.filter(|body| matches!(body.presence, Presence::Resting | Presence::Walking)) {
+        for body in bodies.filter(|body| !matches!(body.presence, Presence::Absent | Presence::Asleep)) {
             // Whoever it sees is to be surrounded too.
             let reach = layout.sight + (body.radius - layout.ordinary).max(0.0) + layout.touch(layout.ordinary);
             for patch in Self::patches(&body, reach, layout) {

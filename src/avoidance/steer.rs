@@ -12,7 +12,7 @@ use super::lanes::{Discs, LANES, Vec2s};
 use super::neighbours::{Nearest, Runs};
 use super::orca::{self, HalfPlane, HalfPlanes};
 use super::sort::Sorted;
-use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Step, Surroundings};
+use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Presence, Step, Surroundings};
 
 /// ORCA has its full say up to the first crowding, and none from the second on.
 const ELBOW_ROOM: f32 = 0.5;
@@ -38,6 +38,16 @@ mod sidestep {
     pub const RIGHT: f32 = 1.4;
     pub const OFFSET: f32 = 2.0;
     pub const GAIN: f32 = 1.2;
+}
+
+/// The weights of keeping a distance.
+mod in_file {
+    /// The time in which it may close the gap to the body before it.
+    pub const HEADWAY_SECONDS: f32 = 0.03;
+    /// The share of its speed that it gives up at most, so that a ring of bodies never stops.
+    pub const MOST_SLOWING: f32 = 0.7;
+    /// How sharply it tells those who are before it from those beside it.
+    pub const SHARPNESS: f32 = 4.0;
 }
 
 /// The weights of making way.
@@ -71,6 +81,7 @@ struct Block<S: Simd> {
     crowding: f32x16<S>,
     /// The deepest overlap.
     sunk: f32x16<S>,
+    in_file: mask32x16<S>,
 }
 
 impl<S: Simd> Block<S> {
@@ -79,7 +90,7 @@ impl<S: Simd> Block<S> {
         let (me, zero) = (Discs::gather(simd, &sorted.discs, &[0; LANES]), f32x16::splat(simd, 0.0));
         let nobody =
             Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
-        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero, sunk: zero }
+        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero, sunk: zero, in_file: nobody.present }
     }
 
     /// Loads the bodies of `block` and their neighbours, and reports the pairs that may touch.
@@ -92,6 +103,11 @@ impl<S: Simd> Block<S> {
         let nearest = Nearest::find(simd, sorted, runs, &block, ranks, &me);
         (self.me, self.count, self.crowding) = (me, 0, f32x16::splat(simd, 0.0));
         self.sunk = self.crowding;
+        let lanes = sorted.traits[block.clone()]
+            .iter()
+            .rev()
+            .fold(0, |lanes, it| lanes << 1 | u64::from(it.presence == Presence::InFile));
+        self.in_file = mask32x16::from_bitmask(simd, lanes);
         for (nth, slot) in self.others.iter_mut().enumerate() {
             let (present, other_ranks) = nearest.nth(nth);
             if present.all_false() {
@@ -183,8 +199,29 @@ impl<S: Simd> Block<S> {
             _ => self.sidestep(settings, speed),
         };
         let walking = steered * (speed / steered.length()).min(1.0);
+        let walking = if self.in_file.any_true() { self.keep_distance(settings, walking, speed) } else { walking };
         let standing = speed.simd_lt(1e-5) & self.me.inverse_mass.simd_gt(0.0);
         if standing.any_true() { Vec2s::select(standing, self.make_way(), walking) } else { walking }
+    }
+
+    /// Those in file slow down for whoever is before them, rather than press on and squeeze in beside.
+    #[cfg_attr(whole_kernels, inline(always))]
+    fn keep_distance(&self, settings: &AvoidanceSettings, velocity: Vec2s<S>, speed: f32x16<S>) -> Vec2s<S> {
+        let (heading, course) = (self.me.desired * speed.recip(), velocity * velocity.length().recip());
+        let ramp = |value: f32x16<S>| (value * in_file::SHARPNESS).max(0.0).min(1.0);
+        let mut slowing = f32x16::splat(speed.token(), 0.0);
+        for other in self.heeded(settings) {
+            let theirs = other.discs.desired * other.discs.desired.length().recip();
+            // Of two whose courses meet, the one that is further from the meeting point gives way.
+            let is_later = ramp((heading + theirs).dot(other.towards)) * ramp(heading.dot(theirs));
+            let gap = (-other.closeness + 1.0) * (self.me.radius + other.discs.radius);
+            let onward = other.discs.velocity.dot(other.towards).min(other.discs.desired.dot(other.towards));
+            let closing = course.dot(other.towards);
+            let excess = -(gap / in_file::HEADWAY_SECONDS + onward) / (closing * speed).max(1e-4) + 1.0;
+            let need = excess.max(0.0).min(in_file::MOST_SLOWING) * ramp(closing) * is_later;
+            slowing = slowing.max((self.in_file & other.closeness.simd_gt(0.0)).select(need, slowing));
+        }
+        velocity * (-slowing + 1.0)
     }
 
     /// A step out of the line of whoever is about to walk into a body that stands.

@@ -3,8 +3,7 @@
 use bevy::prelude::*;
 
 use super::groups::Group;
-use super::passages::LookAhead;
-use super::{CrowdState, Groups, Situation};
+use super::{CrowdState, Groups, Situation, way};
 use crate::agent::Walker;
 use crate::avoidance::Touching;
 use crate::orders::Order;
@@ -33,11 +32,9 @@ pub(crate) enum Ending {
 /// Waiting its turn is no stall, and standing aside for a long column must not end in despair.
 #[inline]
 pub(crate) fn note_progress(walker: &Walker, corridor: &mut Corridor, crowd: &CrowdState, elapsed: f32) {
-    if crowd.right_of_way.is_waiting() {
-        return corridor.excuse_stall(walker.position());
-    }
-    let counts = !crowd.gridlock.is_moved() || corridor.stalled() < DESPAIR_SECONDS / 2.0;
-    corridor.note_progress(walker.position(), walker.radius() / 2.0, if counts { elapsed } else { 0.0 });
+    let (stride, stall) =
+        (2.0 * walker.velocity().length() * elapsed, if crowd.turn.is_queueing() { 0.0 } else { elapsed });
+    corridor.note_progress(walker.position(), walker.radius() / 2.0, stride, stall);
 }
 
 /// On the last leg, its own place round the goal, or as much of the way there as is open.
@@ -66,8 +63,8 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
     if journey.corridor.is_nearing_link() && position.distance(now.intent.aim) < radius + 0.3 {
         return Some(Ending::AtLink);
     }
-    if crowd.right_of_way.is_retreating() || !now.walker.life().is_ordered() {
-        let leash = if crowd.right_of_way.is_retreating() { 0.0 } else { crowd.rest.leash() };
+    if !now.walker.life().is_ordered() {
+        let leash = crowd.rest.leash();
         return (now.left() <= (leash - radius).max(radius / 4.0) || journey.stalled() > GIVING_UP_SECONDS)
             .then_some(Ending::AtEnd);
     }
@@ -79,9 +76,10 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
         return Some(Ending::AtEnd);
     }
     if journey.stalled() > SETTLING_SECONDS && journey.waiting_since().is_none() {
-        let mut just_ahead = LookAhead::of(now).take(now.floor.span() as usize + 2);
+        let mut just_ahead =
+            way::spots_along(now.floor, position, journey.corridor.ahead_on_foot()).take(now.floor.span() as usize + 3);
         // Only a route that was planned since it came to a stop shows that there is no way round.
-        if just_ahead.any(|sample| is_held(now.grid, [sample.point, sample.point + sample.heading / 2.0])) {
+        if just_ahead.any(|spot| is_held(now.grid, [now.floor.centre(spot); 2])) {
             return Some(if journey.route_age() < journey.stalled() { Ending::Blocked } else { Ending::Obstructed });
         }
     }

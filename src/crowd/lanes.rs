@@ -1,168 +1,140 @@
-//! Lanes. Walkers announce the passages that they are heading for, and one that finds a stream
-//! announced the other way keeps to the right half, from before the entrance.
+//! Keeping to the right: in a passage with a stream the other way, and in a knot on open ground.
 
 use bevy::prelude::*;
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::passages::{Sample, Section};
-use super::{Passages, Situation};
-use crate::agent::{AgentBody, Intent, Reason, Walker, dice};
+use super::traffic::Flows;
+use super::{Groups, Situation, way};
+use crate::agent::{AgentBody, Intent, Reason};
 use crate::avoidance::Touching;
+use crate::grid::cell_of;
 
-/// One walker in this many is a scout, which announces its way far ahead for all of them.
-const SCOUTS: u32 = 4;
-const SCOUTING_RANGE: usize = 72;
-/// The length of a [`Stretch`], in cells.
-const STRETCH: usize = 4;
-/// How far ahead along a corridor a walker aims, in cells.
+/// How many steps ahead a walker looks for a passage, and how many of those it cuts across to its lane.
+const LOOK_AHEAD: usize = 8;
 const LEAD: usize = 3;
-/// Seconds for which one who leaves a two-way passage goes before those who wait to enter.
-const LEAVING_SECONDS: f32 = 1.4;
-/// Seconds without progress that make a deadlock.
-const DEADLOCK_SECONDS: f32 = 5.0;
-/// In a deadlock, this share of the walkers steps back, and who does changes after this long.
-const RELENTING_SHARE: f32 = 0.3;
-const RELENTING_SECONDS: f32 = 1.5;
+/// The widest passage with lanes, in bodies. In a wider one the routes themselves keep apart.
+const WIDEST: i32 = 4;
+/// The widest in which each lane is a single file, in bodies.
+const IN_FILE: f32 = 3.0;
+/// How many must come the other way, and how many more for each body's width past two.
+const ONCOMING: f32 = 3.0;
+const ONCOMING_BY_WIDTH: f32 = 2.0;
+/// One in its lane is this many times firmer than those who have yet to get in.
+const FIRMNESS: f32 = 8.0;
+/// The crowding in a crush, and in a knot.
+const CRUSH: f32 = 1.3;
+const KNOT: f32 = 2.5;
+/// Below this share of its pace, a walker is stopped.
+const STOPPED: f32 = 0.07;
+/// How many steps from a passage one that is stopped in the wrong half backs out of it.
+const BACKING: usize = 4;
+/// How far right of the middle a lane is, in radii.
+const LANE: f32 = 2.0;
+/// How sharply one that a knot has stopped bears right.
+const BEARING: f32 = 2.0;
 
-/// Seconds for which a walker goes before those who have yet to enter the passage that it is leaving.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Precedence(f32);
-
-impl Precedence {
-    #[inline]
-    pub fn age(&mut self, seconds: f32) {
-        self.0 = (self.0 - seconds).max(0.0);
-    }
-
-    #[inline]
-    pub(super) fn holds(self) -> bool {
-        self.0 > 0.0
-    }
+/// A line of free cells from wall to wall, which a route crosses.
+#[derive(Clone, Copy)]
+struct Section {
+    middle: Vec2,
+    heading: Vec2,
+    width: f32,
+    /// How many steps away it is.
+    index: usize,
 }
 
-/// A stretch of a passage, a few cells long, in one direction.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Stretch(u64);
-
-impl Stretch {
-    #[inline]
-    fn of(zone: u16, section: Section) -> Self {
-        let (along, across) = (section.line as u64 / STRETCH as u64, (section.walls.0 + section.walls.1) as u64 / 8);
-        Self(
-            u64::from(zone) << 48
-                | along << 32
-                | across << 16
-                | (section.axis as u64) << 1
-                | u64::from(section.forward),
-        )
-    }
-
-    fn opposite(self) -> Self {
-        Self(self.0 ^ 1)
-    }
-}
-
-/// How many walkers are heading for each stretch.
-#[derive(Resource, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Traffic {
-    /// From the last round of surveys, in which every walker had one turn.
-    known: FxHashMap<Stretch, u32>,
-    gathering: FxHashMap<Stretch, u32>,
-}
-
-impl Traffic {
-    pub fn hear(&mut self, announcements: &[(Stretch, u32)]) {
-        for &(stretch, walkers) in announcements {
-            *self.gathering.entry(stretch).or_default() += walkers;
-        }
-    }
-
-    pub fn end_round(&mut self) {
-        std::mem::swap(&mut self.known, &mut self.gathering);
-        self.gathering.clear();
-    }
-
-    /// Its lane in the throat or, if that is round a corner, in the first passage.
-    #[inline]
-    pub fn propose_lane(&self, now: &Situation, passages: &Passages, precedence: &mut Precedence) -> Option<Intent> {
-        let (ahead, throat, position) = (passages.samples(), passages.throat?, now.walker.position());
-        let first = ahead.iter().position(|sample| sample.section.is_some()).filter(|&first| first != throat);
-        let lanes =
-            [throat].into_iter().chain(first).filter_map(|it| self.lane(now.walker, now.intent.pace, ahead, it));
-        let mut before_the_end = lanes.filter(|lane| now.left() > lane.distance(position) + 1.0);
-        // A step or two is worth taking even if it ends at a wall.
-        let lane =
-            before_the_end.find(|&lane| lane.distance(position) < 2.1 * now.walker.radius() || now.sees(lane))?;
-        if throat == 0 {
-            precedence.0 = LEAVING_SECONDS;
-        }
-        Some(now.intent.through(lane, Reason::KeepingLane))
-    }
-
-    /// In a deadlock, at a two-way passage or at one that it `is_admitted` to, each walker steps back now
-    /// and then. That loosens the knot as shaking would.
-    #[inline]
-    pub fn propose_backing_off(&self, now: &Situation, passages: &Passages, is_admitted: bool) -> Option<Intent> {
-        let spell = || (now.clock.tick / now.clock.ticks(RELENTING_SECONDS)) as u32;
-        let relents = now.journey.stalled() > DEADLOCK_SECONDS
-            && dice(now.walker.id(), spell()) < RELENTING_SHARE
-            && (is_admitted || self.is_two_way(now.walker, passages.samples().iter().filter_map(|it| it.section)));
-        let heading = passages.samples().first().filter(|_| relents)?.heading;
-        Some(now.intent.through(now.walker.position() + heading.perp() / 2.0 - heading, Reason::BackingOff))
-    }
-
-    /// Whether a stream comes the other way through any of some sections, with room to pass it.
-    fn is_two_way(&self, walker: &Walker, mut sections: impl Iterator<Item = Section>) -> bool {
-        sections.any(|section| {
-            let oncoming = self.known.get(&Stretch::of(walker.zone(), section).opposite());
-            // A few can be dodged; it takes enough of them to fill half of the width.
-            let fill = |&walkers: &u32| walkers as f32 * 4.0 * walker.radius() >= section.width() as f32 - 1.5;
-            oncoming.is_some_and(fill) && !section.is_single_file(walker.radius())
-        })
-    }
-
-    /// Where to aim to be in its own half of the passage at `ahead[index]`, if that is two-way.
-    fn lane(&self, walker: &Walker, pace: f32, ahead: &[Sample], index: usize) -> Option<Vec2> {
-        let section = ahead[index].section?;
-        let corridor = ahead[index..].iter().map_while(|sample| sample.section.filter(|next| next.continues(section)));
-        if !self.is_two_way(walker, corridor.clone()) {
-            return None;
-        }
-        let AgentBody { position, radius, step, .. } = *walker.body();
-        let (middle, heading) = (corridor.take(LEAD.saturating_sub(index) + 1).last()?.middle(), section.heading());
-        let (right, half) = (heading.perp(), section.width() as f32 / 2.0);
-        let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
-        let held_up = walker.touches(Touching::WALKER)
-            && step.crowding() > 1.2
-            && step.velocity.dot(ahead[0].heading) < pace / 10.0;
-        Some(if held_up && index < LEAD && (-half..radius / 5.0).contains(&aside) {
-            // Stopped in the other stream's half, it goes with that stream until it can get across.
-            position + (right * (0.8 + half / 4.0) - ahead[0].heading).normalize_or_zero() * radius * 2.0
-        } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding() > 1.5 {
-            // In a crowd before the entrance, it first gets out of the line of those coming out.
-            middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
-        } else {
-            let offset = aside.max(3.0 * radius + half / 7.0).min(half - radius);
-            middle + right * offset + heading * (1.0 - before).max(0.0)
-        })
-    }
-}
-
-/// Announces the passages that are about as narrow as the throat and, for a scout, the way beyond.
+/// The two-way sections on the next few steps of its way.
 #[inline]
-pub(crate) fn announce(walker: &Walker, passages: &Passages, out: &mut Vec<(Stretch, u32)>) {
-    let Some(narrowest) = passages.narrowest() else { return };
-    let near = passages.samples().iter().filter_map(|it| it.section).filter(|section| section.width() <= narrowest + 1);
-    let range = if dice(walker.id(), 2) * (SCOUTS as f32) < 1.0 { SCOUTING_RANGE } else { 0 };
-    let far = passages.beyond.clone().by_strides_of(STRETCH as f32).take(range / STRETCH).filter_map(|it| it.section);
-    let mut last = None;
-    for (section, walkers) in near.map(|section| (section, 1)).chain(far.map(|section| (section, SCOUTS))) {
-        let stretch = Stretch::of(walker.zone(), section);
-        if last.replace(stretch) != Some(stretch) {
-            out.push((stretch, walkers));
-            // Those who stand about need a side to get out of the way on, just as a stream would.
-            out.extend(walker.touches(Touching::BYSTANDER).then_some((stretch.opposite(), 1)));
+fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows: &Flows) -> SmallVec<[Section; 8]> {
+    let (mut sections, widest) = (SmallVec::new(), (WIDEST * floor.span()).min(27));
+    let mut spots = way::spots_along(floor, walker.position(), journey.corridor.ahead_on_foot());
+    let mut last = spots.next().unwrap_or_default();
+    for (index, spot) in spots.take(LOOK_AHEAD).enumerate() {
+        let (step, cell) = (spot - last, cell_of(floor.centre(spot)));
+        let across = usize::from(step.y == 0);
+        last = spot;
+        let Some((first, end)) = floor.gap(cell, across, widest).filter(|(first, end)| end - first >= 2 * floor.span())
+        else {
+            continue;
+        };
+        let at = |offset| IVec2::select(BVec2::new(across == 0, across == 1), IVec2::splat(offset), cell);
+        let oncoming: f32 = (first..end).map(|offset| flows.routes(at(offset), -step.as_vec2())).sum();
+        if oncoming >= ONCOMING + ONCOMING_BY_WIDTH * ((end - first) / floor.span() - 2) as f32 {
+            let middle = (at(first) + at(end - 1)).as_vec2() / 2.0 + 0.5;
+            sections.push(Section { middle, heading: step.as_vec2(), width: (end - first) as f32, index });
         }
     }
+    sections
+}
+
+/// Its lane in the narrowest two-way section ahead or, if that is round a corner, in the first.
+#[inline]
+pub(crate) fn keep_lane(now: &Situation, flows: &Flows) -> Option<Intent> {
+    if !now.floor.may_have_wall(now.walker.position(), LOOK_AHEAD as f32) {
+        return None;
+    }
+    let (sections, position) = (two_way_sections(now, flows), now.walker.position());
+    let throat = sections.iter().min_by_key(|section| section.width as i32)?;
+    let is_open = |&(_, lane): &(_, Vec2)| {
+        // A step or two is worth taking even if it ends at a wall.
+        let distance = lane.distance(position);
+        now.left() > distance + 1.0 && (distance < 2.1 * now.walker.radius() || now.sees(lane))
+    };
+    let intent = Intent { in_file: throat.width <= IN_FILE * now.floor.span() as f32, ..now.intent };
+    let Some((section, lane)) =
+        [throat, &sections[0]].into_iter().map(|section| (section, lane(now, section, &sections))).find(is_open)
+    else {
+        return Some(intent);
+    };
+    let inverse_mass = now.intent.inverse_mass / if section.index == 0 { FIRMNESS } else { 1.0 };
+    Some(Intent { inverse_mass, ..intent }.through(lane, Reason::KeepingLane))
+}
+
+/// Where to aim to be in the right half of a section.
+fn lane(now: &Situation, section: &Section, sections: &[Section]) -> Vec2 {
+    let (&AgentBody { position, radius, step, .. }, &Section { heading, index, .. }) = (now.walker.body(), section);
+    let (right, half) = (heading.perp(), section.width / 2.0);
+    let continues = |next: &&Section| {
+        next.width == section.width && next.middle == section.middle + heading * (next.index as f32 - index as f32)
+    };
+    let middle = sections
+        .iter()
+        .filter(|next| (index..LEAD).contains(&next.index))
+        .take_while(continues)
+        .last()
+        .unwrap_or(section)
+        .middle;
+    let (aside, before) = ((position - middle).dot(right), (middle - position).dot(heading));
+    let onward = (now.intent.aim - position).normalize_or_zero();
+    let is_stopped = now.walker.touches(Touching::WALKER)
+        && step.crowding() > CRUSH
+        && step.velocity.dot(onward) < now.intent.pace * STOPPED;
+    if is_stopped && index < BACKING && (-half..radius / 5.0).contains(&aside) {
+        // Stopped in the other stream's half, it goes with that stream until it can get across.
+        position + (right * 1.5 - onward).normalize_or_zero() * radius * 2.0
+    } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding() > CRUSH {
+        // In a crowd before the entrance, it first gets out of the line of those coming out.
+        middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
+    } else {
+        middle + right * aside.max(LANE * radius).min(half - radius) + heading * (1.0 - before).max(0.0)
+    }
+}
+
+/// Held up by a crowd on open ground, it bears right. A knot of walkers who all do so turns like a
+/// roundabout, and lets each out on the far side.
+#[inline]
+pub(crate) fn bear_right(now: &Situation, groups: &Groups) -> Option<Intent> {
+    let (&AgentBody { position, radius, step, group, .. }, Intent { aim, pace, .. }) = (now.walker.body(), now.intent);
+    if step.crowding() <= KNOT || now.journey.ahead().len() > 1 || !now.walker.life().is_ordered() {
+        return None;
+    }
+    let (towards, distance) = (aim - position).normalize_and_length();
+    let held_up = 0.9 - step.velocity.dot(towards).max(0.0) / pace;
+    // One that is stuck outside its group's disc does go round, to find room at the side.
+    let near_pack = if now.journey.stalled() > 0.5 { 1.0 } else { 2.0 };
+    let gathering = groups.get(group).is_some_and(|it| now.left() < near_pack * it.pack_radius());
+    let aside =
+        position + (towards + towards.perp() * held_up * BEARING).normalize_or_zero() * (6.0 * radius + pace / 2.0);
+    (held_up > 0.0 && distance > 8.0 * radius && !gathering && now.sees(aside))
+        .then(|| now.intent.through(aside, Reason::GoingRound))
 }

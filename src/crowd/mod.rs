@@ -6,25 +6,17 @@
 //! resource of its own.
 
 pub(crate) mod arrival;
-pub(crate) mod corners;
 pub(crate) mod escape;
-pub(crate) mod gridlock;
 mod groups;
 pub(crate) mod lanes;
-mod passages;
-mod pibt;
-mod rank;
-mod refuge;
-mod reservations;
+pub(crate) mod pibt;
+pub(crate) mod recovery;
 pub(crate) mod resting;
-pub(crate) mod right_of_way;
-mod single_file;
 mod situation;
 mod state;
 pub(crate) mod traffic;
+mod way;
 
 pub(crate) use groups::Groups;
-pub(crate) use passages::Passages;
-pub(crate) use reservations::Reservations;
 pub(crate) use situation::Situation;
 pub(crate) use state::CrowdState;

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::groups::Group;
-use super::single_file::stands_in_single_file;
+use super::way::is_narrow;
 use super::{Groups, Situation};
 use crate::agent::{Intent, Outcome, Reason, Walker};
 use crate::avoidance::Touching;
@@ -16,9 +16,6 @@ const PLAY: f32 = 0.4;
 const MEEKNESS: f32 = 40.0;
 /// Seconds of peace before it goes back, or to sleep.
 const CALM_SECONDS: f32 = 0.5;
-/// And so much more for each swap, so that in the end whoever it made room for gets in first.
-const SWAP_SECONDS: f32 = 1.0;
-const LONGEST_CALM: f32 = 6.0;
 /// After this many tries with no walker about, its place must be taken, and it stays where it is.
 const MOST_RETURNS: u8 = 5;
 /// There, everybody who goes home puts others out.
@@ -44,14 +41,13 @@ struct Home {
     place: Vec2,
     /// How far from there it is content.
     leash: f32,
-    /// How often it has lately set out to go back, and to swap places with somebody in a dead end.
+    /// How often it has lately set out to go back.
     returns: u8,
-    swaps: u8,
 }
 
 impl Home {
     fn new(place: Vec2, leash: f32) -> Self {
-        Self { place, leash, returns: 0, swaps: 0 }
+        Self { place, leash, returns: 0 }
     }
 }
 
@@ -66,7 +62,7 @@ pub(crate) enum Wish {
 /// Whether it has to keep asking if anybody needs the place where it stands.
 #[inline]
 pub(crate) fn bars_the_way(now: &Situation) -> bool {
-    !now.walker.life().is_ordered() && stands_in_single_file(now.floor, now.walker)
+    !now.walker.life().is_ordered() && is_narrow(now.floor, now.floor.spot_at(now.walker.position()))
 }
 
 impl Rest {
@@ -77,6 +73,10 @@ impl Rest {
     #[inline]
     pub fn leash(&self) -> f32 {
         self.home.as_ref().map_or(0.0, |home| home.leash)
+    }
+
+    pub fn is_at_home(&self, walker: &Walker) -> bool {
+        self.home.as_ref().is_none_or(|home| home.place.distance(walker.position()) <= home.leash + walker.radius())
     }
 
     pub fn forget_home(&mut self) {
@@ -98,10 +98,6 @@ impl Rest {
     #[inline]
     pub fn excuse_returns(&mut self) {
         self.home.iter_mut().for_each(|home| home.returns = 0);
-    }
-
-    pub fn count_swap(&mut self) {
-        self.home.iter_mut().for_each(|home| home.swaps = home.swaps.saturating_add(1));
     }
 
     /// It stands where it is, unless its group is closing ranks.
@@ -129,7 +125,7 @@ impl Rest {
         Intent { pace: pace.min(out).max(pace / 100.0), ..meek }.through(home.place, Reason::ClosingRanks)
     }
 
-    /// Counts the time for which it has been left in peace, unless it `is_moved` by a gridlock.
+    /// Counts the time for which it has been left in peace, unless it `is_moved` for others.
     pub fn wait(&mut self, now: &Situation, bars_the_way: bool, is_moved: bool, groups: &Groups) -> Option<Wish> {
         let &Situation { walker, journey, .. } = now;
         let at_peace = walker.velocity() == Vec2::ZERO && !walker.touches(Touching::WALKER) && !is_moved;
@@ -137,10 +133,7 @@ impl Rest {
         if journey.assignment.outcome() == Some(Outcome::Blocked) {
             return (journey.route_age() > RETRY_SECONDS).then_some(Wish::TryAgain);
         }
-        let swaps = self.home.as_ref().map_or(0, |home| home.swaps);
-        if self.calm < CALM_SECONDS + (f32::from(swaps) * SWAP_SECONDS).min(LONGEST_CALM)
-            || journey.waiting_since().is_some()
-        {
+        if self.calm < CALM_SECONDS || journey.waiting_since().is_some() {
             return None;
         }
         let here = Home::new(walker.position(), PLAY * walker.radius());
@@ -166,6 +159,6 @@ impl Rest {
         }
         let gathering = groups.get(walker.body().group).is_some_and(Group::is_gathering);
         let sleeps = !walker.is_chasing() && (!gathering || self.calm > GATHERING_SECONDS);
-        sleeps.then(|| home.swaps = 0).and(Some(Wish::Sleep))
+        sleeps.then_some(Wish::Sleep)
     }
 }

@@ -7,9 +7,6 @@ use crate::grid::Floor;
 use crate::path::{self, Journey};
 use crate::world::{Clock, NavGrid};
 
-/// The crowding above which a walker is in a knot or a queue, rather than merely in company.
-pub(super) const KNOT: f32 = 2.5;
-
 /// One agent, at its steering update.
 #[derive(Clone, Copy)]
 pub(crate) struct Situation<'a> {
@@ -22,8 +19,6 @@ pub(crate) struct Situation<'a> {
     pub intent: Intent,
     /// Seconds since its last update.
     pub elapsed: f32,
-    /// Whether this is its turn in the period, rather than an extra update.
-    pub is_regular: bool,
 }
 
 impl Situation<'_> {

@@ -23,8 +23,6 @@ pub(crate) struct Corridor {
     /// The least way that has been left, and the seconds since that last fell.
     least_left: f32,
     stalled: f32,
-    /// How wide the next corner is taken.
-    pub berth: f32,
     /// Whether most of the route has yet to be smoothed.
     pub(super) is_rough: bool,
     /// How many of the first waypoints were placed for the traffic, and so are not to be cut.
@@ -86,17 +84,13 @@ impl Corridor {
 
     /// Getting nearer by `enough` is progress, and anything less adds to the stall.
     #[inline]
-    pub fn note_progress(&mut self, position: Vec2, enough: f32, elapsed: f32) {
-        if self.left(position) < self.least_left - enough {
-            self.excuse_stall(position);
-        } else {
-            self.stalled += elapsed;
+    pub fn note_progress(&mut self, position: Vec2, enough: f32, stride: f32, elapsed: f32) {
+        let gain = self.least_left - self.left(position);
+        if gain > enough {
+            self.measure_from(position);
         }
-    }
-
-    #[inline]
-    pub fn excuse_stall(&mut self, position: Vec2) {
-        (self.least_left, self.stalled) = (self.left(position), 0.0);
+        // More than it can have walked comes of a change of waypoints.
+        self.stalled = if (enough..enough + stride).contains(&gain) { 0.0 } else { self.stalled + elapsed };
     }
 
     pub(super) fn measure_from(&mut self, position: Vec2) {
@@ -122,7 +116,7 @@ impl Corridor {
                 break;
             }
         }
-        *self = Self { route, next: 0, beyond: outline.length, tiles: outline.tiles, berth: 0.0, guides: 0, ..*self };
+        *self = Self { route, next: 0, beyond: outline.length, tiles: outline.tiles, guides: 0, ..*self };
         (0..next.min(before_links)).for_each(|_| self.pass_waypoint());
         // Much the same route again must not pass for progress.
         let left = self.left(position);
@@ -133,7 +127,6 @@ impl Corridor {
     pub(super) fn head_for(&mut self, waypoint: usize) {
         self.next = waypoint as u32;
         self.beyond = self.route.legs_from(waypoint).map(|[a, b]| a.distance(b)).sum();
-        self.berth = 0.0;
     }
 
     /// The same as heading for the next waypoint, at no cost however long the route.
@@ -191,12 +184,5 @@ impl Corridor {
         if self.guides == 0 {
             self.route.waypoints.reserve_exact(USUAL_GUIDES);
         }
-    }
-
-    /// Gives up the route, and returns it from some waypoints ahead on.
-    pub(super) fn take_from(&mut self, skipped: usize) -> Route {
-        let mut rest = std::mem::take(&mut self.route);
-        rest.waypoints.drain(..self.next() + skipped);
-        rest
     }
 }

@@ -65,8 +65,7 @@ fn pass_waypoints(walker: &Walker, corridor: &mut Corridor, floor: &Floor, step:
                 || floor.is_uniform()
                 || floor.line_cost(position, after) <= by_corner() + 0.05
         };
-        let wide_enough = nearest_on([position, after], corner).distance(corner) >= corridor.berth * 0.8;
-        if distance >= radius / 4.0 && !(worth_a_look && wide_enough && sees(walker, after, floor) && no_dearer()) {
+        if distance >= radius / 4.0 && !(worth_a_look && sees(walker, after, floor) && no_dearer()) {
             break;
         }
         corridor.pass_waypoint();

@@ -12,10 +12,6 @@ use crate::orders::{Assignment, Order};
 use crate::scheduler::{PathScheduler, Priority, Ticket};
 use crate::search::{Goals, Outline, Route, RouteStatus, Tiles};
 
-/// A route with more waypoints left than this is worth rejoining, this many further on.
-const LONG_ROUTE: usize = 64;
-const REJOINING: usize = 16;
-
 /// How well a route still serves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Wear {
@@ -155,13 +151,6 @@ impl Journey {
         }
         self.corridor.start(route, outline, walker.footing(), floor);
         walker.apply(Transition::GotRoute);
-    }
-
-    /// Gives up a long route, and returns the far part, as rejoining that is much cheaper than planning it again.
-    pub(crate) fn take_far_part(&mut self) -> Option<Route> {
-        let is_sound = self.route().status == RouteStatus::Found && self.is_final() && !self.corridor.is_rough;
-        (is_sound && self.ahead().len() > LONG_ROUTE && self.route().hops.is_empty())
-            .then(|| self.corridor.take_from(REJOINING))
     }
 
     pub(crate) fn to_exact(&self) -> ExactJourney {

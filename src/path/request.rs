@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::entity_bits::EntityBits;
 use crate::scheduler::Ticket;
-use crate::search::Route;
 
 /// More requests than this in one tick are handed in over several, so that no tick is long.
 pub(crate) const RUSH: usize = 2560;
@@ -26,8 +25,6 @@ pub(crate) enum Purpose {
     Route,
     /// To replace the part of the route between two waypoints.
     Splice([usize; 2]),
-    /// To lead to the start of this route.
-    Rejoin(Box<Route>),
 }
 
 /// The agents whose requests are yet to be handed to the scheduler.

@@ -22,14 +22,9 @@ pub(crate) fn to_submit(agent: Entity, walker: &Walker, journey: &Journey, home:
         false => (Goals::point(home, walker.radius()), Priority::Background),
     };
     let (mut from, waypoints) = (walker.footing(), &journey.route().waypoints);
-    let exactly = |point| Goals { accept_partial: false, ..Goals::point(point, walker.radius()) };
-    match pending.purpose {
-        Purpose::Splice([before, after]) => {
-            goals = exactly(*waypoints.get(after)?);
-            from = if before < journey.corridor.next() { from } else { waypoints[before] };
-        }
-        Purpose::Rejoin(ref rest) => goals = exactly(rest.waypoints[0]),
-        Purpose::Route => {}
+    if let Purpose::Splice([before, after]) = pending.purpose {
+        goals = Goals { accept_partial: false, ..Goals::point(*waypoints.get(after)?, walker.radius()) };
+        from = if before < journey.corridor.next() { from } else { waypoints[before] };
     }
     Some(Request { agent, planner: walker.body().planner, from, goals, priority })
 }
@@ -60,21 +55,11 @@ pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Jou
             Some(mended) => journey.install(mended, walker, floor),
             None => return Receipt::Useless,
         },
-        (Purpose::Rejoin(rest), RouteStatus::Found) if is_open(&rest, 0, floor, radius) => {
-            route.waypoints.extend(&rest.waypoints[1..]);
-            journey.install(route, walker, floor);
-        }
-        (Purpose::Rejoin(_), _) => return Receipt::Useless,
         (_, RouteStatus::Unreachable) => return Receipt::Unreachable,
         _ => journey.install_outlined(route, outline, walker, floor),
     }
     journey.corridor.is_rough |= rough;
     Receipt::Settled
-}
-
-/// Whether a route that is not fresh can still be walked, from a waypoint on.
-fn is_open(route: &Route, first: usize, floor: &Floor, radius: f32) -> bool {
-    route.legs_from(first).all(|[a, b]| floor.is_clear(a, b, radius))
 }
 
 /// What is left of a route, with `patch` between two of its waypoints, if that is worth having.
@@ -96,7 +81,8 @@ fn spliced(
     let waypoints = [&old.waypoints[first..before], &patch.waypoints, &old.waypoints[after + 1..]].concat();
     let hops = patch.hops.iter().map(|hop| Hop { waypoint: hop.waypoint + before - first, ..*hop }).collect();
     let route = Route { status: old.status, waypoints, hops };
-    is_open(&route, 1, floor, radius).then_some(route)
+    let is_open = route.legs_from(1).all(|[a, b]| floor.is_clear(a, b, radius));
+    is_open.then_some(route)
 }
 
 /// Keeps walking while the goal moves on from `old`. The route's end is dragged along, and a search is

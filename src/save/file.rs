@@ -20,7 +20,7 @@ const MAGIC: &[u8; 8] = b"THRONGSS";
 pub const VERSION: u32 = 2;
 /// The version of the simulation: the hash of a test run, so that it changes whenever behaviour does.
 /// Peers in lockstep must have the same.
-pub const SIMULATION: u64 = 0xaca3_7a42_4386_4f8d;
+pub const SIMULATION: u64 = 0x729d_1644_4cac_b661;
 
 /// Why a snapshot could not be written or was refused.
 #[derive(Debug, thiserror::Error)]

@@ -11,10 +11,8 @@ use super::columns::{Columns, Simulated};
 use super::identity::{Clues, Matching};
 use crate::agent::{Roster, Walker};
 use crate::crowd::escape::CallsForRoom;
-use crate::crowd::gridlock::Gridlocks;
-use crate::crowd::lanes::Traffic;
-use crate::crowd::traffic::TrafficField;
-use crate::crowd::{CrowdState, Groups, Reservations};
+use crate::crowd::traffic::{Jams, TrafficField};
+use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
 use crate::orders::{Destination, Inbox};
 use crate::path::{Journey, Requests};
@@ -43,7 +41,7 @@ macro_rules! resources {
 }
 resources!(
     clock: Clock, zones: Zones, lifted: Lifted, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
-    traffic: Traffic, reservations: Reservations, gridlocks: Gridlocks, field: TrafficField, calls: CallsForRoom, stats: Stats,
+    jams: Jams, field: TrafficField, calls: CallsForRoom, stats: Stats,
     recalled: Recalled
 );
 

@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::cache::Label;
 use super::{PlannerId, Priority, Request, Ticket};
-use crate::search::{Goals, Outline, PausedSearch, Planner, Progress, Route, Search, SearchSettings};
+use crate::search::{Congestion, Goals, Outline, PausedSearch, Planner, Progress, Route, Search, SearchSettings};
 
 /// With requests in more blocks of the map than this, one field is cheaper than aiming at each.
 const SCATTERED: usize = 48;
@@ -103,6 +103,7 @@ impl Job {
     pub fn work(
         mut self,
         planner: &Planner,
+        congestion: Congestion,
         settings: SearchSettings,
         search: &mut Search,
         budget: &mut u32,
@@ -116,6 +117,7 @@ impl Job {
             None => {
                 report.searches += 1;
                 self.begin(planner, settings, search);
+                search.heed(congestion);
             }
         }
         // The answer that the next request may be able to join.
@@ -172,8 +174,8 @@ impl Job {
         if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
             report.slowest = Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
         }
-        let label =
-            (!rough && search.is_current(planner)).then(|| Label::new(self.planner, floor, &self.goals, &route));
+        let label = (!rough && search.is_current(planner) && !search.has_met_a_jam())
+            .then(|| Label::new(self.planner, floor, &self.goals, &route));
         Some(Answer { ticket, outline: Outline::of(&route), route, rough, label: label.flatten() })
     }
 

@@ -14,7 +14,7 @@ use super::workers::Workers;
 use super::{Delivery, PlannerId, Reply, Request, SchedulerSettings, Ticket};
 use crate::entity_bits::EntityBits;
 use crate::grid::Area;
-use crate::search::{Planner, Route, SearchSettings};
+use crate::search::{Congestion, Planner, Route, SearchSettings};
 
 /// Counts of the scheduler's work since the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,14 +90,25 @@ impl PathScheduler {
         self.state.owners.remove(&ticket);
     }
 
-    pub(crate) fn submit(&mut self, request: Request, planner: &Planner, settings: &SchedulerSettings) -> Reply {
+    pub(crate) fn submit(
+        &mut self,
+        request: Request,
+        planner: &Planner,
+        congestion: &Congestion,
+        settings: &SchedulerSettings,
+    ) -> Reply {
         self.state.totals.requests += 1;
         if let &[goal] = request.goals.points.as_slice() {
             if settings.sharing && planner.is_in_plain_sight(request.from, goal, request.goals.radius) {
                 self.state.totals.in_sight += 1;
                 return Reply::Now(Route::through([request.from, goal]));
             }
-            if let Some(route) = self.state.cache.find(request.planner, planner.floor(), request.from, &request.goals) {
+            if let Some(route) = self
+                .state
+                .cache
+                .find(request.planner, planner.floor(), request.from, &request.goals)
+                .filter(|route| congestion.delay(&route.waypoints) == 0.0)
+            {
                 self.state.totals.cache_hits += 1;
                 return Reply::Now(route);
             }
@@ -110,9 +121,9 @@ impl PathScheduler {
     }
 
     /// Takes out this tick's share of the queue.
-    pub(crate) fn dispatch<'a>(
+    pub(crate) fn dispatch(
         &mut self,
-        planner: impl Fn(PlannerId) -> Option<&'a Arc<Planner>>,
+        ground: impl Fn(PlannerId) -> Option<(Arc<Planner>, Congestion)>,
         settings: &SchedulerSettings,
         search: SearchSettings,
         tick: u64,
@@ -122,7 +133,7 @@ impl PathScheduler {
             self.state.owners.shrink_to(SPARE_ROOM);
         }
         let jobs = self.state.queue.take(settings.jobs_per_tick, tick, &self.state.owners);
-        let jobs = jobs.into_iter().filter_map(|job| Some((planner(job.planner)?.clone(), job)));
+        let jobs = jobs.into_iter().filter_map(|job| Some((ground(job.planner)?, job)));
         self.workers.deal(jobs.collect(), settings, search);
     }
 

@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::SchedulerSettings;
 use super::job::{Job, Report};
-use crate::search::{Planner, Search, SearchSettings};
+use crate::search::{Congestion, Planner, Search, SearchSettings};
 
 /// A tick's jobs and budget are dealt into this many batches, whatever the number of threads, so
 /// that the same jobs finish on every machine.
@@ -17,7 +17,7 @@ const LEAST_BUDGET: u32 = 4096;
 
 struct Batch {
     number: usize,
-    jobs: Vec<(Arc<Planner>, Job)>,
+    jobs: Vec<((Arc<Planner>, Congestion), Job)>,
     settings: SearchSettings,
     budget: u32,
 }
@@ -26,8 +26,10 @@ impl Batch {
     /// Lets go of its planners before it returns, so that they can be repaired in place.
     fn run(mut self) -> (usize, Report) {
         let mut report = Report::default();
-        for (planner, job) in self.jobs {
-            Search::with_spare(|search| job.work(&planner, self.settings, search, &mut self.budget, &mut report));
+        for ((planner, congestion), job) in self.jobs {
+            Search::with_spare(|search| {
+                job.work(&planner, congestion, self.settings, search, &mut self.budget, &mut report)
+            });
         }
         (self.number, report)
     }
@@ -52,7 +54,12 @@ impl Workers {
         Self { finished, in_flight: None }
     }
 
-    pub fn deal(&mut self, jobs: Vec<(Arc<Planner>, Job)>, settings: &SchedulerSettings, search: SearchSettings) {
+    pub fn deal(
+        &mut self,
+        jobs: Vec<((Arc<Planner>, Congestion), Job)>,
+        settings: &SchedulerSettings,
+        search: SearchSettings,
+    ) {
         if jobs.is_empty() {
             return;
         }

@@ -19,6 +19,7 @@
 
 mod astar;
 mod chunk;
+mod congestion;
 mod flood;
 pub(crate) mod frontier;
 mod goals;
@@ -37,6 +38,7 @@ mod settings;
 mod smooth;
 
 pub(crate) use astar::STEPS;
+pub(crate) use congestion::Congestion;
 pub use goals::Goals;
 pub(crate) use goals::fingerprint;
 pub(crate) use outline::{Outline, Tiles};

@@ -4,13 +4,16 @@
 //! same goals take up where the first left off (Silver, "Cooperative Pathfinding", 2005). Left
 //! without a heuristic, it grows a flow field over just the area that its starts need.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::chunk::STRIDE;
 use super::flood::Flood;
 use super::frontier::Frontier;
 use super::grid_path::GridPath;
-use super::{Heuristic, Planner, Progress};
+use super::{Congestion, Heuristic, Planner, Progress};
+use crate::grid::Area;
 
 /// Overrates the distance left by this share. That follows one of many equally good ways instead of
 /// all of them. The last stretch is not overrated, so that short routes stay short.
@@ -31,6 +34,13 @@ fn far_gate(frontier: &Frontier, node: u32) -> u32 {
     node << 1 | !frontier.parent(node) & 1
 }
 
+/// The jams that a search heeds, and whether it has come to any.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Tolls {
+    pub congestion: Congestion,
+    pub were_met: bool,
+}
+
 /// Where a route leaves the start's chunk for: a gate, or a goal in the chunk itself.
 #[derive(Clone, Copy)]
 enum Exit {
@@ -44,6 +54,14 @@ impl Planner {
     fn crossing_to(&self, gate: u32) -> Option<f32> {
         let Some(id) = self.portals.link_of(gate) else { return Some(0.0) };
         self.floor().link(id).filter(|link| link.two_way || gate % 2 == 1).map(|link| link.cost)
+    }
+
+    /// What jams add to the stored route between two gates.
+    fn delay(&self, from: u32, to: u32, congestion: &Congestion) -> f32 {
+        let mut line =
+            SmallVec::<[Vec2; 16]>::from_elem(self.floor().centre(self.portals.gate(from).spot.as_ivec2()), 1);
+        self.portals.trace(from, to, |turn| line.push(self.floor().centre(turn)));
+        congestion.delay(&line)
     }
 
     /// Starts a search from the gates round each goal.
@@ -66,6 +84,7 @@ impl Planner {
         goals: &[IVec2],
         start: IVec2,
         guided: bool,
+        tolls: &mut Tolls,
         budget: &mut u32,
     ) -> Progress<Option<GridPath>> {
         let chunk = self.portals.layout.of(start);
@@ -102,7 +121,12 @@ impl Planner {
             {
                 best = Some((cost + distance, Exit::Gate(gate)));
             }
+            let first = self.portals.layout.at(here.chunk) * STRIDE;
+            let is_jammed = tolls.congestion.may_delay(Area { min: first, max: first + STRIDE + 1 });
+            tolls.were_met |= is_jammed;
             for edge in self.portals.edges(gate) {
+                let is_tolled = is_jammed && !frontier.is_closed(edge.to / 2);
+                let cost = if is_tolled { cost + self.delay(gate, edge.to, &tolls.congestion) } else { cost };
                 if let Some(cost) = self.crossing_to(edge.to).map(|crossing| cost + edge.cost + crossing) {
                     frontier.offer(edge.to / 2, cost, parent(gate, edge.to), || {
                         rank(edge.to / 2, edge.spot.as_ivec2(), cost)

@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 use super::astar::AStar;
 use super::frontier::Frontier;
 use super::grid_path::GridPath;
-use super::{Algorithm, Goals, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings};
+use super::portal_search::Tolls;
+use super::{
+    Algorithm, Congestion, Goals, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings,
+};
 use crate::grid::{Area, Floor};
 
 /// A route up to this long is checked by an exact search that stays within the margin of its ends,
@@ -45,6 +48,7 @@ pub struct Search {
     /// The spot that the paused search is for.
     paused_at: Option<IVec2>,
     astar: Option<AStar>,
+    tolls: Tolls,
 }
 
 /// A search as a snapshot holds it. [`Search`] itself has no serde, which would freeze its fields.
@@ -63,6 +67,7 @@ struct SearchFields {
     ends: Option<Ends>,
     paused_at: Option<IVec2>,
     astar: Option<AStar>,
+    tolls: Tolls,
 }
 
 impl Search {
@@ -76,6 +81,16 @@ impl Search {
     pub fn aim(&mut self, goals: Goals, settings: SearchSettings) {
         let Self { frontier, local, .. } = std::mem::take(self);
         *self = Self { goals, settings, frontier, local, ..Self::default() };
+    }
+
+    /// Goes round jams where that is quicker, until it is next aimed.
+    pub(crate) fn heed(&mut self, congestion: Congestion) {
+        self.tolls.congestion = congestion;
+    }
+
+    /// Whether its routes may not be the shortest once a jam has cleared.
+    pub(crate) fn has_met_a_jam(&self) -> bool {
+        self.tolls.were_met
     }
 
     /// Spreads evenly from the goals, which is quicker when starts are many and scattered.
@@ -106,10 +121,13 @@ impl Search {
             let path = match (&self.astar, ends.status) {
                 (_, RouteStatus::Unreachable) => Progress::Done(None),
                 (Some(astar), _) => astar.advance(&mut self.frontier, planner.floor(), budget),
-                (None, _) => match planner.reach(&mut self.frontier, &ends.spots, start, !self.as_field, budget) {
-                    Progress::Done(Some(path)) => Progress::Done(Some(self.refine(planner.floor(), path, budget))),
-                    other => other,
-                },
+                (None, _) => {
+                    match planner.reach(&mut self.frontier, &ends.spots, start, !self.as_field, &mut self.tolls, budget)
+                    {
+                        Progress::Done(Some(path)) => Progress::Done(Some(self.refine(planner.floor(), path, budget))),
+                        other => other,
+                    }
+                }
             };
             let current = ends.revision == planner.revision();
             let ends = self.ends.insert(ends);
@@ -147,7 +165,15 @@ impl Search {
         let mut astar = AStar::new(&mut self.local, window, start, vec![end], SearchSettings::default());
         astar.cost_limit = cost_limit;
         match astar.advance(&mut self.local, floor, budget) {
-            Progress::Done(Some(better)) => better,
+            Progress::Done(Some(better))
+                if self
+                    .tolls
+                    .congestion
+                    .delay(&better.turns.iter().map(|&spot| floor.centre(spot)).collect::<Vec<_>>())
+                    == 0.0 =>
+            {
+                better
+            }
             _ => path,
         }
     }

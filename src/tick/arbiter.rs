@@ -4,9 +4,9 @@
 //! |---|---|
 //! | On a link, or frozen | Stay |
 //! | Caught in a wall | Walk out |
-//! | In a gridlock | The move that PIBT gave it |
+//! | Refused a narrow place | Wait, or yield, as the solver says |
 //! | Without a route | Rest, or close ranks |
-//! | With one | Wait for right of way; make room; back off; keep its lane; go round, unless its route is placed for the traffic; follow the route |
+//! | With one | Make room for one who is caught; keep its lane; go round a knot; follow the route |
 //!
 //! It runs in parallel, so it changes only the agent's own state. Whatever touches others is left as an
 //! [`Event`].
@@ -18,10 +18,9 @@ use crate::agent::{Intent, Reason, Transition, Walker};
 use crate::avoidance::{AvoidanceMode, Touching};
 use crate::crowd::arrival::{self, Ending};
 use crate::crowd::escape::{self, CallsForRoom};
-use crate::crowd::gridlock::{self, Gridlocks, Turn};
-use crate::crowd::lanes::{self, Stretch, Traffic};
 use crate::crowd::resting::{self, Wish};
-use crate::crowd::{CrowdState, Groups, Passages, Situation, corners, traffic};
+use crate::crowd::traffic::{self, HoldUp, TrafficField};
+use crate::crowd::{CrowdState, Groups, Situation, lanes, pibt, recovery};
 use crate::grid::{Floor, cell_of};
 use crate::path::{self, Journey, Lapse};
 use crate::scheduler::PathScheduler;
@@ -40,10 +39,6 @@ pub(super) enum Event {
     HasCompany,
     /// It is in a wall, with a crowd in the way out.
     Trapped,
-    /// It wants a single-file passage.
-    Reserve,
-    /// It is stuck among others in cramped ground.
-    Gridlocked,
     Chase,
     Teleported,
     OffGrid,
@@ -54,8 +49,7 @@ pub(super) struct Surroundings<'a> {
     pub clock: &'a Clock,
     pub scheduler: &'a PathScheduler,
     pub groups: &'a Groups,
-    pub gridlocks: &'a Gridlocks,
-    pub traffic: &'a Traffic,
+    pub field: &'a TrafficField,
     pub calls: &'a CallsForRoom,
 }
 
@@ -66,13 +60,11 @@ pub(super) struct Arbiter<'a> {
     pub grid: &'a NavGrid,
     pub floor: &'a Floor,
     pub around: &'a Surroundings<'a>,
-    /// Whether this is its turn in the period, rather than an extra update.
-    pub is_regular: bool,
     pub elapsed: f32,
     pub events: SmallVec<[Event; 2]>,
     /// Whether its route is due for a review against the traffic.
     pub wants_review: bool,
-    pub announcements: &'a mut Vec<(Stretch, u32)>,
+    pub hold_up: Option<HoldUp>,
 }
 
 /// Borrows only the fields that it needs, which a method could not.
@@ -86,7 +78,6 @@ macro_rules! situation {
             clock: $it.around.clock,
             intent: $intent,
             elapsed: $it.elapsed,
-            is_regular: $it.is_regular,
         }
     };
 }
@@ -95,18 +86,33 @@ impl Arbiter<'_> {
     #[inline]
     pub fn update(&mut self) {
         self.journey.age(self.elapsed);
-        self.crowd.precedence.age(self.elapsed);
         if self.walker.touches(Touching::WALKER) {
             self.crowd.rest.excuse_returns();
+        }
+        if !self.walker.life().is_ordered() && self.crowd.rest.is_at_home(self.walker) {
+            self.crowd.turn.restart(self.around.clock.tick);
         }
         if self.walker.touches(Touching::COMPANION) && self.around.groups.get(self.walker.body().group).is_none() {
             self.events.push(Event::HasCompany);
         }
         let intent = self.choose(Intent { pace: self.pace(), brakes: true, ..*self.walker.intent() });
-        self.walker.set_intent(intent);
+        let is_afoot = !self.walker.life().is_on_link() && intent.reason != Reason::LeavingWall;
+        let is_concerned = is_afoot && self.meets_others() && pibt::is_concerned(situation!(self, intent));
+        self.walker.set_in_narrows(is_concerned || is_afoot && self.meets_others() && self.crowd.turn.is_held());
+        if !self.walker.is_in_narrows() || self.walker.body().frozen {
+            self.crowd.turn.dismiss();
+        }
+        self.walker.set_intent(self.crowd.turn.propose(self.walker, intent));
         if self.journey.has_lost_answer(self.around.clock.tick, self.around.scheduler) {
             self.events.push(Event::Replan);
         }
+    }
+
+    #[inline]
+    fn meets_others(&self) -> bool {
+        self.around.clock.settings.avoidance.mode != AvoidanceMode::None
+            && self.walker.body().layers != 0
+            && !self.walker.is_far()
     }
 
     /// The speed that its order and the ground allow.
@@ -131,12 +137,9 @@ impl Arbiter<'_> {
         }
         if self.walker.is_far() {
             path::stride(self.walker, &mut self.journey.corridor, last.pace, self.floor, self.around.clock);
-            self.crowd.right_of_way.stop_waiting();
             return self.walk(last);
         }
-        // One that a gridlock moves still keeps track of its route, or of its place.
-        let own = if self.walker.life().follows_route() { self.walk(last) } else { self.rest(last) };
-        self.crowd.gridlock.propose(self.walker, own.pace, self.around.gridlocks).unwrap_or(own)
+        if self.walker.life().follows_route() { self.walk(last) } else { self.rest(last) }
     }
 
     fn cross(&mut self, last: Intent) -> Intent {
@@ -167,13 +170,12 @@ impl Arbiter<'_> {
     }
 
     fn rest(&mut self, last: Intent) -> Intent {
-        let (now, is_moved) = (situation!(self, last), self.crowd.gridlock.is_moved());
+        let (now, is_moved) = (situation!(self, last), self.crowd.turn.is_held());
         let intent = self.crowd.rest.propose(now, self.around.groups);
         if intent.reason == Reason::ClosingRanks {
             return intent;
         }
         let bars_the_way = resting::bars_the_way(now);
-        self.events.extend((self.is_regular && bars_the_way && !is_moved).then_some(Event::Reserve));
         match self.crowd.rest.wait(now, bars_the_way, is_moved, self.around.groups) {
             Some(Wish::TryAgain) => self.events.push(Event::TryAgain),
             Some(Wish::GoHome) => self.events.push(Event::GoHome),
@@ -192,7 +194,11 @@ impl Arbiter<'_> {
             self.events.push(Event::Ended(Ending::AtEnd));
             return last;
         };
+        let stalled = self.journey.stalled();
         let mut intent = self.follow_route(waypoint, last);
+        if recovery::lets_others_try(self.journey, stalled) {
+            self.crowd.turn.restart(self.around.clock.tick);
+        }
         if let Some(ending) = arrival::ending(situation!(self, intent), self.crowd, self.around.groups) {
             self.events.push(Event::Ended(ending));
             return intent;
@@ -200,44 +206,38 @@ impl Arbiter<'_> {
         if let Some(before) = self.watch_route(waypoint) {
             intent = intent.through(before, intent.reason);
         }
-        let is_alone =
-            self.around.clock.settings.avoidance.mode == AvoidanceMode::None || self.walker.body().layers == 0;
-        self.wants_review = !is_alone
-            && !self.walker.is_far()
-            && self.walker.life().is_ordered()
-            && self.crowd.reviews.is_due(&self.journey.corridor, self.around.clock.tick);
-        if is_alone || self.walker.is_far() || self.crowd.gridlock.is_moved() {
-            intent
-        } else {
-            self.mind_the_crowd(intent)
+        if !self.meets_others() {
+            return intent;
         }
+        let (now, Surroundings { field, calls, groups, .. }) = (situation!(self, intent), self.around);
+        self.wants_review = self.walker.life().is_ordered() && self.crowd.reviews.is_due(now);
+        self.hold_up = HoldUp::of(now, self.crowd.turn.is_held());
+        (calls.propose(now))
+            .or_else(|| lanes::keep_lane(now, field.flows(self.walker.zone())?))
+            .or_else(|| lanes::bear_right(now, groups))
+            .unwrap_or(intent)
     }
 
     /// What it would do with nobody in its way.
     #[inline]
     fn follow_route(&mut self, waypoint: Vec2, last: Intent) -> Intent {
-        let retreat = self.crowd.right_of_way.reason();
-        let place =
-            retreat.is_none().then(|| arrival::place_in_group(situation!(self, last), waypoint, self.around.groups));
+        let place = arrival::place_in_group(situation!(self, last), waypoint, self.around.groups);
         arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, self.elapsed);
         Intent {
-            aim: place.flatten().unwrap_or(waypoint),
+            aim: place.unwrap_or(waypoint),
             pace: last.pace,
             inverse_mass: self.crowd.inverse_mass(self.walker, self.journey.stalled()),
+            in_file: false,
             brakes: self.journey.ahead().len() == 1
                 && self.journey.assignment.live().is_none_or(|order| !order.passing),
-            reason: retreat.unwrap_or(if self.walker.life().is_ordered() {
-                Reason::FollowingRoute
-            } else {
-                Reason::Returning
-            }),
+            reason: if self.walker.life().is_ordered() { Reason::FollowingRoute } else { Reason::Returning },
         }
     }
 
     /// Asks for a new route if this one no longer serves. Returns a waypoint that it has to go back to.
     #[inline]
     fn watch_route(&mut self, waypoint: Vec2) -> Option<Vec2> {
-        if self.journey.waiting_since().is_some() || self.crowd.right_of_way.is_retreating() {
+        if self.journey.waiting_since().is_some() {
             return None;
         }
         match path::check_route(self.walker, self.journey, waypoint, self.floor, self.around.clock) {
@@ -246,44 +246,5 @@ impl Arbiter<'_> {
             None => {}
         }
         None
-    }
-
-    #[inline]
-    fn mind_the_crowd(&mut self, intent: Intent) -> Intent {
-        let (now, Surroundings { traffic, calls, groups, .. }) = (situation!(self, intent), self.around);
-        let (passages, CrowdState { right_of_way, precedence, .. }) = (&Passages::ahead_of(now), &mut *self.crowd);
-        if self.is_regular && self.walker.life().is_ordered() {
-            lanes::announce(self.walker, passages, self.announcements);
-        }
-        self.events.extend(right_of_way.look_ahead(now, passages).then_some(Event::Reserve));
-        self.events.extend(gridlock::is_locked(now, right_of_way.is_admitted()).then_some(Event::Gridlocked));
-
-        let proposal = (right_of_way.propose(now))
-            .or_else(|| calls.propose(now))
-            .or_else(|| traffic.propose_backing_off(now, passages, right_of_way.is_admitted()))
-            .or_else(|| traffic.propose_lane(now, passages, precedence))
-            .or_else(|| now.journey.corridor.is_guided().then_some(intent));
-        let (chosen, berth) =
-            proposal.map_or_else(|| corners::propose(now, passages, groups), |it| (it, now.journey.corridor.berth));
-        self.journey.corridor.berth = berth;
-        // However it bends its course, a retreat is still for somebody.
-        if intent.reason.is_waiting() && !chosen.reason.is_waiting() {
-            Intent { reason: intent.reason, ..chosen }
-        } else {
-            chosen
-        }
-    }
-}
-
-/// A gridlock's move overrules an agent's intent at once, without waiting for its next update.
-pub(super) fn overrule(walker: &mut Walker, crowd: &mut CrowdState, turn: Turn) {
-    let was_moved = crowd.gridlock.is_moved();
-    match crowd.gridlock.take(turn, walker, &mut crowd.right_of_way) {
-        Some(intent) => {
-            walker.apply(Transition::Disturbed);
-            walker.set_intent(intent);
-        }
-        None if was_moved => walker.update_soon(),
-        None => {}
     }
 }

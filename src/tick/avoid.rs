@@ -79,6 +79,7 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
         () if !life.is_on_grid() || life.is_on_link() || walker.is_far() => Presence::Absent,
         () if walker.is_asleep() => Presence::Asleep,
         () if !life.is_ordered() || frozen => Presence::Resting,
+        () if intent.in_file => Presence::InFile,
         () => Presence::Walking,
     };
     // Contacts cannot sort out a crowd whose steps are as long as its bodies.

@@ -1,51 +1,31 @@
 //! Acts on what agents reported in their steering updates, one agent at a time.
 
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
-use super::arbiter::{self, Event};
+use super::arbiter::Event;
 use super::follow::Batches;
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle};
 use crate::agent::{AgentError, Outcome, Roster, UPDATE_PERIOD};
-use crate::crowd::Reservations;
 use crate::crowd::arrival::Ending;
 use crate::crowd::escape::CallsForRoom;
-use crate::crowd::gridlock::{Gridlocks, Turn};
-use crate::crowd::lanes::Traffic;
-use crate::crowd::right_of_way::Ruling;
 use crate::grid::Floor;
 use crate::orders::{Chase, Order, Targets};
 use crate::path::{self, Purpose};
 use crate::search::Planner;
-use crate::world::{Clock, Grids, NavGrid, is_held};
-
-/// What the crowd's mechanisms know of all agents.
-#[derive(SystemParam)]
-pub(super) struct Mechanisms<'w> {
-    traffic: ResMut<'w, Traffic>,
-    reservations: ResMut<'w, Reservations>,
-    gridlocks: ResMut<'w, Gridlocks>,
-    calls: ResMut<'w, CallsForRoom>,
-}
+use crate::world::{Grids, NavGrid, is_held};
 
 pub(super) fn act_on_events(
     (mut batches, mut roster): (ResMut<Batches>, ResMut<Roster>),
     mut agents: Query<AgentParts>,
     targets: Targets,
     grids: Grids,
-    mut crowd: Mechanisms,
+    mut calls: ResMut<CallsForRoom>,
     mut lifecycle: Lifecycle,
 ) {
     let (tick, lifecycle, mut events) = (lifecycle.clock.tick, &mut lifecycle, Vec::new());
-    for batch in batches.iter_mut() {
-        events.append(&mut batch.events);
-        crowd.traffic.hear(&batch.announcements);
-        batch.announcements.clear();
-    }
+    batches.iter_mut().for_each(|batch| events.append(&mut batch.events));
     if tick.is_multiple_of(UPDATE_PERIOD) {
-        crowd.traffic.end_round();
-        crowd.calls.end_round();
-        crowd.reservations.sweep(tick);
+        calls.end_round();
         lifecycle.groups.measure(tick, agents.iter().map(|agent| (agent.walker, agent.journey)));
     }
     events.sort_by_key(|&(id, ..)| id);
@@ -70,9 +50,7 @@ pub(super) fn act_on_events(
             Event::GoHome => lifecycle.go_home(agent),
             Event::Chase => chase(agent, grid, planner, &targets, lifecycle),
             Event::HasCompany => lifecycle.groups.watch(agent.walker.body().group),
-            Event::Trapped => crowd.calls.add(&agent.walker),
-            Event::Reserve => reserve(agent, planner.floor(), &mut crowd, lifecycle),
-            Event::Gridlocked => crowd.gridlocks.declare(&agent.walker, &lifecycle.clock),
+            Event::Trapped => calls.add(&agent.walker),
         }
     }
 }
@@ -103,49 +81,5 @@ fn chase(agent: &mut AgentMut, grid: &NavGrid, planner: &Planner, targets: &Targ
         Chase::GiveUp => lifecycle.end(agent, Outcome::Cancelled),
         Chase::SetOut => lifecycle.set_out(agent),
         Chase::Moved(old) => lifecycle.follow_goal(agent, old, planner),
-    }
-}
-
-fn reserve(agent: &mut AgentMut, floor: &Floor, crowd: &mut Mechanisms, lifecycle: &mut Lifecycle) {
-    let AgentMut { walker, journey, crowd: own, .. } = agent;
-    let home = own.rest.home().unwrap_or(walker.position());
-    match own.right_of_way.ask(walker, journey, home, floor, &mut crowd.reservations, &lifecycle.clock) {
-        None => {}
-        Some(Ruling::Retreat { route, is_swap, is_for_an_order }) => {
-            if is_swap {
-                own.rest.count_swap();
-            }
-            if is_for_an_order {
-                own.rest.excuse_returns();
-            }
-            journey.cancel_request(&mut lifecycle.scheduler);
-            journey.install(route, walker, floor);
-        }
-        // A walk home is not worth holding up those with orders for.
-        Some(Ruling::Cornered) if journey.assignment.live().is_none() => lifecycle.give_up_walk(agent),
-        Some(Ruling::Cornered) => crowd.gridlocks.declare(walker, &lifecycle.clock),
-    }
-}
-
-pub(super) fn solve_gridlocks(
-    mut agents: Query<AgentParts>,
-    mut gridlocks: ResMut<Gridlocks>,
-    grids: Grids,
-    clock: Res<Clock>,
-) {
-    if !gridlocks.begin_round(clock.tick) {
-        return;
-    }
-    let mut held = Vec::new();
-    for mut agent in &mut agents {
-        if gridlocks.holds(&agent.walker) {
-            held.push(agent);
-        } else if agent.crowd.gridlock.is_moved() {
-            arbiter::overrule(&mut agent.walker, &mut agent.crowd, Turn::default());
-        }
-    }
-    let views: Vec<_> = held.iter().map(|agent| (&*agent.walker, &*agent.journey, &agent.crowd.right_of_way)).collect();
-    for (turn, agent) in gridlocks.solve(&views, &grids, &clock).into_iter().zip(&mut held) {
-        arbiter::overrule(&mut agent.walker, &mut agent.crowd, turn);
     }
 }

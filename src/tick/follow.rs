@@ -8,8 +8,8 @@ use super::pool::{BATCH, Pool};
 use crate::agent::Walker;
 use crate::avoidance::for_each;
 use crate::crowd::escape::CallsForRoom;
-use crate::crowd::gridlock::Gridlocks;
-use crate::crowd::lanes::{Stretch, Traffic};
+use crate::crowd::pibt::ROUND;
+use crate::crowd::traffic::{HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::grid::cell_of;
 use crate::path::Journey;
@@ -26,11 +26,21 @@ const CHASE_PERIOD: u64 = 4;
 #[derive(Default)]
 pub(super) struct Batch {
     pub events: Vec<(u32, Entity, Event)>,
-    pub announcements: Vec<(Stretch, u32)>,
+    pub hold_ups: Vec<HoldUp>,
+    /// Those who take part in this tick's round of the solver for narrow ground.
+    pub in_narrows: Vec<Concerned>,
     /// Those whose routes are due for a review.
     pub reviews: Vec<(u32, Entity)>,
     /// The rows whose turn it is.
     turns: Vec<u16>,
+}
+
+pub(super) struct Concerned {
+    /// Its zone and layers.
+    pub meets: (u16, u8),
+    pub id: u32,
+    pub entity: Entity,
+    pub is_awake: bool,
 }
 
 #[derive(Resource, Default, Deref, DerefMut)]
@@ -62,18 +72,11 @@ pub(super) fn update_intents(
     interests: Interests,
     grids: Grids,
     (clock, scheduler): (Res<Clock>, Res<PathScheduler>),
-    (groups, gridlocks, traffic, calls): (Res<Groups>, Res<Gridlocks>, Res<Traffic>, Res<CallsForRoom>),
+    (groups, field, calls): (Res<Groups>, Res<TrafficField>, Res<CallsForRoom>),
     mut batches: ResMut<Batches>,
 ) {
     let zones = zones(&grids, &interests);
-    let around = &Surroundings {
-        clock: &clock,
-        groups: &groups,
-        gridlocks: &gridlocks,
-        traffic: &traffic,
-        calls: &calls,
-        scheduler: &scheduler,
-    };
+    let around = &Surroundings { clock: &clock, groups: &groups, calls: &calls, field: &field, scheduler: &scheduler };
     let mut slices = Vec::new();
     for (entities, walkers, journeys, crowds, transforms) in
         agents.contiguous_iter_mut().expect("components are in tables")
@@ -136,6 +139,10 @@ impl Slice<'_> {
         if let Some(Some(zone)) = zones.get(usize::from(walker.zone())) {
             Follower { entity, walker, journey, crowd: &mut self.crowds[index], zone, around, batch }
                 .follow(regular, &self.transforms[index]);
+            if walker.is_in_narrows() && around.clock.tick.is_multiple_of(ROUND) {
+                let (meets, is_awake) = ((walker.zone(), walker.body().layers), !walker.is_asleep());
+                batch.in_narrows.push(Concerned { meets, id: walker.id(), entity: *entity, is_awake });
+            }
         }
     }
 
@@ -210,7 +217,6 @@ impl Follower<'_> {
             walker.set_far(false);
         }
         let elapsed = f32::from(walker.begin_update(around.clock.tick)) * around.clock.seconds;
-        let (events, announcements) = (default(), &mut batch.announcements);
         let mut arbiter = Arbiter {
             walker,
             journey,
@@ -218,14 +224,14 @@ impl Follower<'_> {
             grid,
             floor,
             around,
-            is_regular,
             elapsed,
-            events,
+            events: default(),
             wants_review: false,
-            announcements,
+            hold_up: None,
         };
         arbiter.update();
-        let Arbiter { events, wants_review, .. } = arbiter;
+        let Arbiter { events, wants_review, hold_up, .. } = arbiter;
+        batch.hold_ups.extend(hold_up);
         events.into_iter().for_each(|event| self.report(event));
         self.batch.reviews.extend(wants_review.then_some((self.walker.id(), *self.entity)));
     }

@@ -64,7 +64,7 @@ impl Lifecycle<'_, '_> {
         let Some(group) = agent.journey.assignment.revive() else { return };
         agent.walker.apply(Transition::Ordered);
         agent.walker.join_group(group);
-        agent.crowd.on_order(&agent.walker, self.clock.tick);
+        agent.crowd.on_order(self.clock.tick);
         self.ask(agent, Purpose::Route);
     }
 
@@ -72,7 +72,6 @@ impl Lifecycle<'_, '_> {
     pub fn follow_goal(&mut self, agent: &mut AgentMut, old: Vec2, planner: &Planner) {
         let Some(order) = agent.journey.assignment.order() else { return };
         agent.walker.join_group(order.group());
-        agent.crowd.right_of_way.take_shelved();
         path::drag_goal(old, &mut agent.walker, &mut agent.journey, planner, &mut self.scheduler);
     }
 
@@ -80,11 +79,6 @@ impl Lifecycle<'_, '_> {
     pub fn finish_route(&mut self, agent: &mut AgentMut) {
         let is_found = agent.journey.route().status == RouteStatus::Found;
         match agent.journey.assignment.live() {
-            _ if agent.crowd.right_of_way.has_to_come_back() => {
-                let rest = agent.crowd.right_of_way.take_shelved();
-                self.halt(agent);
-                self.ask(agent, rest.map_or(Purpose::Route, |rest| Purpose::Rejoin(Box::new(rest))));
-            }
             None => self.give_up_walk(agent),
             Some(order) if is_found || order.passing => self.arrive(agent),
             Some(_) => self.end(agent, Outcome::Partial),
@@ -126,14 +120,12 @@ impl Lifecycle<'_, '_> {
 
     pub fn go_home(&mut self, agent: &mut AgentMut) {
         if agent.crowd.rest.home().is_some() && agent.journey.ahead().is_empty() {
-            agent.crowd.right_of_way.on_going_home(agent.walker.id(), self.clock.tick);
             self.ask(agent, Purpose::Route);
         }
     }
 
     /// Ends a walk that no order asked for.
     pub fn give_up_walk(&mut self, agent: &mut AgentMut) {
-        agent.crowd.right_of_way.on_idle();
         self.halt(agent);
     }
 

@@ -18,6 +18,7 @@ mod follow;
 mod intake;
 mod lifecycle;
 mod movement;
+mod narrows;
 mod planning;
 mod plugin;
 mod pool;

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::Stats;
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
 use crate::agent::{Outcome, Transition};
+use crate::crowd::traffic::Jams;
 use crate::entity_bits::EntityBits;
 use crate::grid::Floor;
 use crate::path::{self, Edits, Impact, Purpose, RUSH, RUSH_TICKS, Receipt};
@@ -33,7 +34,7 @@ fn deliver(agent: &mut AgentMut, delivery: Delivery, floor: &Floor, stats: &mut 
         stats.note_wait(lifecycle.clock.tick - since);
     }
     match path::receive(delivery, &mut agent.walker, &mut agent.journey, floor) {
-        Receipt::Settled => {}
+        Receipt::Settled => agent.crowd.reviews = default(),
         Receipt::Useless => lifecycle.ask(agent, Purpose::Route),
         Receipt::Unreachable if agent.walker.life().is_ordered() => lifecycle.end(agent, Outcome::Unreachable),
         Receipt::Unreachable => lifecycle.give_up_walk(agent),
@@ -77,6 +78,7 @@ pub(super) fn apply_edits(mut grids: Grids, mut agents: Query<AgentParts>, mut l
 pub(super) fn dispatch_requests(
     mut agents: Query<AgentParts>,
     grids: Grids,
+    jams: Res<Jams>,
     mut stats: ResMut<Stats>,
     mut lifecycle: Lifecycle,
 ) {
@@ -94,7 +96,7 @@ pub(super) fn dispatch_requests(
         let home = agent.crowd.rest.home().unwrap_or(agent.walker.position());
         let Some(request) = path::to_submit(entity, &agent.walker, &agent.journey, home) else { continue };
         let Some(planner) = grids.planner(request.planner) else { continue };
-        match lifecycle.scheduler.submit(request, planner, &settings.scheduler) {
+        match lifecycle.scheduler.submit(request, planner, jams.of(agent.walker.zone()), &settings.scheduler) {
             Reply::Later(ticket) => agent.journey.await_answer(ticket),
             Reply::Now(route) => {
                 let delivery = Delivery { agent: entity, outline: Outline::of(&route), route, rough: false };
@@ -102,7 +104,12 @@ pub(super) fn dispatch_requests(
             }
         }
     }
-    lifecycle.scheduler.dispatch(|id| grids.planner(id), &settings.scheduler, settings.search, tick);
+    lifecycle.scheduler.dispatch(
+        |id| Some((grids.planner(id)?.clone(), jams.of(id.zone).clone())),
+        &settings.scheduler,
+        settings.search,
+        tick,
+    );
 }
 
 /// Searches are left until the tick is over, or they would compete with steering for the cores.

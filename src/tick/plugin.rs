@@ -7,15 +7,14 @@ use bevy::prelude::*;
 
 use super::stats::{add_diagnostics, time_stage};
 use super::{
-    Avoidance, Stats, ThrongSystems, admission, avoid, events, follow, intake, movement, planning, props, traffic,
+    Avoidance, Stats, ThrongSystems, admission, avoid, events, follow, intake, movement, narrows, planning, props,
+    traffic,
 };
 use crate::Settings;
 use crate::agent::{AgentState, HoldPosition, Paused, Roster, Velocity, VelocityOnly, Walker};
 use crate::crowd::escape::CallsForRoom;
-use crate::crowd::gridlock::Gridlocks;
-use crate::crowd::lanes::Traffic;
-use crate::crowd::traffic::TrafficField;
-use crate::crowd::{CrowdState, Groups, Reservations};
+use crate::crowd::traffic::{Jams, TrafficField};
+use crate::crowd::{CrowdState, Groups};
 use crate::orders::{Destination, Inbox};
 use crate::path::{Journey, Requests};
 use crate::scheduler::PathScheduler;
@@ -71,7 +70,13 @@ impl Plugin for ThrongPlugin {
             props::check,
             props::lay_footprints,
         );
-        let follow = (follow::update_intents, events::act_on_events, traffic::review_routes, events::solve_gridlocks);
+        let follow = (
+            follow::update_intents,
+            events::act_on_events,
+            traffic::measure_traffic,
+            traffic::review_routes,
+            narrows::solve_narrows,
+        );
         let stages = (
             (request.chain_ignore_deferred(), time_stage(Request)).chain_ignore_deferred().in_set(Request),
             (planning::collect_routes, planning::apply_edits, time_stage(Collect))
@@ -101,8 +106,8 @@ fn add_state(app: &mut App) {
     app.init_resource::<Settings>().init_resource::<PathScheduler>();
     app.init_resource::<Clock>().init_resource::<Zones>().init_resource::<Lifted>();
     app.init_resource::<Roster>().init_resource::<Inbox>().init_resource::<Requests>();
-    app.init_resource::<Groups>().init_resource::<Traffic>().init_resource::<Reservations>();
-    app.init_resource::<Gridlocks>().init_resource::<TrafficField>().init_resource::<CallsForRoom>();
+    app.init_resource::<Groups>();
+    app.init_resource::<Jams>().init_resource::<TrafficField>().init_resource::<CallsForRoom>();
     app.init_resource::<Stats>().init_resource::<Avoidance>().init_resource::<follow::Batches>();
     app.init_resource::<admission::LastAdmission>().init_resource::<intake::Recalled>();
     app.register_required_components::<Agent, Walker>()

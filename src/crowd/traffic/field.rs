@@ -8,23 +8,18 @@ use smallvec::SmallVec;
 use crate::grid::{Area, Paged, cell_of};
 
 /// What one route adds to a cell that it runs through.
-const ONE_ROUTE: f32 = 16.0;
-/// And to the cell on its right, so that those who come the other way keep to their own right.
-const BESIDE: f32 = 10.0;
-/// What a walker that stands still adds, in every direction, to the cells within a reach of it.
-const STANDING: f32 = 20.0;
-const STANDING_REACH: i32 = 2;
+pub(super) const ONE_ROUTE: f32 = 16.0;
 /// The side of a square of cells that lies together in memory.
 const TILE: i32 = 16;
+/// Rows of flows are read in runs of this many cells.
+pub(super) const RUN: usize = 8;
 
-/// The routes through a cell, split into their parts along +x, +y, -x and -y.
-pub(super) type Flow = [u16; 4];
-
-/// The flows of one grid.
+/// The routes through each cell of a grid, split into their parts along +x, +y, -x and -y.
 #[derive(Clone)]
-pub(super) struct Flows {
+pub(crate) struct Flows {
     size: IVec2,
-    cells: Paged<Flow, { (TILE * TILE) as usize }>,
+    /// A tile has a plane for each part.
+    parts: Paged<u16, { 4 * (TILE * TILE) as usize }>,
 }
 
 /// Points about a cell apart along a line, each with the heading there and the length that it stands for.
@@ -38,66 +33,54 @@ pub(super) fn samples(line: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2, f32)> 
     })
 }
 
-/// The parts of a flow that a heading has, as their indices.
+/// The two parts that a heading has, as their indices.
 #[inline]
-pub(super) fn directions(heading: Vec2) -> [usize; 2] {
+pub(super) fn parts_of(heading: Vec2) -> [usize; 2] {
     [2 * usize::from(heading.x < 0.0), 1 + 2 * usize::from(heading.y < 0.0)]
-}
-
-/// The cost of a cell's length along a heading, from that in each of the four directions.
-#[inline]
-pub(super) fn cost_along(heading: Vec2, cost: impl Fn(usize) -> f32) -> f32 {
-    Vec2::from(directions(heading).map(cost)).dot(heading * heading)
 }
 
 impl Flows {
     fn new(size: IVec2) -> Self {
         let tiles = ((size + TILE - 1) / TILE).element_product();
-        Self { size, cells: Paged::new((tiles * TILE * TILE) as usize, Flow::default()) }
+        Self { size, parts: Paged::new(4 * (tiles * TILE * TILE) as usize, 0) }
     }
 
     #[inline]
-    fn index(&self, cell: IVec2) -> Option<usize> {
+    fn index(&self, cell: IVec2, part: usize) -> Option<usize> {
         let (tile, within) = (cell >> TILE.ilog2(), cell & (TILE - 1));
-        let index = (tile.y * ((self.size.x + TILE - 1) / TILE) + tile.x) * TILE * TILE + within.y * TILE + within.x;
-        Area { min: IVec2::ZERO, max: self.size }.contains(cell).then_some(index as usize)
+        let plane = (tile.y * ((self.size.x + TILE - 1) / TILE) + tile.x) * 4 + part as i32;
+        Area { min: IVec2::ZERO, max: self.size }
+            .contains(cell)
+            .then_some(((plane * TILE + within.y) * TILE + within.x) as usize)
     }
 
+    /// How many routes cross a cell along a heading.
     #[inline]
-    pub fn at(&self, cell: IVec2) -> Flow {
-        self.index(cell).map_or_else(Flow::default, |index| self.cells[index])
+    pub fn routes(&self, cell: IVec2, heading: Vec2) -> f32 {
+        let parts =
+            parts_of(heading).map(|part| self.index(cell, part).map_or(0.0, |index| f32::from(self.parts[index])));
+        Vec2::from(parts).dot(heading.abs()) / ONE_ROUTE
     }
 
-    /// Fills `row` with the flows from `first` on, which must all be on the map.
+    /// Each part of a run of cells, which must begin at a multiple of [`RUN`].
     #[inline]
-    pub fn read_row(&self, mut first: IVec2, mut row: &mut [Flow]) {
-        while let Some(index) = self.index(first).filter(|_| !row.is_empty()) {
-            let (part, rest) = row.split_at_mut(row.len().min((TILE - first.x % TILE) as usize));
-            part.copy_from_slice(self.cells.slice(index, part.len()));
-            (first.x, row) = (first.x + part.len() as i32, rest);
-        }
+    pub(super) fn run(&self, first: IVec2) -> [[u16; RUN]; 4] {
+        let Some(index) = self.index(first, 0) else { return default() };
+        let planes = self.parts.slice(index, 3 * (TILE * TILE) as usize + RUN);
+        std::array::from_fn(|part| std::array::from_fn(|x| planes[part * (TILE * TILE) as usize + x]))
     }
 
-    /// Sums wrap round, so that taking an entry off always undoes adding it.
-    fn add(&mut self, Entry { line, delay, .. }: &Entry, sign: i16) {
-        let mut add = |cell, parts: [f32; 4]| {
-            if let Some(index) = self.index(cell) {
-                let flow = self.cells[index].iter_mut().zip(parts);
-                flow.for_each(|(flow, part)| *flow = flow.wrapping_add_signed(sign * (part + 0.5) as i16));
+    /// Sums wrap round, so that taking a line off always undoes adding it.
+    fn add(&mut self, line: &[Vec2], sign: i16) {
+        samples(line).for_each(|(point, heading, length)| {
+            for (part, share) in parts_of(heading).into_iter().zip(heading.abs().to_array()) {
+                let amount = (share * length * ONE_ROUTE + 0.5) as i16;
+                if let Some(index) = self.index(cell_of(point), part).filter(|_| amount > 0) {
+                    let flow = &mut self.parts[index];
+                    *flow = flow.wrapping_add_signed(sign * amount);
+                }
             }
-        };
-        if *delay > 0.0 {
-            Area::cell(cell_of(line[0]))
-                .grown(STANDING_REACH)
-                .cells()
-                .for_each(|cell| add(cell, [delay * STANDING; 4]));
-        }
-        for (point, heading, length) in samples(line) {
-            let parts = Vec4::from((heading, -heading)).max(Vec4::ZERO) * length;
-            let axis = if heading.x.abs() > heading.y.abs() { IVec2::X } else { IVec2::Y };
-            add(cell_of(point), (parts * ONE_ROUTE).into());
-            add(cell_of(point) + (axis * heading.signum().as_ivec2()).perp(), (parts * BESIDE).into());
-        }
+        });
     }
 }
 
@@ -109,8 +92,6 @@ pub(crate) struct Entry {
     /// Of that zone's grid.
     pub(super) size: IVec2,
     pub(super) line: SmallVec<[Vec2; 12]>,
-    /// The share of its time that the walker has lately lost.
-    pub(super) delay: f32,
     /// The tick at which it lapses.
     pub(super) until: u64,
 }
@@ -124,35 +105,34 @@ pub(crate) struct TrafficField {
 }
 
 impl TrafficField {
-    pub(super) fn flows(&self, zone: u16) -> Option<&Flows> {
+    #[inline]
+    pub fn flows(&self, zone: u16) -> Option<&Flows> {
         self.zones.get(&zone)
     }
 
     /// In the place of the walker's last.
     pub fn enter(&mut self, entry: Entry) {
         self.withdraw(entry.id);
-        self.zones.entry(entry.zone).or_insert_with(|| Flows::new(entry.size)).add(&entry, 1);
+        self.zones.entry(entry.zone).or_insert_with(|| Flows::new(entry.size)).add(&entry.line, 1);
         self.entries.insert(entry.id, entry);
     }
 
     pub fn withdraw(&mut self, id: u32) {
         if let Some(entry) = self.entries.remove(&id) {
-            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry, -1));
+            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry.line, -1));
         }
     }
 
     /// Withdraws the stretches that nobody has renewed.
     pub fn expire(&mut self, now: u64) {
         for (_, entry) in self.entries.extract_if(|_, entry| entry.until <= now) {
-            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry, -1));
+            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry.line, -1));
         }
     }
 
-    pub fn forget(&mut self, zones: &[u16]) {
-        if !zones.is_empty() {
-            self.entries.retain(|_, entry| !zones.contains(&entry.zone));
-            self.zones.retain(|zone, _| !zones.contains(zone));
-        }
+    pub fn forget(&mut self, zone: u16) {
+        self.entries.retain(|_, entry| entry.zone != zone);
+        self.zones.remove(&zone);
     }
 }
 

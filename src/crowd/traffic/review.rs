@@ -4,14 +4,15 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
-use super::TrafficField;
-use super::field::{Entry, Flows, cost_along, samples};
-use super::window::{SIDE, UNIT, Window, surcharge};
+use super::costs::SIDE;
+use super::field::{Entry, Flows, samples};
+use super::window::Window;
 use crate::agent::{UPDATE_PERIOD, Walker};
-use crate::crowd::Groups;
+use crate::crowd::recovery::Rung;
+use crate::crowd::{Groups, Situation};
 use crate::grid::{Area, Floor, cell_of};
-use crate::path::Corridor;
-use crate::search::Planner;
+use crate::path::{Corridor, Journey};
+use crate::search::{Congestion, Planner};
 use crate::world::Clock;
 
 /// A route is reviewed each time that the walker could have gone this many cells.
@@ -20,13 +21,16 @@ const PERIOD_CELLS: f32 = 12.0;
 const REACH: f32 = 40.0;
 /// What another way has to save, and what a straighter line may cost more, in cells.
 const WORTH_A_CHANGE: f32 = 2.0;
-const WORTH_A_TURN: f32 = 0.6;
-/// The share of its cost that another way has to save besides, or walkers in a thick crowd would dither.
-const HYSTERESIS: f32 = 0.1;
-/// A walker is held up if it gets on at less than this share of its pace.
-const HELD_UP: f32 = 0.8;
-/// Seconds without progress after which whatever is just ahead counts as costing half as long again.
-const STALLED_SECONDS: f32 = 1.5;
+const WORTH_A_TURN: f32 = 0.5;
+/// How much longer a way from spot to spot is than the same way straightened.
+const ZIGZAG: f32 = 1.05;
+/// No other way is looked for until the traffic met comes to this many routes for a cell's length.
+const WORTH_A_LOOK: f32 = 8.0;
+/// What a route that runs the same way counts for in that.
+const ALONGSIDE: f32 = 0.06;
+/// A stretch that jams make this many cells dearer calls for a new route, if the last is some seconds old.
+const JAMMED: f32 = 40.0;
+const REPLAN_SECONDS: f32 = 10.0;
 /// One this many radii of its pack from the goal makes straight for it.
 const JOINING: f32 = 4.0;
 
@@ -38,21 +42,22 @@ pub(crate) struct Reviews {
     /// The tick of the last, and the ticks from then until the next; 0 before the first.
     last: u32,
     wait: u32,
-    /// The length of the way that was left then.
-    left: f32,
 }
 
 impl Reviews {
     /// A straight line over open ground is left to steering, unless that gets nowhere.
     #[inline]
-    pub fn is_due(&self, corridor: &Corridor, tick: u64) -> bool {
-        (tick as u32).wrapping_sub(self.last) >= self.wait
-            && (corridor.route().waypoints.len() > 2 || corridor.stalled() > STALLED_SECONDS)
+    pub fn is_due(&self, now: &Situation) -> bool {
+        let (corridor, way) = (&now.journey.corridor, (now.intent.aim - now.walker.position()).abs());
+        let is_in_a_passage =
+            || now.floor.gap(cell_of(now.walker.position()), usize::from(way.x > way.y), 27).is_some();
+        (now.clock.tick as u32).wrapping_sub(self.last) >= self.wait
             && corridor.can_be_guided()
+            && (corridor.route().waypoints.len() > 2 || Rung::of(now.journey) >= Rung::HeldUp || is_in_a_passage())
     }
 
     pub fn put_off(&mut self, ticks: u32, tick: u64) {
-        *self = Self { last: tick as u32, wait: ticks, left: 0.0 };
+        *self = Self { last: tick as u32, wait: ticks };
     }
 
     /// Follows a stretch, and returns its entry for the field. The next review is in no fewer than `least` ticks.
@@ -60,23 +65,23 @@ impl Reviews {
         &mut self,
         stretch: Stretch,
         walker: &Walker,
-        corridor: &mut Corridor,
+        journey: &mut Journey,
         size: IVec2,
         least: u32,
         clock: &Clock,
     ) -> Entry {
-        let possible = (clock.tick as u32).wrapping_sub(self.last) as f32 * clock.seconds * walker.intent().pace;
-        let gained = (self.left - corridor.left(walker.position())) / possible;
-        let delay = if self.left > 0.0 && gained < HELD_UP { HELD_UP - gained.max(0.0) } else { 0.0 };
+        if stretch.is_jammed && journey.route_age() > REPLAN_SECONDS {
+            journey.outdate();
+        }
+        let corridor = &mut journey.corridor;
         match stretch.is_new {
             true => corridor.guide(&stretch.line, stretch.replaces),
             false => corridor.make_room_for_guides(),
         }
         let period = clock.ticks(PERIOD_CELLS / walker.body().speed.max(1.0));
-        *self =
-            Self { last: clock.tick as u32, wait: least.max(period as u32), left: corridor.left(walker.position()) };
+        *self = Self { last: clock.tick as u32, wait: least.max(period as u32) };
         let (id, zone, until) = (walker.id(), walker.zone(), clock.tick + period + 2 * UPDATE_PERIOD);
-        Entry { id, zone, size, line: SmallVec::from_slice(&stretch.line), delay, until }
+        Entry { id, zone, size, line: SmallVec::from_slice(&stretch.line), until }
     }
 }
 
@@ -100,18 +105,28 @@ pub(crate) struct Stretch {
     /// How many of the waypoints ahead it takes the place of.
     replaces: usize,
     is_new: bool,
+    /// Whether even so it leads through a jam, and another route altogether may be quicker.
+    is_jammed: bool,
 }
 
 impl Stretch {
     /// The stretch ahead of a walker, by another way if the traffic makes that cheaper.
-    pub fn review(walker: &Walker, corridor: &Corridor, floor: &Floor, field: &TrafficField) -> Self {
+    pub fn review(
+        walker: &Walker,
+        journey: &Journey,
+        floor: &Floor,
+        flows: Option<&Flows>,
+        congestion: &Congestion,
+    ) -> Self {
+        let corridor = &journey.corridor;
+        let wasted = if Rung::of(journey) == Rung::Stuck { journey.stalled() * walker.intent().pace } else { 0.0 };
         let stretch = Self::ahead_of(walker.position(), corridor.ahead_on_foot(), floor);
-        let wasted =
-            if corridor.stalled() > STALLED_SECONDS { 0.5 * corridor.stalled() * walker.intent().pace } else { 0.0 };
-        match field.flows(walker.zone()).and_then(|flows| stretch.cheaper(walker.radius(), wasted, floor, flows)) {
+        let stretch = match flows.and_then(|flows| stretch.cheaper(walker.radius(), wasted, floor, flows, congestion)) {
             Some(line) => Self { line, is_new: true, ..stretch },
             None => stretch,
-        }
+        };
+        let is_jammed = stretch.replaces < corridor.ahead().len() && congestion.delay(&stretch.line) > JAMMED;
+        Self { is_jammed, ..stretch }
     }
 
     fn ahead_of(position: Vec2, waypoints: &[Vec2], floor: &Floor) -> Self {
@@ -126,42 +141,41 @@ impl Stretch {
             let most = (room / heading.abs().max(Vec2::splat(1e-6))).min_element().min(length);
             if most < leg {
                 line.extend((most > 0.0).then_some(from + heading * most));
-                return Self { line, replaces, is_new: false };
+                return Self { line, replaces, is_new: false, is_jammed: false };
             }
             line.push(waypoint);
             (min, max, length) = (min.min(waypoint), max.max(waypoint), length - leg);
         }
-        Self { replaces: line.len() - 1, line, is_new: false }
+        Self { replaces: line.len() - 1, line, is_new: false, is_jammed: false }
     }
 
     /// For a walker that has `wasted` the time for some cells where it stands.
-    fn cheaper(&self, radius: f32, wasted: f32, floor: &Floor, flows: &Flows) -> Option<Line> {
-        let delay = |(point, heading, length): (Vec2, Vec2, f32)| {
-            let more = surcharge(flows.at(cell_of(point)), [1; 2]);
-            cost_along(heading, |way| more[way].into()) * length / UNIT
-        };
+    fn cheaper(&self, radius: f32, wasted: f32, floor: &Floor, flows: &Flows, congestion: &Congestion) -> Option<Line> {
         let &[from, .., to] = &self.line[..] else { return None };
-        let (start, goal) = (floor.spot_at(from), floor.spot_at(to));
-        if wasted + samples(&self.line).map(delay).sum::<f32>() < 2.0 * WORTH_A_CHANGE
-            || !floor.fits(start)
-            || !floor.fits(goal)
-        {
+        let met = |(point, heading, length): (Vec2, Vec2, f32)| {
+            (flows.routes(cell_of(point), -heading) + ALONGSIDE * flows.routes(cell_of(point), heading)) * length
+        };
+        if wasted + congestion.delay(&self.line) + samples(&self.line).map(met).sum::<f32>() < WORTH_A_LOOK {
             return None;
         }
+        let (start, goal) = (floor.spot_at(from), floor.spot_at(to));
         let bounds = self.line.iter().map(|&point| Area::cell(floor.spot_at(point))).reduce(Area::union)?;
-        let first = ((bounds.min + bounds.max - SIDE as i32) / 2).min(floor.area().max - SIDE as i32).max(IVec2::ZERO);
-        Window::with(floor, flows, Area { min: first, max: first + SIDE as i32 }.intersection(floor.area()), |window| {
+        Window::with(bounds, floor, flows, congestion, |window| {
             if let Some((ahead, ..)) = samples(&self.line).nth(1).filter(|_| wasted > 0.0) {
                 let obstruction = Area::cell(floor.spot_at(ahead)).grown(1).cells().filter(|&spot| spot != start);
-                obstruction.for_each(|spot| window.add(spot, [wasted / 2.0; 4]));
+                obstruction.for_each(|spot| window.costs.add(spot, [wasted / 2.0; 4]));
             }
-            let turns = window.cheapest_way(start, goal)?.into_iter().map(|spot| floor.centre(spot));
-            let cost = |line: &[Vec2]| -> f32 {
-                samples(line).map(|(point, heading, length)| window.cost(floor.spot_at(point), heading) * length).sum()
+            let cost = |window: &Window, line: &[Vec2]| -> f32 {
+                samples(line)
+                    .map(|(point, heading, length)| window.costs.along(floor.spot_at(point), heading) * length)
+                    .sum()
             };
+            let worth = cost(window, &self.line) - WORTH_A_CHANGE;
+            let turns =
+                window.cheapest_way(start, goal, worth * ZIGZAG, floor)?.into_iter().map(|spot| floor.centre(spot));
             let line: Line = [from].into_iter().chain(turns).chain([to]).collect();
-            let line = straightened(&line, |a, b| floor.is_clear(a, b, radius), cost);
-            (cost(&line) + WORTH_A_CHANGE < cost(&self.line) * (1.0 - HYSTERESIS)).then_some(line)
+            let line = straightened(&line, |a, b| floor.is_clear(a, b, radius), |line| cost(window, line));
+            (cost(window, &line) < worth).then_some(line)
         })
     }
 }

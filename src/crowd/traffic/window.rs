@@ -1,7 +1,5 @@
-//! The cheapest way through a square of spots, where a step's cost depends on its direction.
-//!
-//! It is a raster scan like [the planner's flood](crate::search), in whole numbers of sixteen bits, whose
-//! loops over a row the compiler turns into vectors.
+//! The cheapest way through a window, where a step's cost depends on its direction. It is a raster scan:
+//! rows are relaxed from their neighbours, down and then up, until nothing improves.
 
 use std::cell::RefCell;
 
@@ -10,159 +8,68 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use smallvec::SmallVec;
 
-use super::field::{Flow, Flows, cost_along, directions};
+use super::costs::{BLANK, Costs, Plane, SHUT, SIDE, UNIT};
+use super::field::{Flows, parts_of};
 use crate::grid::{Area, Floor};
-use crate::search::STEPS;
-
-pub(super) const SIDE: usize = 64;
-/// The cost of a cell's length of plain ground. One route adds as much to a flow.
-pub(super) const UNIT: f32 = 16.0;
-const SHUT: i16 = i16::MAX;
-
-/// In 256ths of plain ground, what one route adds to the cost of a step against it, and of any other.
-const AGAINST: i32 = 51;
-const OTHERWISE: i32 = 3;
-/// What comes on top of those, against it and along it, with a wall on one side. With one on each side
-/// it is four times as much.
-const AGAINST_BY_A_WALL: i32 = 38;
-const ALONG_BY_A_WALL: i32 = 3;
-/// Thirty cells of plain ground.
-const MOST_SURCHARGE: i32 = 480;
-
-/// With a rim all round, so that no step needs a test.
-type Plane = [[i16; SIDE + 2]; SIDE + 2];
-
-/// What the traffic adds to the cost of a step in each direction. `walls` counts those beside a body
-/// that goes along x, and along y.
-#[inline(always)]
-pub(super) fn surcharge(flow: Flow, walls: [i16; 2]) -> [i16; 4] {
-    let (flow, tightness) = (flow.map(i32::from), walls.map(|walls| i32::from(walls * walls)));
-    let all = (flow[0] + flow[1] + flow[2] + flow[3]) * OTHERWISE;
-    std::array::from_fn(|way| {
-        let by_walls = (flow[way ^ 2] * AGAINST_BY_A_WALL + flow[way] * ALONG_BY_A_WALL) * tightness[way % 2];
-        ((all + flow[way ^ 2] * (AGAINST - OTHERWISE) + by_walls) >> 8).min(MOST_SURCHARGE) as i16
-    })
-}
+use crate::search::{Congestion, STEPS};
 
 pub(super) struct Window {
-    first: IVec2,
-    size: IVec2,
-    /// The cost of leaving each spot along +x, +y, -x and -y.
-    costs: [Plane; 4],
-    /// [`SHUT`] where the body does not fit, and 0 elsewhere.
-    walls: Plane,
+    pub costs: Costs,
     /// The cost of the way from each spot to the goal.
     distances: Plane,
 }
 
 #[inline(always)]
-fn diagonal(along_x: i16, along_y: i16) -> i16 {
+fn diagonal(along_x: u16, along_y: u16) -> u16 {
     let sum = along_x.saturating_add(along_y);
     sum - (sum >> 2) - (sum >> 5)
 }
 
 /// These two compile their loops for the processor's widest vectors. Whole numbers come out alike on any.
 #[simd]
-fn read<S: Simd>(simd: S, window: &mut Window, floor: &Floor, flows: &Flows) {
-    window.read_walls(floor);
-    window.read_traffic(floor, flows);
-    window.read_ground(floor);
+fn read<S: Simd>(simd: S, costs: &mut Costs, spots: Area, floor: &Floor, flows: &Flows, congestion: &Congestion) {
+    costs.read(spots, floor, flows, congestion);
 }
 
 #[simd]
-fn spread<S: Simd>(simd: S, window: &mut Window, goal: IVec2) {
-    window.spread(goal);
+fn spread<S: Simd>(simd: S, window: &mut Window, ends: [IVec2; 2], limit: u16, cheapest: u16) {
+    window.spread(ends, limit, cheapest);
 }
 
 impl Window {
-    fn shut() -> Box<Self> {
-        const PLANE: Plane = [[SHUT; SIDE + 2]; SIDE + 2];
-        Box::new(Self { first: IVec2::ZERO, size: IVec2::ZERO, costs: [PLANE; 4], walls: PLANE, distances: PLANE })
-    }
-
-    /// Lends this thread's own, with the spots of an `area` that is on the map and at most [`SIDE`] wide.
-    pub fn with<T>(floor: &Floor, flows: &Flows, area: Area, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static SPARE: RefCell<Box<Window>> = RefCell::new(Window::shut()));
+    /// Lends this thread's own, laid over some `spots`.
+    pub fn with<T>(
+        spots: Area,
+        floor: &Floor,
+        flows: &Flows,
+        congestion: &Congestion,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        thread_local!(static SPARE: RefCell<Box<Window>> = RefCell::new(Box::new(Window { costs: Costs::BLANK, distances: BLANK })));
         SPARE.with_borrow_mut(|window| {
-            (window.first, window.size) = (area.min, area.size());
-            dispatch!(Level::new(), simd => read(simd, window, floor, flows));
+            dispatch!(Level::new(), simd => read(simd, &mut window.costs, spots, floor, flows, congestion));
             work(window)
         })
     }
 
-    #[inline(always)]
-    fn read_walls(&mut self, floor: &Floor) {
-        self.walls.as_flattened_mut().fill(SHUT);
-        for (y, row) in (0..self.size.y).zip(&mut self.walls[1..]) {
-            for (x, part) in (0..).step_by(16).zip(row[1..=self.size.x as usize].chunks_mut(16)) {
-                let fits = floor.fits_row(self.first + ivec2(x, y));
-                part.iter_mut().zip(0..16).for_each(|(wall, bit)| *wall = if fits & 1 << bit == 0 { SHUT } else { 0 });
-            }
+    /// The spots at which the cheapest way turns, with both ends, if it costs less than `limit`.
+    pub fn cheapest_way(
+        &mut self,
+        start: IVec2,
+        goal: IVec2,
+        limit: f32,
+        floor: &Floor,
+    ) -> Option<SmallVec<[IVec2; 64]>> {
+        let (limit, cheapest) = ((limit * UNIT) as u16, (floor.cheapest().min(1.0) * UNIT) as u16);
+        if [start, goal].iter().any(|&end| self.costs.at(&self.costs.walls, end) == SHUT) {
+            return None;
         }
-    }
-
-    /// As if all the ground were plain.
-    #[inline(always)]
-    fn read_traffic(&mut self, floor: &Floor, flows: &Flows) {
-        let mut row = [Flow::default(); SIDE];
-        for y in 1..=self.size.y as usize {
-            flows.read_row(self.first + ivec2(0, y as i32 - 1) + floor.span() / 2, &mut row[..self.size.x as usize]);
-            let [above, here, below] = [y - 1, y, y + 1].map(|y| &self.walls[y]);
-            let [east, south, west, north] = self.costs.each_mut().map(|plane| &mut plane[y]);
-            for x in 1..SIDE + 1 {
-                let walls = [(above[x] & 1) + (below[x] & 1), (here[x - 1] & 1) + (here[x + 1] & 1)];
-                [east[x], south[x], west[x], north[x]] =
-                    surcharge(row[x - 1], walls).map(|more| (UNIT as i16 + more) | here[x]);
-            }
-        }
-    }
-
-    fn read_ground(&mut self, floor: &Floor) {
-        let area = Area { min: self.first, max: self.first + self.size };
-        if floor.is_uniform_in(area) {
-            return;
-        }
-        area.cells().filter(|&spot| floor.is_hilly() || floor.cost(spot) != 1.0).for_each(|spot| {
-            let climb =
-                |way: usize| (floor.level((spot + STEPS[way]).clamp(area.min, area.max - 1)) - floor.level(spot)).abs();
-            self.add(spot, std::array::from_fn(|way| floor.cost(spot) - 1.0 + climb(way)));
-        });
-    }
-
-    /// Adds to the cost of leaving a spot in each direction, against 1 for plain ground.
-    pub fn add(&mut self, spot: IVec2, more: [f32; 4]) {
-        let local = (spot - self.first + 1).as_usizevec2();
-        for (plane, more) in self.costs.iter_mut().zip(more) {
-            if let Some(cost) = plane.get_mut(local.y).and_then(|row| row.get_mut(local.x)).filter(|cost| **cost < SHUT)
-            {
-                *cost = cost.saturating_add((more * UNIT) as i16).max(1);
-            }
-        }
-    }
-
-    #[inline]
-    fn at(&self, plane: &Plane, spot: IVec2) -> i16 {
-        let local = spot - self.first + 1;
-        plane.get(local.y as usize).and_then(|row| row.get(local.x as usize)).copied().unwrap_or(SHUT)
-    }
-
-    /// The cost of a cell's length from a spot, against 1 for plain ground.
-    #[inline]
-    pub fn cost(&self, spot: IVec2, heading: Vec2) -> f32 {
-        // A line that is clear may still graze a spot that is shut.
-        let cost =
-            |way: usize| if self.at(&self.walls, spot) == SHUT { UNIT } else { self.at(&self.costs[way], spot).into() };
-        cost_along(heading, cost) / UNIT
-    }
-
-    /// The spots at which the cheapest way turns, with both ends.
-    pub fn cheapest_way(&mut self, start: IVec2, goal: IVec2) -> Option<SmallVec<[IVec2; 64]>> {
-        dispatch!(Level::new(), simd => spread(simd, self, goal));
+        dispatch!(Level::new(), simd => spread(simd, self, [start, goal], limit, cheapest));
         let (mut turns, mut spot, mut heading) = (SmallVec::new(), start, IVec2::ZERO);
         while spot != goal {
-            let left = Some(self.at(&self.distances, spot)).filter(|&left| left < SHUT)?;
+            let left = Some(self.costs.at(&self.distances, spot)).filter(|&left| left < limit)?;
             if heading == IVec2::ZERO || self.cost_via(spot, heading) > left {
-                heading = STEPS.into_iter().min_by_key(|&step| self.cost_via(spot, step))?;
+                heading = STEPS.into_iter().find(|&step| self.cost_via(spot, step) <= left)?;
                 turns.push(spot);
             }
             spot += heading;
@@ -171,34 +78,42 @@ impl Window {
         Some(turns)
     }
 
-    fn cost_via(&self, spot: IVec2, step: IVec2) -> i16 {
-        let [along_x, along_y] = directions(step.as_vec2()).map(|way| self.at(&self.costs[way], spot));
+    fn cost_via(&self, spot: IVec2, step: IVec2) -> u16 {
+        let at = |plane, spot| self.costs.at(plane, spot);
+        let [along_x, along_y] = parts_of(step.as_vec2()).map(|way| at(&self.costs.steps[way], spot));
         let cost = match step.to_array() {
             [_, 0] => along_x,
             [0, _] => along_y,
             [x, y] => {
                 diagonal(along_x, along_y)
-                    | self.at(&self.walls, spot + ivec2(x, 0))
-                    | self.at(&self.walls, spot + ivec2(0, y))
+                    | at(&self.costs.walls, spot + ivec2(x, 0))
+                    | at(&self.costs.walls, spot + ivec2(0, y))
             }
         };
-        cost.saturating_add(self.at(&self.distances, spot + step))
+        cost.saturating_add(at(&self.distances, spot + step)) | at(&self.costs.walls, spot + step)
     }
 
-    /// Measures the way from every spot to `goal`.
+    /// Measures the way to the goal from every spot that could be on one from the start within `limit`.
     #[inline(always)]
-    fn spread(&mut self, goal: IVec2) {
-        let (goal, height) = ((goal - self.first + 1).as_usizevec2(), self.size.y as usize);
-        self.distances.as_flattened_mut().fill(SHUT);
-        self.distances[goal.y][goal.x] = 0;
-        self.settle(goal.y);
+    fn spread(&mut self, ends: [IVec2; 2], limit: u16, cheapest: u16) {
+        let [start, goal] = ends.map(|end| (end - self.costs.first + 1).as_u16vec2());
+        // Each spot begins with the most that it could be worth, which keeps the scan inside an ellipse.
+        let slant = diagonal(cheapest, cheapest).saturating_sub(cheapest);
+        for (y, (row, walls)) in (0..).zip(self.distances.iter_mut().zip(&self.costs.walls)) {
+            for x in 0..SIDE + 2 {
+                let (across, down) = (start.x.abs_diff(x as u16), start.y.abs_diff(y));
+                row[x] = limit.saturating_sub(across.max(down) * cheapest + across.min(down) * slant) | walls[x];
+            }
+        }
+        self.distances[usize::from(goal.y)][usize::from(goal.x)] = 0;
+        self.settle(goal.y.into());
         // Rows with news for the row below them, and for the row above.
         let (mut downward, mut upward) = (1_u128 << goal.y, 1_u128 << goal.y);
         while downward | upward != 0 {
             while downward != 0 {
                 let y = downward.trailing_zeros() as usize;
                 downward &= downward - 1;
-                if y < height && self.pour(y, y + 1) {
+                if y < SIDE && self.pour(y, y + 1) {
                     (downward, upward) = (downward | 2 << y, upward | 2 << y);
                 }
             }
@@ -215,9 +130,9 @@ impl Window {
     /// Offers row `from`'s distances to the row next to it, and says whether any was taken.
     #[inline(always)]
     fn pour(&mut self, from: usize, to: usize) -> bool {
-        let [east, towards, west] = [0, if from > to { 1 } else { 3 }, 2].map(|way| &self.costs[way][to]);
-        let (source, its_walls, walls, row) =
-            (self.distances[from], &self.walls[from], &self.walls[to], &mut self.distances[to]);
+        let [east, towards, west] = [0, if from > to { 1 } else { 3 }, 2].map(|way| &self.costs.steps[way][to]);
+        let (its_walls, walls) = (&self.costs.walls[from], &self.costs.walls[to]);
+        let Ok([source, row]) = self.distances.get_disjoint_mut([from, to]) else { return false };
         let mut gains = 0;
         for x in 1..SIDE + 1 {
             let corner = its_walls[x] | walls[x];
@@ -233,21 +148,36 @@ impl Window {
         gains != 0
     }
 
-    /// Carries distances along a row, both ways at once so that neither waits for the other.
+    /// Carries distances along a row, from each spot that has a better one beside it.
     #[inline(always)]
     fn settle(&mut self, y: usize) {
-        let (east, west, row) = (&self.costs[0][y], &self.costs[2][y], &mut self.distances[y]);
-        let gains = (1..SIDE + 1).fold(0, |gains, x| {
-            gains | east[x].saturating_add(row[x + 1]).min(west[x].saturating_add(row[x - 1])).min(row[x]) ^ row[x]
-        });
-        if gains != 0 {
-            let (mut from_left, mut from_right) = (i32::from(SHUT), i32::from(SHUT));
-            for (x, mirrored) in (1..SIDE + 1).zip((1..SIDE + 1).rev()) {
-                from_left = (from_left + i32::from(west[x])).min(row[x].into());
-                row[x] = from_left as i16;
-                from_right = (from_right + i32::from(east[mirrored])).min(row[mirrored].into());
-                row[mirrored] = from_right as i16;
+        let (east, west, row) = (&self.costs.steps[0][y], &self.costs.steps[2][y], &mut self.distances[y]);
+        let (mut from_left, mut from_right) = (0_u64, 0_u64);
+        for x in 0..SIDE {
+            from_left |= u64::from(west[x + 1].saturating_add(row[x]) < row[x + 1]) << x;
+            from_right |= u64::from(east[x + 1].saturating_add(row[x + 2]) < row[x + 1]) << x;
+        }
+        while from_left != 0 {
+            let mut x = from_left.trailing_zeros() as usize + 1;
+            let mut carried = row[x - 1];
+            while x <= SIDE && {
+                carried = carried.saturating_add(west[x]);
+                carried < row[x]
+            } {
+                (row[x], x) = (carried, x + 1);
             }
+            from_left &= u64::MAX.unbounded_shl(x as u32);
+        }
+        while from_right != 0 {
+            let mut x = from_right.ilog2() as usize + 1;
+            let mut carried = row[x + 1];
+            while x > 0 && {
+                carried = carried.saturating_add(east[x]);
+                carried < row[x]
+            } {
+                (row[x], x) = (carried, x - 1);
+            }
+            from_right &= (1 << x.saturating_sub(1)) - 1;
         }
     }
 }

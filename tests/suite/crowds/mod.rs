@@ -72,7 +72,7 @@ fn nobody_gets_stuck_in_mazes() {
             soak(Generator { seed, corridor: Some(corridor), loops, ..Generator::new(kind, 10, 10) }, count);
         }
     }
-    // Routes here are long enough to be rejoined after a retreat, rather than planned again.
+    // Passages here are longer than a claim.
     soak(Generator { corridor: Some(1), ..Generator::new(Kind::Backtracker, 22, 22) }, 16);
 }
 

@@ -1,0 +1,67 @@
+//! Where walkers are held up, for searches to go round.
+
+use bevy::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::Situation;
+use crate::search::Congestion;
+
+/// A walker is held up if it gets on at less than this share of its pace.
+const SLOW: f32 = 0.7;
+/// The ground that a body takes up in a crowd, against the square round it.
+const PACKING: f32 = 1.56;
+/// How long a jam takes to count in full, and to be forgotten.
+const MEMORY_SECONDS: f32 = 3.3;
+
+/// One walker's part in a jam.
+#[derive(Clone, Copy)]
+pub(crate) struct HoldUp {
+    zone: u16,
+    place: Vec2,
+    /// The seconds that it has lost, times its size.
+    weight: f32,
+}
+
+impl HoldUp {
+    /// Since its last steering update. It is not held up unless by others, or by waiting its turn.
+    #[inline]
+    pub fn of(now @ &Situation { walker, intent, .. }: &Situation, is_waiting: bool) -> Option<Self> {
+        if !walker.is_in_company() && !is_waiting {
+            return None;
+        }
+        let onward = walker.body().recent_velocity.dot((intent.aim - walker.position()).normalize_or_zero());
+        let lost = 1.0 - onward.max(0.0) / (SLOW * intent.pace);
+        let weight = lost * now.elapsed * 4.0 * walker.radius() * walker.radius() * PACKING;
+        (lost > 0.0).then_some(Self { zone: walker.zone(), place: walker.position(), weight })
+    }
+}
+
+/// The congestion of each zone that has any.
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Jams {
+    zones: FxHashMap<u16, Congestion>,
+    #[serde(skip)]
+    none: Congestion,
+}
+
+impl Jams {
+    pub fn of(&self, zone: u16) -> &Congestion {
+        self.zones.get(&zone).unwrap_or(&self.none)
+    }
+
+    pub fn add(&mut self, HoldUp { zone, place, weight }: HoldUp) {
+        self.zones.entry(zone).or_default().add(place, weight / MEMORY_SECONDS);
+    }
+
+    pub fn fade(&mut self, seconds: f32) {
+        self.zones.retain(|_, congestion| {
+            congestion.fade(MEMORY_SECONDS / (MEMORY_SECONDS + seconds));
+            !congestion.is_empty()
+        });
+    }
+
+    pub fn forget(&mut self, zone: u16) {
+        self.zones.remove(&zone);
+    }
+}
