@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::groups::Group;
-use super::way::is_narrow;
 use super::{Groups, Situation};
 use crate::agent::{Intent, Outcome, Reason, Walker};
 use crate::avoidance::Touching;
@@ -62,7 +61,7 @@ pub(crate) enum Wish {
 /// Whether it has to keep asking if anybody needs the place where it stands.
 #[inline]
 pub(crate) fn bars_the_way(now: &Situation) -> bool {
-    !now.walker.life().is_ordered() && is_narrow(now.floor, now.floor.spot_at(now.walker.position()))
+    !now.walker.life().is_ordered() && now.floor.is_narrow(now.floor.spot_at(now.walker.position()))
 }
 
 impl Rest {

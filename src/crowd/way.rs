@@ -18,18 +18,6 @@ pub(super) struct Step {
 /// It begins with the spot that a body is on.
 pub(super) type Way = SmallVec<[Step; 16]>;
 
-/// Whether a spot is in a passage too narrow for two bodies of this floor.
-#[inline]
-pub(super) fn is_narrow(floor: &Floor, spot: IVec2) -> bool {
-    // It is if the ring of spots round it is broken in two places, or has one way out.
-    let [above, here, below] = [-1, 0, 1].map(|y| u32::from(floor.fits_row(spot + ivec2(-1, y))));
-    let sides = (above >> 1 & 1) | (here >> 2 & 1) << 1 | (below >> 1 & 1) << 2 | (here & 1) << 3;
-    let corners = (above >> 2 & 1) | (below >> 2 & 1) << 1 | (below & 1) << 2 | (above & 1) << 3;
-    let arcs = sides & !(corners & (sides >> 1 | sides << 3));
-    let is_tight = |axis| floor.gap(spot, axis, 2 * floor.span() - 1).is_some();
-    arcs & arcs.wrapping_sub(1) != 0 || sides.is_power_of_two() || floor.span() > 1 && (0..2).any(is_tight)
-}
-
 /// How many of the four spots beside one a body can step to.
 pub(super) fn exits(floor: &Floor, spot: IVec2) -> usize {
     STEPS[..4].iter().filter(|&&step| floor.fits(spot + step)).count()
@@ -79,7 +67,7 @@ pub(super) fn through(
         if !goes_on(&way) {
             break;
         }
-        way.push(Step { spot, heading, is_narrow: is_narrow(floor, spot) });
+        way.push(Step { spot, heading, is_narrow: floor.is_narrow(spot) });
     }
     way
 }

@@ -1,6 +1,6 @@
 //! One bit a cell, so that a whole run of cells is tested with one load.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use triomphe::Arc;
 
 use super::Area;
@@ -91,6 +91,21 @@ impl Bits {
             last = from - 1;
         }
         None
+    }
+
+    #[inline]
+    pub fn any(&self, area: Area) -> bool {
+        (area.min.y..area.max.y).any(|y| self.first_set(area.min.x, area.max.x - 1, y).is_some())
+    }
+
+    /// Whether a bitmap in bands has anything in those within `reach`, at most 27, of a point.
+    #[inline(always)]
+    pub fn any_in_bands(&self, point: Vec2, reach: f32) -> bool {
+        let (cell, reach) = (point.as_ivec2(), (reach as i32 + 1).min(27));
+        let (first, last) = ((cell.y - reach).div_euclid(BAND), (cell.y + reach) / BAND);
+        let window = |band| self.window(cell.x - reach, band);
+        (first + 1..last).fold(window(first) | window(last), |walls, band| walls | window(band)) << (63 - 2 * reach)
+            != 0
     }
 
     /// Makes each row of this bitmap the union of [`BAND`] rows of `fine`, where those lie in `area`.

@@ -36,7 +36,10 @@ pub struct Floor {
     /// Both again, with several rows in one, so that a sweep crosses open ground in long strides.
     pub(super) bands: [Bits; 2],
     /// Spots that hold a wall.
-    shut: Bits,
+    pub(super) shut: Bits,
+    /// Spots where bodies cannot pass each other, and the same in bands.
+    pub(super) narrow: Bits,
+    pub(super) narrow_bands: Bits,
     /// Each spot's cost; 1 where it is shut.
     costs: Layer<f32>,
     uneven: Unevenness,
@@ -52,14 +55,17 @@ impl Floor {
     /// The floor for bodies of `radius`, and for all others of the same span.
     pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
         let size = grid.size();
+        let banded = |size: IVec2| Bits::full(size.with_y((size.y + BAND - 1) / BAND));
         let mut floor = Self {
             size,
             span: Self::span_of(radius),
             profile: profile.clone(),
             rows: Bits::full(size),
             columns: Bits::full(size.yx()),
-            bands: [size, size.yx()].map(|size| Bits::full(size.with_y((size.y + BAND - 1) / BAND))),
+            bands: [size, size.yx()].map(banded),
             shut: Bits::full(size),
+            narrow: Bits::full(size),
+            narrow_bands: banded(size),
             costs: Layer::new(size.element_product() as usize, 1.0),
             uneven: Unevenness::none(size),
             heights: None,
@@ -127,6 +133,7 @@ impl Floor {
             }
         }
         self.uneven.sum_up();
+        self.find_narrows(spots);
         spots
     }
 
@@ -174,18 +181,14 @@ impl Floor {
     /// Whether any cell of an area is a wall.
     #[inline]
     pub fn has_wall(&self, area: Area) -> bool {
-        (area.min.y..area.max.y).any(|y| self.rows.first_set(area.min.x, area.max.x - 1, y).is_some())
+        self.rows.any(area)
     }
 
     /// False only if no wall is within `reach`, at most 27, of a point on the map. Much quicker than
     /// a certain answer.
     #[inline(always)]
     pub(crate) fn may_have_wall(&self, point: Vec2, reach: f32) -> bool {
-        let (cell, reach) = (point.as_ivec2(), (reach as i32 + 1).min(27));
-        let (first, last) = ((cell.y - reach).div_euclid(BAND), (cell.y + reach) / BAND);
-        let window = |band| self.bands[0].window(cell.x - reach, band);
-        (first + 1..last).fold(window(first) | window(last), |walls, band| walls | window(band)) << (63 - 2 * reach)
-            != 0
+        self.bands[0].any_in_bands(point, reach)
     }
 
     /// Visits the walls of an area that is at most 56 cells wide.
@@ -303,7 +306,10 @@ impl Floor {
 
     /// Heap bytes.
     pub fn memory(&self) -> usize {
-        [&self.rows, &self.columns, &self.bands[0], &self.bands[1], &self.shut].map(Bits::memory).iter().sum::<usize>()
+        [&self.rows, &self.columns, &self.bands[0], &self.bands[1], &self.shut, &self.narrow, &self.narrow_bands]
+            .map(Bits::memory)
+            .iter()
+            .sum::<usize>()
             + self.costs.memory()
     }
 }

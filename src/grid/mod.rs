@@ -13,6 +13,7 @@ mod error;
 mod floor;
 mod limits;
 mod map;
+mod narrows;
 mod overlay;
 mod paged;
 mod sight;

@@ -10,7 +10,7 @@ use crate::agent::{Transition, Walker};
 use crate::grid::Floor;
 use crate::orders::{Assignment, Order};
 use crate::scheduler::{PathScheduler, Priority, Ticket};
-use crate::search::{Goals, Outline, Route, RouteStatus, Tiles};
+use crate::search::{Goals, Outline, Route, Tiles};
 
 /// How well a route still serves.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -20,7 +20,11 @@ const TOLL: f32 = 10.0;
 
 /// How thickly bodies have lately stood on each part of a map. A clone is cheap.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Congestion(Arc<FxHashMap<IVec2, [u16; 16]>>);
+pub(crate) struct Congestion {
+    blocks: Arc<FxHashMap<IVec2, [u16; 16]>>,
+    /// A bit for each block that had a jam when it last faded. Blocks 64 apart share one.
+    jammed: Arc<Vec<u64>>,
+}
 
 fn locate(cell: IVec2) -> (IVec2, usize) {
     let tile = (cell & (BLOCK - 1)) / TILE;
@@ -29,12 +33,18 @@ fn locate(cell: IVec2) -> (IVec2, usize) {
 
 impl Congestion {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.blocks.is_empty()
     }
 
     pub fn fade(&mut self, kept: f32) {
-        Arc::make_mut(&mut self.0).retain(|_, tiles| {
+        let jammed = Arc::make_mut(&mut self.jammed);
+        jammed.clear();
+        jammed.resize(64, 0);
+        Arc::make_mut(&mut self.blocks).retain(|block, tiles| {
             *tiles = tiles.map(|tile| (f32::from(tile) * kept) as u16);
+            if tiles.iter().any(|&tile| f32::from(tile) > FLOWING * FULL) {
+                jammed[block.y as usize % 64] |= 1 << (block.x as usize % 64);
+            }
             *tiles != [0; 16]
         });
     }
@@ -42,7 +52,7 @@ impl Congestion {
     /// Adds some `bodies` of a cell's size. Whole numbers add up alike in any order.
     pub fn add(&mut self, point: Vec2, bodies: f32) {
         let (block, tile) = locate(cell_of(point));
-        let tile = &mut Arc::make_mut(&mut self.0).entry(block).or_default()[tile];
+        let tile = &mut Arc::make_mut(&mut self.blocks).entry(block).or_default()[tile];
         *tile = tile.saturating_add((bodies * FULL / (TILE * TILE) as f32) as u16);
     }
 
@@ -50,7 +60,7 @@ impl Congestion {
     #[inline]
     pub fn tiles(&self, area: Area) -> impl Iterator<Item = (Area, f32)> {
         let blocks = Area { min: locate(area.min).0, max: locate(area.max - 1).0 + 1 }.cells();
-        blocks.filter_map(|block| Some((block, self.0.get(&block)?))).flat_map(|(block, tiles)| {
+        blocks.filter_map(|block| Some((block, self.blocks.get(&block)?))).flat_map(|(block, tiles)| {
             (0..).zip(tiles).filter(|(_, tile)| **tile > 0).map(move |(index, &tile)| {
                 let min = block * BLOCK + IVec2::new(index % (BLOCK / TILE), index / (BLOCK / TILE)) * TILE;
                 (Area { min, max: min + TILE }, f32::from(tile) / FULL)
@@ -58,13 +68,12 @@ impl Congestion {
         })
     }
 
-    /// False if no line in an area has a delay.
+    /// Whether a small area may have a jam in it.
     #[inline]
     pub fn may_delay(&self, area: Area) -> bool {
         let blocks = Area { min: locate(area.min).0, max: locate(area.max - 1).0 + 1 };
-        let is_thick =
-            |tiles: &[u16; 16]| f32::from(tiles.iter().fold(0, |most, &tile| tile.max(most))) > FLOWING * FULL;
-        !self.is_empty() && blocks.cells().any(|block| self.0.get(&block).is_some_and(is_thick))
+        let columns = ((1_u64 << blocks.size().x) - 1).rotate_left(blocks.min.x as u32);
+        (blocks.min.y..blocks.max.y).any(|y| self.jammed.get(y as usize % 64).is_some_and(|row| row & columns != 0))
     }
 
     /// What a line through some points costs more, in cells of plain ground.
@@ -75,7 +84,7 @@ impl Congestion {
             let count = (length / (TILE - 1) as f32) as u32 + 1;
             let at = |index: u32| {
                 let (block, tile) = locate(cell_of(leg[0].lerp(leg[1], (index as f32 + 0.5) / count as f32)));
-                self.0.get(&block).map_or(0.0, |tiles| (f32::from(tiles[tile]) / FULL - FLOWING).max(0.0))
+                self.blocks.get(&block).map_or(0.0, |tiles| (f32::from(tiles[tile]) / FULL - FLOWING).max(0.0))
             };
             (0..count).map(at).sum::<f32>() * length / count as f32
         };

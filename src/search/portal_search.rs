@@ -13,7 +13,7 @@ use super::flood::Flood;
 use super::frontier::Frontier;
 use super::grid_path::GridPath;
 use super::{Congestion, Heuristic, Planner, Progress};
-use crate::grid::Area;
+use crate::grid::{Area, Floor};
 
 /// Overrates the distance left by this share. That follows one of many equally good ways instead of
 /// all of them. The last stretch is not overrated, so that short routes stay short.
@@ -39,6 +39,13 @@ fn far_gate(frontier: &Frontier, node: u32) -> u32 {
 pub(super) struct Tolls {
     pub congestion: Congestion,
     pub were_met: bool,
+}
+
+impl Tolls {
+    pub fn are_due_on(&self, path: &GridPath, floor: &Floor) -> bool {
+        let mut legs = path.turns.windows(2).map(|leg| [leg[0], leg[1]].map(|spot| floor.centre(spot)));
+        legs.any(|leg| self.congestion.delay(&leg) > 0.0)
+    }
 }
 
 /// Where a route leaves the start's chunk for: a gate, or a goal in the chunk itself.

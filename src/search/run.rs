@@ -165,15 +165,7 @@ impl Search {
         let mut astar = AStar::new(&mut self.local, window, start, vec![end], SearchSettings::default());
         astar.cost_limit = cost_limit;
         match astar.advance(&mut self.local, floor, budget) {
-            Progress::Done(Some(better))
-                if self
-                    .tolls
-                    .congestion
-                    .delay(&better.turns.iter().map(|&spot| floor.centre(spot)).collect::<Vec<_>>())
-                    == 0.0 =>
-            {
-                better
-            }
+            Progress::Done(Some(better)) if !self.tolls.are_due_on(&better, floor) => better,
             _ => path,
         }
     }

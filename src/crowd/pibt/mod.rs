@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Situation;
 use super::recovery::{self, Rung};
-use super::way::{self, Step, is_narrow};
+use super::way::{self, Step};
 use crate::agent::{Intent, Reason, Walker};
 use crate::grid::{Area, Floor};
 use crate::path::Journey;
@@ -44,15 +44,14 @@ fn foresight(floor: &Floor) -> usize {
 /// Whether an agent takes part in the rounds until its next steering update.
 #[inline]
 pub(crate) fn is_concerned(&Situation { walker, journey, floor, .. }: &Situation) -> bool {
-    let (position, is_narrow) = (walker.position(), |spot| floor.fits(spot) && is_narrow(floor, spot));
-    let is_near = |spots| Area::cell(floor.spot_at(position)).grown(spots).cells().any(is_narrow);
-    let mut ahead = way::spots_along(floor, position, journey.corridor.ahead_on_foot()).take(foresight(floor));
+    let (position, reach) = (walker.position(), foresight(floor));
+    let is_near = |spots| floor.has_narrows(Area::cell(floor.spot_at(position)).grown(spots));
+    let mut ahead = way::spots_along(floor, position, journey.corridor.ahead_on_foot()).take(reach);
     RADII.contains(&walker.radius())
-        && floor.may_have_wall(position, foresight(floor) as f32)
         && if walker.life().follows_route() {
             recovery::is_wedged(walker, journey, floor)
-                || ahead.any(is_narrow)
-                || walker.is_in_company() && is_near(NEAR)
+                || floor.may_have_narrows(position, reach as f32)
+                    && (walker.is_in_company() && is_near(NEAR) || ahead.any(|spot| floor.is_narrow(spot)))
         } else {
             recovery::is_by_a_wall(walker, floor) || is_near(1)
         }

@@ -93,7 +93,7 @@ impl Solver<'_> {
             // A straight lane stays clear beyond the exit, wherever each then turns off.
             let step = out.spot - exit.spot;
             let lane = (1..EXIT_LANE * mover.floor.span()).map(|far| exit.spot + step * far);
-            let lane = lane.take_while(|&spot| mover.floor.fits(spot) && !way::is_narrow(mover.floor, spot));
+            let lane = lane.take_while(|&spot| mover.floor.fits(spot) && !mover.floor.is_narrow(spot));
             let claim =
                 Claim { owner: me, heading: step * 2, seconds: 0.01, is_narrow: false, is_sole: false, is_wish: false };
             lane.for_each(|spot| self.claims.insert(mover.area(spot), claim));
@@ -210,7 +210,7 @@ impl Solver<'_> {
                 return Some(way::through(floor, spots.into_iter().rev(), |_| true));
             }
             // Beyond a goal in a passage it would be shut in.
-            let is_last_stop = Some(spot) == senior.goal && way::exits(floor, spot) == 2 && way::is_narrow(floor, spot);
+            let is_last_stop = Some(spot) == senior.goal && way::exits(floor, spot) == 2 && floor.is_narrow(spot);
             for (step, next) in steps.map(|step| (step, spot + step)) {
                 let opposes = |it: Claim| {
                     it.heading.dot(step) < 0

@@ -1,4 +1,4 @@
-//! Crowds in ground so cramped that right of way alone locks up.
+//! Crowds in ground so cramped that there is hardly anywhere to wait.
 
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
