@@ -11,11 +11,14 @@
 //! }
 //! ```
 
+use std::f32::consts::TAU;
+
 use bevy::color::palettes::tailwind;
 use bevy::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::grid::{Area, Floor};
+use crate::world::Poses;
 use crate::{Agent, AgentState, Journey, NavGrid, OnGrid, Velocity};
 
 /// How many cells beyond an agent's body walls are drawn.
@@ -55,20 +58,23 @@ impl Default for ThrongGizmos {
     }
 }
 
-type Drawn<'a> = (&'a Agent, &'a Transform, &'a AgentState, &'a Velocity, &'a Journey, Option<&'a OnGrid>);
+type Drawn<'a> = (&'a Agent, Entity, &'a AgentState, &'a Velocity, &'a Journey, Option<&'a OnGrid>);
 
-fn draw(mut gizmos: Gizmos<ThrongGizmos>, agents: Query<Drawn>, grids: Query<(Entity, &NavGrid)>) {
+fn draw(mut gizmos: Gizmos<ThrongGizmos>, agents: Query<Drawn>, grids: Query<(Entity, &NavGrid)>, poses: Poses) {
     let (parts, only_grid) = (*gizmos.config_ext, grids.single().ok());
     let mut outlined = FxHashSet::default();
-    for (agent, &Transform { translation, .. }, &state, velocity, journey, on) in &agents {
+    for (agent, entity, &state, velocity, journey, on) in &agents {
         let Some((zone, grid)) = on.map_or(only_grid, |on| grids.get(on.0).ok()) else { continue };
+        let Some(translation) = poses.of(entity).map(|pose| pose.translation.as_vec3()) else { continue };
         let (along, across) = (grid.translation(Vec2::X), grid.translation(Vec2::Y));
         let normal = along.cross(across);
         let place = |cells| grid.translation(grid.to_world(cells)) + normal * translation.dot(normal);
 
         if parts.agents {
-            let lying_flat = Isometry3d::new(translation, Quat::from_rotation_arc(Vec3::Z, normal));
-            gizmos.circle(lying_flat, agent.radius, colour_of(state)).resolution(16);
+            // On tiles that are not square it is foreshortened as they are.
+            let rim = |side| Vec2::from_angle(side as f32 * TAU / 16.0) * agent.radius / grid.cell_size();
+            let points = (0..=16).map(|side| translation + grid.translation(grid.frame.scaled(rim(side))));
+            gizmos.linestrip(points, colour_of(state));
         }
         if parts.routes && !journey.ahead().is_empty() {
             let waypoints = journey.ahead().iter().copied().map(place);
@@ -79,7 +85,10 @@ fn draw(mut gizmos: Gizmos<ThrongGizmos>, agents: Query<Drawn>, grids: Query<(En
         }
         if parts.walls
             && state != AgentState::Invalid
-            && let Some(floor) = grid.planners().map(|it| it.floor()).find(|it| *it.profile() == agent.profile)
+            && let Some(floor) = grid
+                .planners()
+                .map(|it| it.floor())
+                .find(|it| *it.profile() == agent.profile && !it.kind().shuns_holders)
         {
             let position = grid.to_cells(vec2(translation.dot(along), translation.dot(across)));
             let reach = agent.radius / grid.cell_size() + WALL_REACH;

@@ -34,7 +34,7 @@
 //! |---|---|
 //! | Make a map | [`Grid`](grid::Grid) from a closure; [`maps`] for text, images and files |
 //! | Put it in the world, edit it, ask about it | [`NavGrid`]; [`OnGrid`] where there are several |
-//! | Add buildings, doors and ladders | [`Obstacle`], [`Link`](grid::Link) |
+//! | Add buildings of any shape, doors and ladders | [`Obstacle`], [`Link`](grid::Link) |
 //! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
 //! | Give orders | [`Destination`], [`GroupOrder`] |
 //! | Stop a unit | [`HoldPosition`], [`Paused`], or remove its [`Destination`] |
@@ -103,7 +103,7 @@ pub use path::{Journey, LinkEntered};
 pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals, SearchRecord};
 pub use settings::{Settings, SettingsError};
 pub use tick::{Avoidance, Stats, ThrongPlugin, ThrongSystems, state_hash};
-pub use world::{Agent, NavGrid, Obstacle, OnGrid, Plane, PointOfInterest};
+pub use world::{Agent, MapAnchor, NavGrid, Obstacle, ObstacleShape, OnGrid, Plane, PointOfInterest};
 
 /// What most games need.
 pub mod prelude {
@@ -113,8 +113,8 @@ pub mod prelude {
     pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
     pub use crate::grid::{Area, Grid, Ground, Link, Profile, Terrain};
     pub use crate::{
-        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, NavGrid, Obstacle, OnGrid,
-        OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, ThrongPlugin, ThrongSystems,
-        Velocity, VelocityOnly,
+        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, MapAnchor, NavGrid, Obstacle,
+        OnGrid, OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, ThrongPlugin,
+        ThrongSystems, Velocity, VelocityOnly,
     };
 }

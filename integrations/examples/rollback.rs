@@ -1,45 +1,56 @@
-//! A tiny RTS under bevy_ggrs. In each frame its SyncTest session goes back seven frames, plays them
+//! A tiny RTS under GGRS. In each frame its SyncTest session goes back seven frames, plays them
 //! again and compares checksums. A networked game would start a `P2PSession` instead.
 
 use std::time::Duration;
 
-use bevy::{ecs::entity::MapEntities, prelude::*, time::TimeUpdateStrategy};
-use bevy_ggrs::{LoadWorld, LocalInputs, LocalPlayers, RollbackFrameCount, SaveWorld, prelude::*};
+use bevy::prelude::*;
+use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
 use serde::{Deserialize, Serialize};
 use throng::{prelude::*, snapshot::Checkpoint, state_hash};
 
 const FRAMES: i32 = 600;
-const FRAME_RATE: usize = 30;
+const FRAME: Duration = Duration::from_nanos(33_333_333);
 const CHECK_DISTANCE: usize = 7;
 const RADII: [f32; 3] = [0.4, 0.8, 1.3];
 
-type Config = GgrsConfig<Input>;
+struct Config;
+
+impl ggrs::Config for Config {
+    type Input = Input;
+    type InputPredictor = PredictRepeatLast;
+    type State = Saved;
+    type Address = ();
+}
 
 fn main() -> Result {
-    let mut app = game()?;
-    app.add_plugins(roll_back_throng);
-    play(&mut app)?;
-    let hash = state_hash(app.world_mut());
-    println!("{FRAMES} frames in sync, ending on {hash:016x}\n{:?}", app.world().resource::<Tally>());
+    let mut world = game()?;
+    play(&mut world, Saved::restore)?;
+    println!("{FRAMES} frames in sync, ending on {:016x}\n{:?}", state_hash(&mut world), world.resource::<Tally>());
     Ok(())
 }
 
-/// Carries the checkpoint through GGRS's own store of frames.
-#[derive(Resource, Clone, MapEntities)]
-struct Saved(#[entities] Checkpoint);
+/// One frame: Throng's part, which includes every piece's `Transform`, and the game's own.
+#[derive(Clone)]
+struct Saved {
+    checkpoint: Checkpoint,
+    pieces: Vec<(Entity, Piece)>,
+    tally: Tally,
+}
 
-/// All that Throng needs for rollback. None of its components is registered with GGRS, nor is `Transform`.
-fn roll_back_throng(app: &mut App) {
-    let take = |world: &mut World| {
-        let checkpoint = Checkpoint::take(world);
-        world.insert_resource(Saved(checkpoint));
-    };
-    let restore = |world: &mut World| _ = world.resource::<Saved>().0.clone().restore(world);
-    app.rollback_resource_with_clone::<Saved>()
-        // GGRS brings the dead back under new ids, which the checkpoint must learn before it is restored.
-        .update_resource_with_map_entities::<Saved>()
-        .add_systems(SaveWorld, take.before(SaveWorldSystems::Snapshot))
-        .add_systems(LoadWorld, restore.after(LoadWorldSystems::Mapping));
+impl Saved {
+    fn take(world: &mut World) -> Self {
+        let pieces = world.query::<(Entity, &Piece)>().iter(world).map(|(entity, &piece)| (entity, piece)).collect();
+        Self { checkpoint: Checkpoint::take(world), pieces, tally: *world.resource() }
+    }
+
+    fn restore(&self, world: &mut World) {
+        // The dead come back under new ids, without the game's components.
+        let respawned = self.checkpoint.restore(world);
+        for (entity, piece) in self.pieces.iter().filter_map(|(saved, piece)| Some((respawned.get(saved)?, piece))) {
+            world.entity_mut(*entity).insert(*piece);
+        }
+        world.insert_resource(self.tally);
+    }
 }
 
 /// What one player does in one frame.
@@ -57,14 +68,13 @@ enum Input {
 }
 
 /// A unit or a building. Entities and the order of a query change in a rollback, so pieces go by number.
-#[derive(Component, Clone, Copy, Hash)]
-#[require(Rollback)]
+#[derive(Component, Clone, Copy)]
 struct Piece {
     player: usize,
     number: u32,
 }
 
-#[derive(Resource, Clone, Copy, Debug, Default, Hash)]
+#[derive(Resource, Clone, Copy, Debug, Default)]
 struct Tally {
     pieces: u32,
     killed: u32,
@@ -72,77 +82,61 @@ struct Tally {
     orders_ended: u32,
 }
 
-#[derive(Resource, Default, Hash)]
-struct CrowdHash(u64);
-
-#[derive(Resource)]
-struct Mismatch(SyncTestMismatch);
-
-fn game() -> Result<App> {
-    let session = SessionBuilder::<Config>::new().with_num_players(2)?.with_check_distance(CHECK_DISTANCE);
-    let hash_crowd = |world: &mut World| world.resource_mut::<CrowdHash>().0 = state_hash(world);
+fn game() -> Result<World> {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, GgrsPlugin::<Config>::default(), ThrongPlugin::in_schedule(GgrsSchedule)))
-        .insert_resource(Session::SyncTest(session.start_synctest_session()?))
-        .insert_resource(RollbackFrameRate(FRAME_RATE))
-        .init_resource::<Tally>()
-        .init_resource::<CrowdHash>()
-        .rollback_component_with_copy::<Piece>()
-        .rollback_resource_with_copy::<Tally>()
-        .checksum_component_with_hash::<Piece>()
-        .checksum_resource_with_hash::<Tally>()
-        .checksum_resource_with_hash::<CrowdHash>()
-        .add_systems(SaveWorld, hash_crowd.before(SaveWorldSystems::Checksum))
-        .add_systems(ReadInputs, script)
-        .add_systems(GgrsSchedule, obey.before(ThrongSystems::Request))
-        .add_observer(|_: On<OrderEnded>, mut tally: ResMut<Tally>| tally.orders_ended += 1)
-        .add_observer(|found: On<SyncTestMismatch>, mut commands: Commands| {
-            commands.insert_resource(Mismatch(found.event().clone()));
-        });
+    app.add_plugins(ThrongPlugin::in_schedule(Update)).init_resource::<Time>().init_resource::<Tally>();
+    app.add_observer(|_: On<OrderEnded>, mut tally: ResMut<Tally>| tally.orders_ended += 1);
 
     let mut grid = Grid::new(48, 32)?;
     grid.paint(Area::new(23, 6, 2, 20), Terrain::WALL);
     app.world_mut().spawn(NavGrid::new(grid));
-    Ok(app)
+    Ok(std::mem::take(app.world_mut()))
 }
 
-/// Runs a frame to each update, without waiting for the clock.
-fn play(app: &mut App) -> Result {
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / FRAME_RATE as u32));
-    while app.world().resource::<RollbackFrameCount>().0 < FRAMES {
-        app.update();
-        // Left to itself, bevy_ggrs only logs a warning and stops advancing.
-        if let Some(Mismatch(found)) = app.world().get_resource() {
-            return Err(format!("out of sync: {found:?}").into());
+/// Does what GGRS asks for, without waiting for the clock.
+fn play(world: &mut World, restore: fn(&Saved, &mut World)) -> Result {
+    let builder = SessionBuilder::<Config>::new().with_num_players(2)?.with_check_distance(CHECK_DISTANCE);
+    let mut session = builder.start_synctest_session()?;
+    for frame in 0..FRAMES {
+        (0..2).try_for_each(|player| session.add_local_input(player, script(frame, player)))?;
+        for request in session.advance_frame()? {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => {
+                    let checksum = u128::from(state_hash(world)) << 32 | u128::from(world.resource::<Tally>().orders_ended);
+                    cell.save(frame, Some(Saved::take(world)), Some(checksum));
+                }
+                GgrsRequest::LoadGameState { cell, .. } => restore(&cell.load().ok_or("the frame was not saved")?, world),
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    world.run_system_cached_with(obey, inputs.into_iter().map(|(input, _)| input).collect())?;
+                    world.resource_mut::<Time>().advance_by(FRAME);
+                    world.run_schedule(Update);
+                }
+            }
         }
     }
     Ok(())
 }
 
 /// Stands in for the mouse. Inputs come closer together than the check distance, so rollbacks span several.
-fn script(mut commands: Commands, frame: Res<RollbackFrameCount>, players: Res<LocalPlayers>) {
-    let inputs = players.0.iter().map(|&player| {
-        let time = frame.0 + 2 * player as i32;
-        let cell = ivec2(8 + time * 7 % 31, 3 + time * 11 % 26);
-        let input = match time % 60 {
-            0 | 3 | 6 => Input::Train(time as usize / 3 % RADII.len()),
-            10 => Input::March(cell),
-            15 | 40 => Input::Build(cell),
-            20 => Input::Paint(cell, Terrain::WALL),
-            25 => Input::Paint(cell, Terrain::SWAMP),
-            30 => Input::Chase,
-            45 => Input::Kill,
-            50 => Input::Demolish,
-            _ => Input::Wait,
-        };
-        (player, input)
-    });
-    commands.insert_resource(LocalInputs::<Config>(inputs.collect()));
+fn script(frame: i32, player: usize) -> Input {
+    let time = frame + 2 * player as i32;
+    let cell = ivec2(8 + time * 7 % 31, 3 + time * 11 % 26);
+    match time % 60 {
+        0 | 3 | 6 => Input::Train(time as usize / 3 % RADII.len()),
+        10 => Input::March(cell),
+        15 | 40 => Input::Build(cell),
+        20 => Input::Paint(cell, Terrain::WALL),
+        25 => Input::Paint(cell, Terrain::SWAMP),
+        30 => Input::Chase,
+        45 => Input::Kill,
+        50 => Input::Demolish,
+        _ => Input::Wait,
+    }
 }
 
 fn obey(
+    In(inputs): In<Vec<Input>>,
     mut commands: Commands,
-    inputs: Res<PlayerInputs<Config>>,
     pieces: Query<(Entity, &Piece, Has<Agent>)>,
     mut map: Single<&mut NavGrid>,
     mut tally: ResMut<Tally>,
@@ -154,7 +148,7 @@ fn obey(
         theirs.map(|&(entity, ..)| entity)
     };
 
-    for (player, &(input, _)) in inputs.iter().enumerate() {
+    for (player, input) in inputs.into_iter().enumerate() {
         let mut place = |point: Vec2| {
             tally.pieces += 1;
             (Piece { player, number: tally.pieces }, Transform::from_translation(point.extend(0.0)))
@@ -201,9 +195,9 @@ mod tests {
 
     #[test]
     fn stays_in_sync() -> Result {
-        let mut app = game()?;
-        play(app.add_plugins(roll_back_throng))?;
-        let tally = app.world().resource::<Tally>();
+        let mut world = game()?;
+        play(&mut world, Saved::restore)?;
+        let tally = world.resource::<Tally>();
         assert_eq!((tally.killed, tally.demolished), (20, 20));
         assert!(tally.orders_ended > 0);
         Ok(())
@@ -211,8 +205,8 @@ mod tests {
 
     #[test]
     fn falls_out_of_sync_without_the_checkpoint() -> Result {
-        let error = play(&mut game()?).unwrap_err();
-        assert!(error.to_string().contains("out of sync"), "{error}");
+        let error = play(&mut game()?, |saved, world| world.insert_resource(saved.tally)).unwrap_err();
+        assert!(error.to_string().contains("mismatch"), "{error}");
         Ok(())
     }
 }

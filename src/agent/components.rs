@@ -3,8 +3,6 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::world::Footprint;
-
 /// An agent's velocity on its grid's plane, in the world's units. Only the plugin writes it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, Serialize, Deserialize)]
 #[reflect(Component, Default)]
@@ -13,7 +11,6 @@ pub struct Velocity(pub Vec2);
 /// Makes an agent stand fast: nothing moves it, and others plan round it. Its order waits.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
-#[require(Footprint)]
 pub struct HoldPosition;
 
 /// Freezes an agent for a while. Others steer round it but do not plan round it. Its order waits.

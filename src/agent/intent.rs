@@ -34,7 +34,7 @@ pub enum Reason {
     KeepingLane,
     /// It is going round a knot of others.
     GoingRound,
-    /// It is walking out of a wall or an obstacle that has caught it.
+    /// It is walking out of a wall, an obstacle or a heap that has caught it.
     LeavingWall,
     /// It is on a link.
     Crossing,

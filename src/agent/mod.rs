@@ -10,6 +10,7 @@ mod error;
 mod intent;
 mod life;
 mod roster;
+mod shown;
 mod state;
 mod walker;
 
@@ -19,6 +20,7 @@ pub(crate) use intent::Intent;
 pub use intent::Reason;
 pub(crate) use life::{Life, Phase, Transition};
 pub(crate) use roster::Roster;
+pub(crate) use shown::Moved;
 pub use state::{AgentState, Outcome};
 pub use walker::Walker;
 pub(crate) use walker::{AgentBody, ExactWalker, UPDATE_PERIOD, dice};

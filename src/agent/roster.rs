@@ -11,6 +11,8 @@ pub(crate) struct Roster {
     pub last_id: u32,
     /// Those to be looked at again in the next tick.
     pub to_admit: Vec<EntityBits>,
+    /// Those of them that were disabled, and so have missed some ticks.
+    pub enabled: Vec<EntityBits>,
 }
 
 impl Roster {

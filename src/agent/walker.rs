@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentError, AgentState, Intent, Life, Phase, Reason, Roster, Transition};
 use crate::avoidance::{Step, Touching};
-use crate::grid::require;
+use crate::grid::{Kind, require};
 use crate::scheduler::PlannerId;
-use crate::world::{Agent, NavGrid};
+use crate::world::{Agent, Company, NavGrid};
 
 /// Each agent has a steering update once in this many ticks, and whenever it reaches its aim.
 pub(crate) const UPDATE_PERIOD: u64 = 8;
@@ -24,8 +24,10 @@ pub(crate) struct AgentBody {
     pub position: Vec2,
     /// The position one tick earlier.
     pub previous: Vec2,
-    /// The world point that the `Transform` was last known to hold. Any other is a teleport.
+    /// The world point that the `Transform` was last known to hold. Any other is the game's doing.
     pub written: Vec2,
+    /// The last of those others.
+    pub overwritten: Vec2,
     /// Its last step, and what it felt then.
     #[serde(with = "crate::avoidance::StepFields")]
     pub step: Step,
@@ -48,6 +50,8 @@ pub(crate) struct AgentBody {
     pub velocity_only: bool,
     /// Whether `position` was set by something other than a step.
     pub jumped: bool,
+    /// Whether a wall has kept it from where the game put its `Transform`.
+    pub is_misplaced: bool,
 }
 
 /// When an agent is looked at.
@@ -67,9 +71,9 @@ pub(crate) struct Attention {
 
 /// An agent's body, in cells, and what it is about. It comes with [`Agent`], and is read-only.
 #[derive(Component, Clone, Debug, Default)]
-#[component(on_add = number)]
+#[component(on_add = number, clone_behavior = Ignore)]
 pub struct Walker {
-    body: AgentBody,
+    pub(super) body: AgentBody,
     life: Life,
     intent: Intent,
     attention: Attention,
@@ -162,6 +166,11 @@ impl Walker {
     #[inline]
     pub(crate) fn zone(&self) -> u16 {
         self.body.planner.zone
+    }
+
+    #[inline]
+    pub(crate) fn company(&self) -> Company {
+        Company { zone: self.zone(), layers: self.body.layers }
     }
 
     /// Whether anybody is within about a radius of it.
@@ -292,7 +301,8 @@ impl Walker {
         require((1e-9..=1e9).contains(&cell_size), "its grid's cell size", cell_size, "above 0")?;
         require(pace > 0.0 && pace <= 1e6, "the speed", agent.speed, "above 0 and at most 1,000,000 cells a second")?;
         require((1e-6..=1e6).contains(&agent.weight), "the weight", agent.weight, "0.000001 to 1,000,000")?;
-        Ok(PlannerId { class: grid.class_of(agent.radius, &agent.profile)?, zone: grid.zone() })
+        let kind = Kind::new(grid.radius_in_cells(agent.radius)?, &agent.profile, agent.layers);
+        Ok(PlannerId { class: grid.class_of(kind)?, zone: grid.zone() })
     }
 
     /// Takes on what the game has said of it. Says whether its routes no longer fit.
@@ -316,26 +326,7 @@ impl Walker {
         is_resized
     }
 
-    /// Takes the position from the `Transform` if the game has moved that. Says whether it had.
-    #[inline]
-    pub(crate) fn follow_transform(&mut self, transform: &Transform, grid: &NavGrid) -> Result<bool, AgentError> {
-        let point = grid.point_of(transform.translation);
-        if point == self.body.written && self.life.is_on_grid() || self.life.is_on_link() {
-            return Ok(false);
-        }
-        self.body.written = point;
-        let position = grid.to_cells(point);
-        grid.check_point(position).map_err(|_| AgentError::Position(point))?;
-        if self.body.velocity_only && self.life.is_on_grid() {
-            self.body.position = position;
-            return Ok(false);
-        }
-        self.jump_to(position);
-        self.apply(Transition::Disturbed);
-        Ok(true)
-    }
-
-    fn jump_to(&mut self, position: Vec2) {
+    pub(super) fn jump_to(&mut self, position: Vec2) {
         (self.body.position, self.body.previous, self.intent.aim) = (position, position, position);
     }
 
@@ -358,17 +349,18 @@ impl Walker {
     #[inline]
     pub(crate) fn advance(&mut self, step: Option<Step>, seconds: f32) -> bool {
         let body = &mut self.body;
-        let jumped = std::mem::take(&mut body.jumped);
+        let (jumped, is_misplaced) = (std::mem::take(&mut body.jumped), std::mem::take(&mut body.is_misplaced));
         body.previous = body.position;
         let Some(step) = step else {
             body.step.velocity = if self.attention.is_far { body.step.velocity } else { Vec2::ZERO };
-            return jumped;
+            return jumped || is_misplaced;
         };
+        let is_buried = (step.touching - body.step.touching).contains(Touching::HEAPED);
         body.step = step;
         let share = seconds / (RECENT_SECONDS + seconds);
         body.recent_velocity += (step.velocity - body.recent_velocity) * share;
         let (moves, is_bumped) =
-            (step.velocity != Vec2::ZERO, step.touching.contains(Touching::WALKER) && !body.frozen);
+            (step.velocity != Vec2::ZERO, (is_buried || step.touching.contains(Touching::WALKER)) && !body.frozen);
         let is_carried = moves && !body.velocity_only;
         if is_carried {
             body.position += step.velocity * seconds;
@@ -376,21 +368,6 @@ impl Walker {
         if self.is_asleep() && (moves || is_bumped) {
             self.apply(Transition::Disturbed);
         }
-        is_carried
-    }
-
-    /// Puts its `Transform` at a place in cells.
-    #[inline]
-    pub(crate) fn show_at(&mut self, position: Vec2, grid: &NavGrid, transform: &mut Transform) {
-        self.body.written = grid.to_world(position);
-        grid.frame.place(&mut transform.translation, self.body.written);
-    }
-
-    /// Whether its `Transform` is still where Throng put it, somewhere along its last step.
-    #[inline]
-    pub(crate) fn is_shown_in_step(&self, grid: &NavGrid, translation: Vec3) -> bool {
-        self.life.is_on_grid()
-            && self.body.previous != self.body.position
-            && grid.point_of(translation) == self.body.written
+        is_carried || is_misplaced
     }
 }

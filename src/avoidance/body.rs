@@ -105,6 +105,8 @@ bitflags::bitflags! {
         const SETTLED = 4;
         /// A stranger who has stopped.
         const BYSTANDER = 8;
+        /// Anybody that it lies in a heap with.
+        const HEAPED = 16;
     }
 }
 

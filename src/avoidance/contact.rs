@@ -76,7 +76,8 @@ impl Contact {
         for (lane, &[a, b]) in pairs.iter().enumerate().take(LANES).filter(|&(lane, _)| !share[lane].is_nan()) {
             let (us, them) = (&sorted.traits[a as usize], &sorted.traits[b as usize]);
             let normal = if distance[lane] > 1e-4 { normal.lane(lane) } else { any_direction(us.id, them.id) };
-            let touching = touches(us, them, limit[lane] < us.speed);
+            let heaped = if depth[lane] > overlap::HEAP { Touching::HEAPED } else { Touching::empty() };
+            let touching = touches(us, them, limit[lane] < us.speed).map(|it| it | heaped);
             keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], touching });
         }
         depth.reduce_max()

@@ -16,6 +16,8 @@ const TOP_SPEED: f32 = 1.35;
 const LONGEST_STEP: f32 = 8.0;
 /// How far a body may sink into a wall, as a share of its radius.
 const SLOP: f32 = 0.005;
+/// One whose centre is nearer than this share of its radius was not walking when it got there.
+const FAR_IN: f32 = 0.95;
 /// Bodies that are spread over more cells than this are quicker to test one by one.
 const WIDEST_FILE: i32 = 48;
 
@@ -76,12 +78,13 @@ fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: 
     if !floor.has_wall(near) {
         return;
     }
-    let home = cell_of(centre);
-    if floor.is_wall(home) {
+    let (home, is_going) = (cell_of(centre), disc.desired() != Vec2::ZERO);
+    if floor.has_caught(centre, radius) {
         // It is on its way out, and may only be pushed along that line.
         let out_of_it = disc.desired().normalize_or(Vec2::X);
-        let normals = [-out_of_it, out_of_it.perp(), -out_of_it.perp()];
-        out.extend(normals.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
+        let normals = [-out_of_it, out_of_it.perp(), -out_of_it.perp(), out_of_it];
+        let held = normals.into_iter().take(if is_going { 3 } else { 4 });
+        out.extend(held.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
         return;
     }
     floor.for_each_wall(near, |cell| {
@@ -95,7 +98,9 @@ fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: 
         let distance = offset.length();
         if distance < reach {
             let normal = if distance > 1e-5 { offset / distance } else { -back.as_vec2().normalize() };
-            let limit = ((distance - radius) / seconds).max(-speed);
+            // One that is far in chooses its own way out, as straight back may be taken.
+            let backing = if is_going && distance < FAR_IN * radius { 0.0 } else { speed };
+            let limit = ((distance - radius) / seconds).max(-backing);
             out.push(WallContact { body, normal, limit, hard_limit: (limit + SLOP * radius / seconds).max(0.0) });
         }
     });

@@ -6,9 +6,9 @@ use super::groups::Group;
 use super::{CrowdState, Groups, Situation, way};
 use crate::agent::Walker;
 use crate::avoidance::Touching;
+use crate::grid::cell_of;
 use crate::orders::Order;
 use crate::path::{Corridor, SLIM};
-use crate::world::is_held;
 
 /// Seconds without progress after which a walker settles for where it is, if that will do.
 const SETTLING_SECONDS: f32 = 1.5;
@@ -29,11 +29,12 @@ pub(crate) enum Ending {
     Blocked,
 }
 
-/// Waiting its turn is no stall, and standing aside for a long column must not end in despair.
+/// Waiting its turn is no stall, and standing aside for a long column must not end in despair. A slow body is
+/// given as long as it takes to show progress.
 #[inline]
-pub(crate) fn note_progress(walker: &Walker, corridor: &mut Corridor, crowd: &CrowdState, elapsed: f32) {
-    let (stride, stall) =
-        (2.0 * walker.velocity().length() * elapsed, if crowd.turn.is_queueing() { 0.0 } else { elapsed });
+pub(crate) fn note_progress(walker: &Walker, corridor: &mut Corridor, crowd: &CrowdState, pace: f32, elapsed: f32) {
+    let tempo = if crowd.turn.is_queueing() { 0.0 } else { (pace / (2.0 * walker.radius())).min(1.0) };
+    let (stride, stall) = (2.0 * walker.velocity().length() * elapsed, tempo * elapsed);
     corridor.note_progress(walker.position(), walker.radius() / 2.0, stride, stall);
 }
 
@@ -69,7 +70,7 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
             .then_some(Ending::AtEnd);
     }
     let order = journey.assignment.live()?;
-    if order.is_in_range(position, radius) {
+    if order.is_in_range(position, radius, now.floor) {
         return Some(Ending::InRange);
     }
     if is_there(now, order, groups) && journey.is_final() {
@@ -79,11 +80,16 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
         let mut just_ahead =
             way::spots_along(now.floor, position, journey.corridor.ahead_on_foot()).take(now.floor.span() as usize + 3);
         // Only a route that was planned since it came to a stop shows that there is no way round.
-        if just_ahead.any(|spot| is_held(now.grid, [now.floor.centre(spot); 2])) {
+        if just_ahead.any(|spot| is_held(now, now.floor.centre(spot))) {
             return Some(if journey.route_age() < journey.stalled() { Ending::Blocked } else { Ending::Obstructed });
         }
     }
-    (journey.stalled() > DESPAIR_SECONDS && !now.walker.touches(Touching::WALKER)).then_some(Ending::Blocked)
+    let is_in_traffic = now.walker.touches(Touching::WALKER) && !now.walker.touches(Touching::BYSTANDER);
+    (journey.stalled() > DESPAIR_SECONDS && !is_in_traffic).then_some(Ending::Blocked)
+}
+
+fn is_held(now: &Situation, point: Vec2) -> bool {
+    now.grid.is_held(cell_of(point), now.walker.body().layers)
 }
 
 /// Whether it is at the end of its route, or as near as those who got there first allow.
@@ -99,7 +105,7 @@ fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
     let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 2.0;
     let goal_is_taken = || {
         let end = journey.ahead().last().copied().unwrap_or(intent.aim);
-        left < 3.0 * radius + 1.0 && is_held(now.grid, [end; 2]) || left < 2.5 * radius
+        left < 3.0 * radius + 1.0 && is_held(now, end) || left < 2.5 * radius && walker.touches(Touching::all())
     };
     position.distance(intent.aim) + journey.corridor.beyond() < tolerance
         || walker.touches(Touching::SETTLED) && gathered

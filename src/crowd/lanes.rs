@@ -45,7 +45,7 @@ struct Section {
 
 /// The two-way sections on the next few steps of its way.
 #[inline]
-fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows: &Flows) -> SmallVec<[Section; 8]> {
+fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows: &Flows) -> SmallVec<Section, 8> {
     let (mut sections, widest) = (SmallVec::new(), (WIDEST * floor.span()).min(27));
     let mut spots = way::spots_along(floor, walker.position(), journey.corridor.ahead_on_foot());
     let mut last = spots.next().unwrap_or_default();

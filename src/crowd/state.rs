@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Groups;
+use super::escape::Escape;
 use super::pibt::Turn;
 use super::resting::Rest;
 use super::traffic::Reviews;
@@ -13,8 +14,10 @@ use crate::agent::{Walker, dice};
 const GOING_HOME: f32 = 3.0;
 
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct CrowdState {
     pub rest: Rest,
+    pub escape: Escape,
     pub turn: Turn,
     pub reviews: Reviews,
 }

@@ -16,7 +16,7 @@ pub(super) struct Step {
 }
 
 /// It begins with the spot that a body is on.
-pub(super) type Way = SmallVec<[Step; 16]>;
+pub(super) type Way = SmallVec<Step, 16>;
 
 /// How many of the four spots beside one a body can step to.
 pub(super) fn exits(floor: &Floor, spot: IVec2) -> usize {

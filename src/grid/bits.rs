@@ -112,7 +112,8 @@ impl Bits {
     pub fn gather(&mut self, fine: &Self, area: Area) {
         let bytes = (area.min.x + MARGIN) as usize / 8..=(area.max.x + MARGIN) as usize / 8;
         for band in area.min.y / BAND..(area.max.y + BAND - 1) / BAND {
-            let rows = (band * BAND) as usize..((band + 1) * BAND).min(fine.size.y) as usize;
+            // A last band that hangs over the edge takes in the spare rows, which are set.
+            let rows = (band * BAND) as usize..((band + 1) * BAND) as usize;
             let Row(coarse) = self.row_mut(band);
             for byte in bytes.clone() {
                 coarse[byte] = rows.clone().fold(0, |any, row| any | fine.row(row)[byte]);

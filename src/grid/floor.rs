@@ -6,16 +6,43 @@
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec2Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::bits::{BAND, Bits};
 use super::paged::Layer;
 use super::unevenness::Unevenness;
-use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Profile, cell_of};
+use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Mark, Profile, cell_of, centre_of};
+
+/// What a cell under an agent that holds position costs more: dear enough for most detours, but open.
+const HOLDER_PENALTY: f32 = 400.0;
 
 /// Makes each of `worst` the highest in its column of `rows`.
 fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
     worst.fill(0.0);
     rows.for_each(|row| worst.iter_mut().zip(row).for_each(|(worst, &cost)| *worst = worst.max(cost)));
+}
+
+/// How far the ground falls from a cell to the lowest of the four beside it.
+fn drop_beside(heights: &[f32], size: IVec2, cell: IVec2) -> f32 {
+    let height = |cell: IVec2| heights[cell.clamp(IVec2::ZERO, size - 1).dot(IVec2::new(1, size.x)) as usize];
+    IVec2::AXES.iter().map(|&step| height(cell) - height(cell + step).min(height(cell - step))).fold(0.0, f32::max)
+}
+
+/// All that tells one kind of body from another.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Kind {
+    pub span: i32,
+    pub profile: Profile,
+    /// It meets those who hold position on these layers.
+    pub layers: u8,
+    /// Whether they are walls to it, rather than dear ground.
+    pub shuns_holders: bool,
+}
+
+impl Kind {
+    pub fn new(radius: f32, profile: &Profile, layers: u8) -> Self {
+        Self { span: Floor::span_of(radius), profile: profile.clone(), layers, shuns_holders: false }
+    }
 }
 
 /// A clearance map: where bodies of one size and profile can stand, and what it costs them.
@@ -27,8 +54,7 @@ fn worst_of<'a>(worst: &mut [f32], rows: impl Iterator<Item = &'a [f32]>) {
 #[doc(alias = "clearance map")]
 pub struct Floor {
     size: IVec2,
-    span: i32,
-    profile: Profile,
+    kind: Kind,
     /// Cells that this profile may not enter.
     pub(super) rows: Bits,
     /// The same, transposed, so that steep lines are as cheap as shallow ones.
@@ -44,6 +70,7 @@ pub struct Floor {
     costs: Layer<f32>,
     uneven: Unevenness,
     heights: Option<Arc<[f32]>>,
+    /// Between the spots at their ends.
     links: Vec<Option<Link>>,
 }
 
@@ -54,12 +81,15 @@ impl Floor {
 
     /// The floor for bodies of `radius`, and for all others of the same span.
     pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
+        Self::of_kind(grid, Kind::new(radius, profile, u8::MAX))
+    }
+
+    pub(crate) fn of_kind(grid: &Grid, kind: Kind) -> Self {
         let size = grid.size();
         let banded = |size: IVec2| Bits::full(size.with_y((size.y + BAND - 1) / BAND));
         let mut floor = Self {
             size,
-            span: Self::span_of(radius),
-            profile: profile.clone(),
+            kind,
             rows: Bits::full(size),
             columns: Bits::full(size.yx()),
             bands: [size, size.yx()].map(banded),
@@ -83,22 +113,31 @@ impl Floor {
 
     /// Reads an edited area of the grid again, and returns the spots that may have changed.
     pub fn refresh(&mut self, grid: &Grid, area: Area) -> Area {
-        let flies = self.profile.flies;
+        let Kind { profile: Profile { flies, keys, climb, .. }, layers, shuns_holders, .. } = self.kind;
         let mut table: Vec<f32> = grid.table.iter().map(|ground| ground.cost).collect();
-        for &(terrain, cost) in &self.profile.costs {
+        for &(terrain, cost) in &self.kind.profile.costs {
             table[usize::from(terrain.0)] = cost;
         }
-        self.heights = grid.heights.clone().filter(|_| self.profile.slope > 0.0 && !flies);
-        self.links = if flies { Vec::new() } else { grid.links.clone() };
+        self.heights = grid.heights.clone().filter(|_| self.kind.profile.slope > 0.0 && !flies);
+        let bars = |mark| match mark {
+            Mark::Locked(lock) => !flies && lock & keys == 0,
+            Mark::Held(theirs) => shuns_holders && theirs & layers != 0,
+        };
+        let barriers: Vec<_> = grid.overlay.layers(bars).collect();
+        let holders: Vec<_> =
+            grid.overlay.layers(|it| matches!(it, Mark::Held(theirs) if theirs & layers != 0)).collect();
+        let cliffs = grid.heights.as_deref().zip(climb);
 
         let area = area.intersection(self.area());
         for y in area.min.y..area.max.y {
             let mut row = self.rows.row_mut(y);
             for x in area.min.x..area.max.x {
                 let index = (y * self.size.x + x) as usize;
-                let locked = grid.locks_at(index).iter().any(|&lock| lock != 0 && lock & self.profile.keys == 0);
-                let impassable = table[usize::from(grid.terrain[index].0)].is_infinite();
-                row.set(x, !flies && (impassable || locked || grid.is_blocked_at(index)));
+                let is_shut = table[usize::from(grid.terrain[index].0)].is_infinite()
+                    || grid.blocks[index] > 0
+                    || grid.locks[index] != 0 && grid.locks[index] & keys == 0
+                    || cliffs.is_some_and(|(heights, climb)| drop_beside(heights, self.size, IVec2::new(x, y)) > climb);
+                row.set(x, !flies && is_shut || barriers.iter().any(|counts| counts[index] > 0));
             }
         }
         for x in area.min.x..area.max.x {
@@ -108,33 +147,41 @@ impl Floor {
         self.bands[0].gather(&self.rows, area);
         self.bands[1].gather(&self.columns, Area { min: area.min.yx(), max: area.max.yx() });
 
-        let spots = Area { min: area.min - (self.span - 1), ..area }.intersection(self.area());
+        let spots = Area { min: area.min - (self.kind.span - 1), ..area }.intersection(self.area());
         // A spot is as bad as its worst cell. Taking the worst along rows and then down columns makes
         // that linear in the span. Only the last `span` rows are kept.
-        let (span, width) = (self.span as usize, spots.size().x as usize);
+        let (span, width) = (self.kind.span as usize, spots.size().x as usize);
         let (mut cells, mut rows) = (vec![0.0; width + span - 1], vec![0.0; width * span]);
-        for y in (spots.min.y..spots.max.y + self.span - 1).filter(|_| width > 0) {
+        for y in (spots.min.y..spots.max.y + self.kind.span - 1).filter(|_| width > 0) {
             for (x, cost) in (spots.min.x..).zip(&mut cells) {
                 let (cell, index) = (IVec2::new(x, y), self.index(IVec2::new(x, y)));
-                let ground = || table[usize::from(grid.terrain[index].0)] + f32::from(grid.overlay.penalties[index]);
-                *cost = if self.is_wall(cell) {
-                    f32::INFINITY
-                } else if flies {
-                    1.0
-                } else {
-                    ground()
-                };
+                let ground = || if flies { 1.0 } else { table[usize::from(grid.terrain[index].0)] };
+                let penalty = || if holders.iter().any(|counts| counts[index] > 0) { HOLDER_PENALTY } else { 0.0 };
+                *cost = if self.is_wall(cell) { f32::INFINITY } else { ground() + penalty() };
             }
             let row = &mut rows[y as usize % span * width..][..width];
             worst_of(row, cells.windows(width));
-            if y - spots.min.y >= self.span - 1 {
+            if y - spots.min.y >= self.kind.span - 1 {
                 worst_of(&mut cells[..width], rows.chunks(width));
-                self.set_costs(IVec2::new(spots.min.x, y + 1 - self.span), &cells[..width]);
+                self.set_costs(IVec2::new(spots.min.x, y + 1 - self.kind.span), &cells[..width]);
             }
         }
         self.uneven.sum_up();
         self.find_narrows(spots);
+        let on_spots = |link: Link| Some(Link { from: self.spot_for(link.from)?, to: self.spot_for(link.to)?, ..link });
+        self.links = grid.links.iter().filter(|_| !flies).map(|slot| slot.and_then(on_spots)).collect();
         spots
+    }
+
+    /// The nearest spot from which the body can reach a cell.
+    fn spot_for(&self, cell: IVec2) -> Option<IVec2> {
+        let (own, point) = (cell - (self.span() - 1) / 2, centre_of(cell));
+        if self.fits(own) {
+            return Some(own);
+        }
+        let near = Area::cell(own).grown(self.span() / 2).cells();
+        near.filter(|&spot| self.fits(spot) && self.is_clear(self.centre(spot), point, 0.0))
+            .min_by_key(|&spot| self.centre(spot).distance_squared(point).to_bits())
     }
 
     /// Of the spots of a row from `first` on; infinite for those that are shut.
@@ -164,12 +211,16 @@ impl Floor {
     /// The side of a spot, in cells.
     #[inline]
     pub fn span(&self) -> i32 {
-        self.span
+        self.kind.span
     }
 
     /// Whose floor it is.
     pub fn profile(&self) -> &Profile {
-        &self.profile
+        &self.kind.profile
+    }
+
+    pub(crate) fn kind(&self) -> &Kind {
+        &self.kind
     }
 
     /// Whether this profile is kept out of a cell.
@@ -218,13 +269,13 @@ impl Floor {
     /// Where the centre of a body on a spot is.
     #[inline]
     pub fn centre(&self, spot: IVec2) -> Vec2 {
-        spot.as_vec2() + self.span as f32 / 2.0
+        spot.as_vec2() + self.kind.span as f32 / 2.0
     }
 
     /// The spot whose centre is nearest to a point, whether or not the body fits there.
     #[inline]
     pub fn spot_at(&self, point: Vec2) -> IVec2 {
-        cell_of(point - (self.span - 1) as f32 / 2.0)
+        cell_of(point - (self.kind.span - 1) as f32 / 2.0)
     }
 
     /// Whether every step costs just its length.
@@ -265,8 +316,8 @@ impl Floor {
     /// A spot's height, weighed so that a difference is the cost of the climb.
     #[inline]
     pub(crate) fn level(&self, spot: IVec2) -> f32 {
-        let height = self.heights.as_ref().and_then(|heights| heights.get(self.index(spot + (self.span - 1) / 2)));
-        height.map_or(0.0, |height| height * self.profile.slope)
+        let height = self.heights.as_ref().and_then(|heights| heights.get(self.index(spot + (self.kind.span - 1) / 2)));
+        height.map_or(0.0, |height| height * self.kind.profile.slope)
     }
 
     /// The cost of one step in any of the eight directions, if it is open and cuts no corner.
@@ -289,10 +340,7 @@ impl Floor {
 
     /// A link between the spots at its ends, if the body fits on both.
     pub(crate) fn link(&self, id: LinkId) -> Option<Link> {
-        let link = (*self.links.get(id.0 as usize)?)?;
-        let spot = |cell: IVec2| cell - (self.span - 1) / 2;
-        Some(Link { from: spot(link.from), to: spot(link.to), ..link })
-            .filter(|it| self.fits(it.from) && self.fits(it.to))
+        *self.links.get(id.0 as usize)?
     }
 
     /// Every link that the body can take, once for each direction.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::overlay::{Overlay, OverlayKind};
-use super::{Area, GridError, Ground, Layer, Link, LinkId, MAX_SIDE, Terrain, centre_of, require};
+use super::overlay::{Mark, Overlay, Stamp};
+use super::{Area, GridError, Ground, Layer, Layout, Link, LinkId, MAX_SIDE, Terrain, centre_of, require};
 
 /// A rectangle of cells: baked terrain, with run-time blocks, doors and links laid over it.
 ///
@@ -24,21 +24,22 @@ pub struct Grid {
     pub(super) overlay: Overlay,
     pub(crate) heights: Option<Arc<[f32]>>,
     pub(crate) links: Vec<Option<Link>>,
+    layout: Option<Layout>,
     changes: Vec<Area>,
     /// Rises with every edit.
     pub(crate) revision: u64,
     #[serde(skip)]
-    pub(crate) in_use: InUse,
+    pub(crate) owner: Owner,
 }
 
-/// Set once planners have been built on a grid. A copy starts unset, so that a grid put in the
-/// place of another is noticed.
-#[derive(Default)]
-pub(crate) struct InUse(pub bool);
+/// The number of the `NavGrid` whose planners read a grid, or 0. A copy has none, so that a grid put in
+/// the place of another is noticed.
+#[derive(Default, PartialEq)]
+pub(crate) struct Owner(pub u64);
 
-impl Clone for InUse {
+impl Clone for Owner {
     fn clone(&self) -> Self {
-        Self(false)
+        Self(0)
     }
 }
 
@@ -73,12 +74,13 @@ impl Grid {
             table: (0..=u8::MAX).map(|id| Terrain(id).default_ground()).collect(),
             blocks: Layer::new(count, 0),
             locks: Layer::new(count, 0),
-            overlay: Overlay::blank(count),
+            overlay: Overlay::default(),
             heights: None,
             links: Vec::new(),
+            layout: None,
             changes: Vec::new(),
             revision: 0,
-            in_use: InUse(false),
+            owner: Owner::default(),
         })
     }
 
@@ -92,6 +94,16 @@ impl Grid {
     #[inline]
     pub fn area(&self) -> Area {
         Area { min: IVec2::ZERO, max: self.size }
+    }
+
+    /// Where its editor draws it, if it came from one.
+    pub fn layout(&self) -> Option<Layout> {
+        self.layout
+    }
+
+    /// With another [layout](Self::layout), or none.
+    pub fn with_layout(self, layout: Option<Layout>) -> Self {
+        Self { layout, ..self }
     }
 
     /// Refuses a point that is off the map or not a number.
@@ -124,12 +136,14 @@ impl Grid {
 
     /// Whether a run-time block or an obstacle covers a cell.
     pub fn is_blocked(&self, cell: IVec2) -> bool {
-        self.index(cell).is_some_and(|index| self.is_blocked_at(index))
+        self.has_block(cell) || self.marks(cell).any(|mark| mark == Mark::BLOCKED)
     }
 
-    /// The keys of which any one opens the door on a cell; 0 where there is no door.
+    /// The keys of which any one opens the door on a cell; 0 where there is no door. Of several
+    /// doors, which a body has to pass all of, this tells of one.
     pub fn lock(&self, cell: IVec2) -> u32 {
-        self.index(cell).and_then(|index| self.locks_at(index).into_iter().find(|&lock| lock != 0)).unwrap_or(0)
+        let keys = |mark| if let Mark::Locked(keys @ 1..) = mark { Some(keys) } else { None };
+        self.marks(cell).find_map(keys).unwrap_or_else(|| self.door(cell))
     }
 
     /// Whether one of the map's own [blocks](Self::block) covers a cell, whatever obstacle does.
@@ -160,7 +174,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Gives every cell a height, in cells, which [`Profile::slope`](super::Profile::slope) makes a cost.
+    /// Gives every cell a height, in cells, which a [`Profile`](super::Profile) can make a cost or a cliff.
     pub fn set_heights(&mut self, height: impl FnMut(IVec2) -> f32) -> Result<(), GridError> {
         let heights: Arc<[f32]> = self.area().cells().map(height).collect();
         for &value in heights.iter() {
@@ -226,34 +240,35 @@ impl Grid {
         &self.changes
     }
 
-    /// The areas edited since the last call, which planners of this grid must repair.
+    /// The areas edited since the last call, which planners of this grid must repair. A `NavGrid` takes its
+    /// own at each tick, so there this only copies them.
     pub fn take_changes(&mut self) -> Vec<Area> {
+        if self.owner.0 == 0 { self.drain_changes() } else { self.changes.clone() }
+    }
+
+    pub(crate) fn drain_changes(&mut self) -> Vec<Area> {
         std::mem::take(&mut self.changes)
     }
 
-    /// Lays an overlay on an area, or lifts it.
-    pub(crate) fn mark(&mut self, area: Area, kind: OverlayKind, laid: bool) {
-        self.edit(area, |grid, index| grid.overlay.mark(index, kind, laid));
+    /// Lays a stamp that is within the map, or lifts it. That is no change until its area is touched.
+    pub(crate) fn stamp(&mut self, stamp: Stamp, laid: bool) {
+        let (cells, width) = (self.area().count(), self.size.x);
+        let indices = stamp.area().cells().map(|cell| (cell.y * width + cell.x) as usize);
+        self.overlay.mark(stamp.mark, indices, cells, laid);
     }
 
-    /// What the overlay adds to a cell's cost.
-    pub(crate) fn penalty(&self, cell: IVec2) -> u16 {
-        self.index(cell).map_or(0, |index| self.overlay.penalties[index])
+    /// Whether an agent on one of some `layers` holds position on a cell.
+    pub(crate) fn is_held(&self, cell: IVec2, layers: u8) -> bool {
+        self.marks(cell).any(|mark| matches!(mark, Mark::Held(theirs) if theirs & layers != 0))
     }
 
     pub(crate) fn clear_overlay(&mut self) {
-        self.overlay = Overlay::blank(self.area().count());
+        self.overlay = Overlay::default();
     }
 
     #[inline]
-    pub(super) fn is_blocked_at(&self, index: usize) -> bool {
-        self.blocks[index] > 0 || self.overlay.blocks[index] > 0
-    }
-
-    /// An obstacle's lock and the map's own. A body has to pass both.
-    #[inline]
-    pub(super) fn locks_at(&self, index: usize) -> [u32; 2] {
-        [self.overlay.locks[index], self.locks[index]]
+    fn marks(&self, cell: IVec2) -> impl Iterator<Item = Mark> {
+        self.index(cell).into_iter().flat_map(|index| self.overlay.marks_at(index))
     }
 
     fn edit(&mut self, area: Area, mut change: impl FnMut(&mut Self, usize)) {
@@ -269,7 +284,7 @@ impl Grid {
         self.touch(Area::cell(link.to));
     }
 
-    fn touch(&mut self, area: Area) {
+    pub(crate) fn touch(&mut self, area: Area) {
         self.revision += 1;
         match self.changes.last_mut() {
             _ if area.is_empty() => {}

@@ -1,38 +1,76 @@
 //! What entities lay over a grid. It is kept apart from the game's own edits, so that neither
 //! undoes the other.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::Layer;
+use super::{Area, Layer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum OverlayKind {
-    Block,
-    /// Admits the holders of any of these keys.
-    Door(u32),
-    /// Adds to a cell's cost.
-    Penalty(i16),
+/// What an entity does to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Mark {
+    /// Admits only the holders of any of these keys, and so nobody if there are none.
+    Locked(u32),
+    /// An agent on these layers holds position there.
+    Held(u8),
 }
 
+impl Mark {
+    pub const BLOCKED: Self = Self::Locked(0);
+}
+
+/// A mark on an area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    /// As y and then x, so that stamps sort row by row.
+    corners: [[i32; 2]; 2],
+    pub mark: Mark,
+}
+
+impl Stamp {
+    pub fn new(area: Area, mark: Mark) -> Self {
+        Self { corners: [area.min, area.max].map(|corner| [corner.y, corner.x]), mark }
+    }
+
+    pub fn area(self) -> Area {
+        let [min, max] = self.corners.map(|[y, x]| [x, y].into());
+        Area { min, max }
+    }
+}
+
+/// How often each mark lies on each cell.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Overlay(BTreeMap<Mark, Counts>);
+
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Overlay {
-    pub blocks: Layer<u16>,
-    pub locks: Layer<u32>,
-    pub penalties: Layer<u16>,
+struct Counts {
+    cells: Layer<u16>,
+    total: u64,
 }
 
 impl Overlay {
-    pub fn blank(cells: usize) -> Self {
-        Self { blocks: Layer::new(cells, 0), locks: Layer::new(cells, 0), penalties: Layer::new(cells, 0) }
+    /// Lays a mark on some of a grid's `cells`, or lifts it.
+    pub fn mark(&mut self, mark: Mark, indices: impl Iterator<Item = usize>, cells: usize, laid: bool) {
+        let counts = self.0.entry(mark).or_insert_with(|| Counts { cells: Layer::new(cells, 0), total: 0 });
+        let change = if laid { 1 } else { -1 };
+        for index in indices {
+            counts.cells[index] = counts.cells[index].wrapping_add_signed(change);
+            counts.total = counts.total.wrapping_add_signed(change.into());
+        }
+        if counts.total == 0 {
+            self.0.remove(&mark);
+        }
     }
 
-    /// Lays one kind of overlay on a cell, or lifts it.
-    pub fn mark(&mut self, index: usize, kind: OverlayKind, laid: bool) {
-        let add = |count: &mut u16, by: i16| *count = count.saturating_add_signed(if laid { by } else { -by });
-        match kind {
-            OverlayKind::Block => add(&mut self.blocks[index], 1),
-            OverlayKind::Door(keys) => self.locks[index] = if laid { keys } else { 0 },
-            OverlayKind::Penalty(penalty) => add(&mut self.penalties[index], penalty),
-        }
+    /// The counts of each mark that `matters`.
+    #[inline]
+    pub fn layers(&self, matters: impl Fn(Mark) -> bool) -> impl Iterator<Item = &Layer<u16>> {
+        self.0.iter().filter(move |&(&mark, _)| matters(mark)).map(|(_, counts)| &counts.cells)
+    }
+
+    #[inline]
+    pub fn marks_at(&self, index: usize) -> impl Iterator<Item = Mark> {
+        self.0.iter().filter(move |(_, counts)| counts.cells[index] > 0).map(|(&mark, _)| mark)
     }
 }

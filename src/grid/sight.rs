@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
 use super::bits::{BAND, Bits};
-use super::{Area, Floor};
+use super::{Area, Floor, cell_of};
 
 /// How far a sweep is shrunk, so that a body that just touches a wall counts as clear of it.
 /// It is two steps of an `f32` at the far side of the largest map.
@@ -201,5 +201,52 @@ impl Floor {
         let after = (window >> MIDDLE).trailing_zeros() as i32;
         let before = (window << (64 - MIDDLE)).leading_zeros() as i32;
         (after > 0 && before + after <= widest).then_some((cell.x - before, cell.x + after))
+    }
+}
+
+impl Floor {
+    /// Whether a disc is in a wall by more than contacts allow.
+    #[inline]
+    pub(crate) fn cuts(&self, centre: Vec2, radius: f32) -> bool {
+        let mut cuts = false;
+        self.for_each_wall(Area::spanning(centre - radius, centre + radius), |cell| {
+            cuts |= Area::cell(cell).distance(centre) < 0.97 * radius - GRAZE;
+        });
+        cuts
+    }
+
+    /// Whether a disc has to pass through a wall to get to where it fits.
+    #[inline]
+    pub(crate) fn has_caught(&self, centre: Vec2, radius: f32) -> bool {
+        let spot = self.spot_at(centre);
+        self.is_wall(cell_of(centre))
+            || !self.fits(spot)
+                && !Area::cell(spot).grown(1).cells().any(|it| self.fits(it))
+                && self.cuts(centre, radius)
+    }
+
+    /// Where a disc ends up that is moved by a short `way`, sliding along the walls.
+    pub(crate) fn slide(&self, mut position: Vec2, way: Vec2, radius: f32) -> Vec2 {
+        // The way out of the wall that it is deepest in.
+        let push = |centre: Vec2| {
+            let mut deepest = Vec2::ZERO;
+            self.for_each_wall(Area::spanning(centre - radius, centre + radius), |cell| {
+                let (out, distance) =
+                    (centre - centre.clamp(cell.as_vec2(), cell.as_vec2() + 1.0)).normalize_and_length();
+                if radius - distance > deepest.length() {
+                    deepest = out * (radius - distance);
+                }
+            });
+            deepest
+        };
+        let steps = (2.0 * way.length() / radius).min(64.0) as u32 + 1;
+        for _ in 0..steps {
+            let next = (0..2).fold(position + way / steps as f32, |next, _| next + push(next));
+            if push(next).length() > GRAZE.min(radius / 50.0) || !self.is_clear(position, next, 0.0) {
+                break;
+            }
+            position = next;
+        }
+        position
     }
 }

@@ -61,6 +61,9 @@ pub struct Profile {
     pub costs: Box<[(Terrain, f32)]>,
     /// The cost of each cell of height gained or lost.
     pub slope: f32,
+    /// The greatest step in height between two cells side by side, if there is a limit. It keeps off
+    /// the edge above a greater one.
+    pub climb: Option<f32>,
     /// One bit for each team or key; see [`Grid::set_door`](super::Grid::set_door).
     pub keys: u32,
     /// Passes over everything on the map.
@@ -80,6 +83,11 @@ impl Profile {
         self
     }
 
+    /// Unable to go up or down a step of more than this height, in cells.
+    pub fn with_climb(self, height: f32) -> Self {
+        Self { climb: Some(height), ..self }
+    }
+
     /// Passing over everything on the map. Give a flyer [`layers`](crate::Agent::layers) of its own too.
     pub fn flying(self) -> Self {
         Self { flies: true, ..self }
@@ -88,6 +96,8 @@ impl Profile {
     /// Refuses costs that no search could use.
     pub fn check(&self) -> Result<(), GridError> {
         self.costs.iter().try_for_each(|&(_, cost)| check_cost(cost))?;
+        let climb = self.climb.unwrap_or(0.0);
+        require(climb >= 0.0, "the greatest climb", climb, "0 or more")?;
         require((0.0..=1000.0).contains(&self.slope), "the slope penalty", self.slope, "0 to 1000")
     }
 }

@@ -11,7 +11,7 @@ pub(super) struct Unevenness {
     /// How many lie in each column, and in each row.
     counts: [Vec<u16>; 2],
     /// The costs under 1, with how many spots have each.
-    bargains: SmallVec<[(f32, u32); 2]>,
+    bargains: SmallVec<(f32, u32), 2>,
     is_stale: bool,
     /// The smallest area that holds them all.
     pub area: Area,
@@ -49,7 +49,7 @@ impl Unevenness {
             let max =
                 self.counts.each_ref().map(|counts| counts.iter().rposition(is_used).map_or(0, |it| it + 1) as i32);
             self.area = Area { min: min.into(), max: max.into() };
-            self.bargains.retain(|&mut (_, count)| count > 0);
+            self.bargains.retain(|&(_, count)| count > 0);
             self.cheapest = self.bargains.iter().fold(1.0, |least, &(cost, _)| cost.min(least));
         }
     }

@@ -24,3 +24,5 @@ pub use loading::{EXTENSIONS, dependencies, from_bytes, load, load_with};
 pub use pixels::from_pixels;
 pub use selection::Selection;
 pub use text::{from_text, to_movingai, to_text};
+#[cfg(feature = "assets")]
+pub(crate) use {editors::load_levels, files::Files};

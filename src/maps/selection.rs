@@ -8,6 +8,6 @@ use serde::{Deserialize, Serialize};
 pub struct Selection {
     /// The layer that holds the walls.
     pub layer: Option<String>,
-    /// The level of an LDtk project.
+    /// The level or world of an LDtk project. Without one, all the levels of its only world are joined.
     pub level: Option<String>,
 }

@@ -7,6 +7,7 @@ use super::order::{SLACK, Special};
 use super::{Destination, Goal, NUDGE, Order, Targets};
 use crate::agent::{AgentError, Outcome, Walker};
 use crate::entity_bits::EntityBits;
+use crate::search::Planner;
 use crate::world::NavGrid;
 
 /// Triggered on an agent exactly once for each order that it has taken up, unless it is despawned
@@ -96,7 +97,7 @@ impl Assignment {
     pub fn read(
         &mut self,
         destination: &mut Destination,
-        radius: f32,
+        walker: &Walker,
         grid: &NavGrid,
         targets: &Targets,
         inbox: &mut Inbox,
@@ -118,7 +119,7 @@ impl Assignment {
         let goes_on = known || done.as_ref().is_some_and(is_under_way);
         let stop = stops.first().ok_or(AgentError::NoGoal)?;
         let is_same = is_under_way(stop);
-        let Some(mut order) = Order::new(stop, destination.terms, radius, grid, targets)? else {
+        let Some(mut order) = Order::new(stop, destination.terms, walker, grid, targets)? else {
             return Ok(Reading::Void { is_same: goes_on || is_same });
         };
         order.passing = stops.len() > 1;
@@ -138,11 +139,24 @@ impl Assignment {
         (old.goal.distance(goal) <= NUDGE).then_some(old.goal)
     }
 
-    /// Makes the order live again, and returns its group.
-    pub fn revive(&mut self) -> Option<u32> {
+    /// Makes the order live again.
+    pub fn revive(&mut self) -> Option<&Order> {
         let order = self.order.as_mut()?;
-        order.outcome = None;
-        Some(order.group())
+        (order.outcome, order.way_round) = (None, None);
+        Some(order)
+    }
+
+    /// Whether its order ended for want of a way, and there now is one.
+    pub fn has_found_a_way(&self, walker: &Walker, planner: &Planner) -> bool {
+        self.order().is_some_and(|order| order.is_cut_off() && order.is_reachable(walker, planner))
+    }
+
+    pub fn review_places(&mut self, walker: &Walker, grid: &NavGrid) -> bool {
+        self.order.as_mut().is_some_and(|order| order.outcome.is_none() && order.review_places(walker, grid))
+    }
+
+    pub fn set_way_round(&mut self, class: Option<u16>) {
+        self.order.iter_mut().for_each(|order| order.way_round = class);
     }
 
     /// Ends the order, and says whether the game has yet to hear of that.

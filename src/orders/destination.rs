@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::entity_bits::EntityBits;
 use crate::scheduler::Priority;
@@ -32,23 +33,29 @@ pub(crate) enum Goal {
 /// let attack = Destination::entity(Entity::PLACEHOLDER).within(6.0).with_priority(Priority::Urgent);
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[reflect(Component)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(map_entities)]
 pub struct Destination {
     /// Those not yet passed; never empty.
-    #[reflect(ignore)]
-    pub(crate) stops: SmallVec<[Goal; 1]>,
+    pub(crate) stops: SmallVec<Goal, 1>,
     pub(crate) terms: Terms,
     /// Given when it is taken up, so that it is not taken twice; 0 until then.
     pub(crate) serial: u32,
 }
 
 /// All of an order but where it leads.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Terms {
     pub range: f32,
     pub top_speed: f32,
     pub priority: Priority,
     pub exact: bool,
+}
+
+impl MapEntities for Destination {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.map_targets(|target| mapper.get_mapped(target));
+    }
 }
 
 impl Destination {
@@ -57,7 +64,7 @@ impl Destination {
 
     fn new(stop: Goal) -> Self {
         let terms = Terms { range: 0.0, top_speed: f32::INFINITY, priority: default(), exact: false };
-        Self { stops: smallvec![stop], terms, serial: 0 }
+        Self { stops: [stop].into(), terms, serial: 0 }
     }
 
     /// To a point. Agents sent to the very same point gather round it.
@@ -65,7 +72,7 @@ impl Destination {
         Self::new(Goal::Point(point))
     }
 
-    /// To whichever of several points is cheapest to reach.
+    /// To whichever of several points is cheapest to reach. One under an obstacle is reached at its edge.
     pub fn nearest(points: impl IntoIterator<Item = Vec2>) -> Self {
         Self::new(Goal::Nearest(Arc::new(points.into_iter().collect())))
     }
@@ -123,7 +130,7 @@ impl Destination {
         self.stops.iter().filter_map(|stop| if let Goal::Target(target) = stop { Some(target.0) } else { None })
     }
 
-    pub(crate) fn map_targets(&mut self, map: impl Fn(Entity) -> Entity) {
+    pub(crate) fn map_targets(&mut self, mut map: impl FnMut(Entity) -> Entity) {
         for stop in &mut self.stops {
             if let Goal::Target(target) = stop {
                 target.0 = map(target.0);

@@ -7,7 +7,7 @@ use super::Destination;
 use crate::agent::AgentState;
 use crate::scheduler::Priority;
 use crate::search::RouteStatus;
-use crate::world::{Agent, NavGrid, OnGrid};
+use crate::world::{Agent, NavGrid, OnGrid, pose_of};
 
 /// The distance between two slots, in radii of the largest member.
 const SPACING: f32 = 3.0;
@@ -161,7 +161,7 @@ impl Command for GroupOrder {
             let (grid, last_stop) = (world.get::<NavGrid>(map?)?, self.order_to_extend(world, entity));
             let start = last_stop
                 .and_then(|it| it.points().last())
-                .unwrap_or(grid.point_of(world.get::<Transform>(entity)?.translation));
+                .unwrap_or(grid.point_of(pose_of(world, entity)?.translation.as_vec3()));
             grid.contains(start).then_some((entity, start))
         };
         let (placed, starts): (Vec<Entity>, Vec<Vec2>) = sound.filter_map(start).unzip();

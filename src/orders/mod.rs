@@ -8,10 +8,12 @@ mod assignment;
 mod destination;
 mod formation;
 mod order;
+mod targets;
 
 pub use assignment::OrderEnded;
 pub(crate) use assignment::{Assignment, Chase, Inbox, Reading};
 pub use destination::Destination;
 pub(crate) use destination::{Goal, Terms};
 pub use formation::{Formation, GroupOrder};
-pub(crate) use order::{NUDGE, Order, Targets};
+pub(crate) use order::{NUDGE, Order};
+pub(crate) use targets::Targets;

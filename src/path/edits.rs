@@ -75,7 +75,7 @@ impl<'a> Edits<'a> {
         let is_cut_off = journey.assignment.order().is_some_and(Order::is_cut_off)
             || journey.route().status == RouteStatus::Partial && walker.life().is_ordered();
         if let Some(order) = journey.assignment.order().filter(|_| is_cut_off)
-            && order.points().iter().any(|&goal| planner.is_reachable(walker.position(), goal, walker.radius()))
+            && order.is_reachable(walker, planner)
         {
             return Some(if order.outcome.is_some() { Impact::SetOut } else { Impact::Ask(Purpose::Route) });
         }

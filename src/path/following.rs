@@ -10,6 +10,8 @@ use crate::world::Clock;
 
 /// A disc that grazes a corner slides round it, so a walker may cut it by this much of its radius.
 pub(crate) const SLIM: f32 = 0.7;
+/// One that nobody watches does not slide, and needs this share of its radius.
+pub(crate) const FAR_SLIM: f32 = 0.98;
 /// The least time between one agent's searches, unless it is given a new order.
 const SEARCH_SECONDS: f32 = 0.5;
 /// The time within which a route that came half smoothed is finished.
@@ -109,7 +111,7 @@ pub(crate) fn stride(walker: &mut Walker, corridor: &mut Corridor, pace: f32, fl
     let (mut position, mut length) = (walker.position(), pace * seconds);
     while let Some(&next) = corridor.ahead().first() {
         let end = position.move_towards(next, length);
-        if !floor.is_clear(position, end, walker.radius() * 0.98) {
+        if !floor.is_clear(position, end, walker.radius() * FAR_SLIM) {
             // Off its line, as after a shove: ordinary steps will slide it clear.
             walker.set_far(false);
             break;

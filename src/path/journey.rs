@@ -5,7 +5,7 @@ use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Corridor, PathRequest, Purpose, RUSH_TICKS};
+use super::{Corridor, PathRequest, Purpose};
 use crate::agent::{Transition, Walker};
 use crate::grid::Floor;
 use crate::orders::{Assignment, Order};
@@ -26,7 +26,7 @@ pub(crate) struct Wear {
 /// An agent's route and how it is getting on, in cells. It comes with [`Agent`](crate::Agent), and
 /// is read-only.
 #[derive(Component, Clone, Debug, Default)]
-#[component(on_remove = withdraw)]
+#[component(on_remove = withdraw, clone_behavior = Ignore)]
 pub struct Journey {
     pub(crate) assignment: Assignment,
     pub(crate) corridor: Corridor,
@@ -68,7 +68,8 @@ impl Journey {
         self.pending.as_ref().map(|pending| pending.since_tick)
     }
 
-    /// Seconds for which it has got no nearer to its goal.
+    /// Seconds for which it has got no nearer to its goal. They pass more slowly for a body that takes over a
+    /// second to walk its own width.
     #[inline]
     pub fn stalled(&self) -> f32 {
         self.corridor.stalled()
@@ -122,14 +123,6 @@ impl Journey {
         if let Some(ticket) = self.pending.take().and_then(|pending| pending.ticket) {
             scheduler.cancel(ticket);
         }
-    }
-
-    /// An answer is lost if it comes while its agent is disabled.
-    #[inline]
-    pub(crate) fn has_lost_answer(&self, tick: u64, scheduler: &PathScheduler) -> bool {
-        let is_lost =
-            |it: &PathRequest| it.ticket.map_or(it.since_tick + RUSH_TICKS < tick, |it| !scheduler.is_open(it));
-        self.pending.as_deref().is_some_and(is_lost)
     }
 
     pub(crate) fn drop_route(&mut self, scheduler: &mut PathScheduler) {

@@ -13,7 +13,7 @@ mod routing;
 
 pub(crate) use corridor::Corridor;
 pub(crate) use edits::{Edits, Impact};
-pub(crate) use following::{Lapse, SLIM, check_route, follow, sees, stride};
+pub(crate) use following::{FAR_SLIM, Lapse, SLIM, check_route, follow, sees, stride};
 pub(crate) use journey::ExactJourney;
 pub use journey::Journey;
 pub use links::LinkEntered;

@@ -44,7 +44,7 @@ pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Jou
     if let (Some(order), Some(end), RouteStatus::Partial) =
         (journey.assignment.live(), route.waypoints.last(), route.status)
     {
-        if order.is_in_range(*end, radius) {
+        if order.is_in_range(*end, radius, floor) {
             route.status = RouteStatus::Found;
         } else if order.exact {
             route = Route::default();

@@ -102,7 +102,7 @@ impl<C: Kept> Column<C> {
     /// Gives each of its entities its value, and takes the component from the other `members`.
     fn restore(&self, world: &mut World, rename: &impl Fn(Entity) -> Entity, members: &EntityHashSet) {
         let mut all = world.query_filtered::<(Entity, &mut C), Allow<Disabled>>();
-        let (mut present, mut lacking) = (all.query_mut(world), Vec::new());
+        let (mut present, mut lacking) = (all.query_mut(&mut *world), Vec::new());
         for (saved, value) in &self.0 {
             match present.get_mut(rename(*saved)) {
                 Ok((_, component)) if component.is_same(value) => {}
@@ -163,9 +163,9 @@ macro_rules! columns {
         }
     };
 }
-// The large ones come last, as a table that a new entity passes through keeps its memory.
+// Each comes before those that its observers change. The large ones come last, as a table that a new entity passes through keeps its memory.
 columns!(
     destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly,
-    interests: PointOfInterest, obstacles: Obstacle, footprints: Footprint, grids: NavGrid,
+    interests: PointOfInterest, obstacles: Obstacle, grids: NavGrid, footprints: Footprint,
     agents: Agent, walkers: Walker, journeys: Journey, crowd_states: CrowdState, velocities: Velocity, states: AgentState
 );

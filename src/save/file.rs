@@ -1,5 +1,6 @@
 //! A snapshot as bytes.
 
+use std::error::Error;
 use std::io::{Read, Write};
 
 use bevy::ecs::entity::EntityHashMap;
@@ -14,13 +15,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::identity::{Clues, Lineage, by_unique_name};
 use super::state::State;
 use super::{format1, load, store, stored};
+use crate::world::foresee_obstacles;
 
 const MAGIC: &[u8; 8] = b"THRONGSS";
 /// The version of the format that [`save`] writes. Every earlier one is read too.
 pub const VERSION: u32 = 2;
 /// The version of the simulation: the hash of a test run, so that it changes whenever behaviour does.
 /// Peers in lockstep must have the same.
-pub const SIMULATION: u64 = 0x729d_1644_4cac_b661;
+pub const SIMULATION: u64 = 0x8f9e_2fd0_c285_3a31;
 
 /// Why a snapshot could not be written or was refused.
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +39,11 @@ pub enum SnapshotError {
     Damaged,
     /// The game's data could not be written, or is not of the type asked for.
     #[error("the snapshot's contents do not fit")]
-    Contents(#[from] postcard::Error),
+    Contents(#[source] Box<dyn Error + Send + Sync>),
+}
+
+fn unfit(cause: impl Error + Send + Sync + 'static) -> SnapshotError {
+    SnapshotError::Contents(cause.into())
 }
 
 fn damaged<E>(_: E) -> SnapshotError {
@@ -81,7 +87,7 @@ fn read_part<T: DeserializeOwned>(part: &[u8]) -> Result<T, SnapshotError> {
 /// Saves a world that has the plugin, between two ticks, along with the game's own `data`.
 /// Saving does not change how the simulation goes on.
 pub fn save(world: &mut World, data: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
-    let (data, state) = (postcard::to_stdvec(data)?, State::of(world));
+    let (data, state) = (postcard::to_vec(data).map_err(unfit)?, State::of(world));
     let mut names: EntityHashMap<String> =
         by_unique_name(world).into_iter().map(|(name, entity)| (entity, name)).collect();
     let game = stored::Game {
@@ -98,7 +104,7 @@ pub fn save(world: &mut World, data: &impl Serialize) -> Result<Vec<u8>, Snapsho
         game: &compress(&named(&game)),
         release: RELEASE,
         simulation: SIMULATION,
-        exact: &compress(&postcard::to_stdvec(&state)?),
+        exact: &compress(&postcard::to_vec(&state).map_err(unfit)?),
     };
     let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &named(&parts)].concat();
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -171,7 +177,7 @@ impl Snapshot {
 
     /// The game's data.
     pub fn data<T: DeserializeOwned>(&self) -> Result<T, SnapshotError> {
-        Ok(postcard::from_bytes(&self.data)?)
+        postcard::from_bytes(&self.data).map_err(unfit)
     }
 
     /// Puts it into a world that has the plugin, [in place](super), and logs a warning unless it
@@ -181,6 +187,9 @@ impl Snapshot {
             warn!("another version of Throng wrote this snapshot, so agents plan again from where they stand");
         }
         let renamed = self.state.restore(world, &self.clues, None);
+        for grid in self.state.columns.grids.entities().filter(|_| !self.is_exact) {
+            foresee_obstacles(world, renamed.get(&grid).copied().unwrap_or(grid));
+        }
         self.state.entities().map(|saved| (saved, renamed.get(&saved).copied().unwrap_or(saved))).collect()
     }
 }

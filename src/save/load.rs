@@ -15,7 +15,7 @@ use crate::entity_bits::EntityBits;
 use crate::grid::{Grid, GridError, Ground, Link, Profile, Terrain};
 use crate::orders::{Destination, Goal, Terms};
 use crate::scheduler::Settled;
-use crate::world::{Agent, Frame, NavGrid, Obstacle, PointOfInterest};
+use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose};
 
 /// `ids` has an entity for each of the world's.
 pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridError> {
@@ -30,12 +30,22 @@ pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridE
         |it: Reference| EntityBits(it.and_then(|it| ids.get(it as usize)).copied().unwrap_or(Entity::PLACEHOLDER));
     for (it, &entity) in world.entities.iter().zip(ids) {
         let on = it.on_grid.first().copied().map(named);
-        state.members.push(Member { entity: EntityBits(entity), transform: it.transform, on, disabled: it.disabled });
+        state.members.push(Member {
+            entity: EntityBits(entity),
+            transform: it.transform,
+            in_world: it.in_world,
+            on,
+            disabled: it.disabled,
+        });
         let columns = &mut state.columns;
         add(&mut columns.grids, entity, it.grid.as_deref().map(grid).transpose()?);
         add(&mut columns.destinations, entity, it.destination.as_ref().map(|it| destination(it, named)));
-        add(&mut columns.obstacles, entity, it.obstacle.as_ref().map(|it| Obstacle { size: it.size, keys: it.keys }));
-        add(&mut columns.footprints, entity, (it.obstacle.is_some() || it.holds_position).then(default));
+        add(
+            &mut columns.obstacles,
+            entity,
+            it.obstacle.as_ref().map(|it| Obstacle { size: it.size, keys: it.keys, shape: it.shape.clone() }),
+        );
+        add(&mut columns.footprints, entity, it.obstacle.is_some().then(default));
         add(&mut columns.interests, entity, it.interest_radius.map(|radius| PointOfInterest { radius }));
         add(&mut columns.holders, entity, it.holds_position.then_some(HoldPosition));
         add(&mut columns.paused, entity, it.paused.then_some(Paused));
@@ -53,9 +63,9 @@ fn add<C>(column: &mut Column<C>, entity: Entity, component: Option<C>) {
 
 fn add_agent(State { columns, resources, .. }: &mut State, entity: Entity, agent: &stored::Agent) {
     let &stored::Agent { id, radius, speed, weight, layers, state, velocity, in_cells, progress, .. } = agent;
-    let stored::Profile { ref costs, slope, keys, flies } = agent.profile;
+    let stored::Profile { ref costs, slope, climb, keys, flies } = agent.profile;
     let costs = costs.iter().map(|&(terrain, cost)| (Terrain(terrain), cost)).collect();
-    let profile = Profile { costs, slope, keys, flies };
+    let profile = Profile { costs, slope, climb, keys, flies };
     columns.agents.0.push((entity, Agent { radius, speed, weight, layers, profile }));
     let body = AgentBody { id, position: in_cells.0, step: Step::alone(in_cells.1), ..default() };
     let life = if state == AgentState::Invalid { Life::default().after(Transition::Refused) } else { default() };
@@ -79,7 +89,7 @@ fn destination(destination: &stored::Destination, named: impl Fn(Reference) -> E
     Destination { stops: stops.iter().map(stop).collect(), terms, serial: Destination::RECALLED }
 }
 
-fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
+pub(super) fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
     let mut terrain = stored.terrain.iter().map(|&terrain| Terrain(terrain));
     let mut grid = Grid::from_fn(stored.size.x as u32, stored.size.y as u32, |_| terrain.next().unwrap_or_default())?;
     for (terrain, &(cost, pace)) in (0..=u8::MAX).zip(&stored.grounds) {
@@ -93,7 +103,6 @@ fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
     let link = |&stored::Link { from, to, two_way, cost, seconds }| Link { from, to, two_way, cost, seconds };
     grid.links = stored.links.iter().map(|slot| slot.as_ref().map(link)).collect();
 
-    let mut grid = NavGrid::new(grid);
-    grid.frame = Frame { origin: stored.origin, scale: stored.scale, plane: stored.plane };
-    Ok(grid)
+    let &stored::Grid { origin, scale, plane, layout, anchor, .. } = stored;
+    Ok(NavGrid::placed(grid.with_layout(layout), Placement { origin, scale, plane, anchor }, Pose::IDENTITY))
 }

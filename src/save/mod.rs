@@ -36,6 +36,7 @@ mod file;
 mod format1;
 mod identity;
 mod load;
+mod scenes;
 mod state;
 mod store;
 mod stored;

@@ -3,12 +3,13 @@
 use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy::ecs::entity_disabling::Disabled;
-use bevy::ecs::query::Allow;
+use bevy::ecs::query::{Allow, ROQueryItem};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Columns, Simulated};
 use super::identity::{Clues, Matching};
+use super::stored::Place;
 use crate::agent::{Roster, Walker};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::traffic::{Jams, TrafficField};
@@ -18,7 +19,7 @@ use crate::orders::{Destination, Inbox};
 use crate::path::{Journey, Requests};
 use crate::scheduler::Settled;
 use crate::tick::{LastAdmission, Recalled, Stats};
-use crate::world::{Agent, Clock, Footprint, Lifted, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones};
+use crate::world::{Agent, Clock, Footprint, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones, pose_of};
 use crate::{PathScheduler, Settings};
 
 macro_rules! resources {
@@ -40,7 +41,7 @@ macro_rules! resources {
     };
 }
 resources!(
-    clock: Clock, zones: Zones, lifted: Lifted, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
+    clock: Clock, zones: Zones, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
     jams: Jams, field: TrafficField, calls: CallsForRoom, stats: Stats,
     recalled: Recalled
 );
@@ -49,17 +50,23 @@ resources!(
 #[derive(Serialize, Deserialize)]
 pub(super) struct Member {
     pub entity: EntityBits,
-    pub transform: Option<(Vec3, [f32; 4], Vec3)>,
+    pub transform: Option<Place>,
+    /// Where that comes to, if it has a parent.
+    pub in_world: Option<Place>,
     pub on: Option<EntityBits>,
     pub disabled: bool,
 }
 
-type Common<'a> = (Entity, Option<&'a Transform>, Option<&'a OnGrid>, Has<Disabled>);
+type Common<'a> = (Entity, Option<&'a Transform>, Option<&'a OnGrid>, Has<Disabled>, Has<ChildOf>);
 
 impl Member {
-    fn new((entity, transform, on, disabled): (Entity, Option<&Transform>, Option<&OnGrid>, bool)) -> Self {
+    fn new((entity, transform, on, disabled, has_parent): ROQueryItem<Common>, world: &World) -> Self {
         let transform = transform.map(|it| (it.translation, it.rotation.to_array(), it.scale));
-        Self { entity: EntityBits(entity), transform, on: on.map(|on| EntityBits(on.0)), disabled }
+        let in_world = has_parent.then(|| pose_of(world, entity)).flatten().map(|pose| {
+            let (scale, rotation, translation) = pose.to_scale_rotation_translation();
+            (translation.as_vec3(), rotation.as_quat().to_array(), scale.as_vec3())
+        });
+        Self { entity: EntityBits(entity), transform, in_world, on: on.map(|on| EntityBits(on.0)), disabled }
     }
 }
 
@@ -86,13 +93,13 @@ impl State {
         resources.inbox.to_read.extend(unread_changes::<Destination>(world));
 
         let mut simulated = world.query_filtered::<Common, Simulated>();
-        let mut members: Vec<Member> = simulated.iter(world).map(Member::new).collect();
+        let mut members: Vec<Member> = simulated.iter(world).map(|it| Member::new(it, world)).collect();
         let targets = columns.destinations.0.iter().flat_map(|(_, destination)| destination.targets());
         let named = targets.chain(members.iter().filter_map(|member| Some(member.on?.0)));
         let mut others: Vec<Entity> = named.filter(|&entity| simulated.get_manual(world, entity).is_err()).collect();
         others.sort_unstable();
         others.dedup();
-        members.extend(world.query::<Common>().iter_many(world, others).map(Member::new));
+        members.extend(world.query::<Common>().iter_many(world, others).matched().map(|it| Member::new(it, world)));
 
         let scheduler = world.resource_mut::<PathScheduler>().settle();
         Self { members, columns, settings: *world.resource(), resources, scheduler }
@@ -154,12 +161,13 @@ impl State {
     }
 
     fn restore_common(&self, world: &mut World, rename: &impl Fn(Entity) -> Entity) {
-        let mut common = world.query::<(Option<&mut Transform>, Option<&OnGrid>, Has<Disabled>)>();
+        let mut common = world.query::<(Option<&mut Transform>, Option<&OnGrid>, Has<Disabled>, Has<ChildOf>)>();
         for member in &self.members {
             let entity = rename(member.entity.0);
-            let Ok((present, on, disabled)) = common.get_mut(world, entity) else { continue };
+            let Ok((present, on, disabled, has_parent)) = common.get_mut(world, entity) else { continue };
             let saved_on = member.on.map(|grid| OnGrid(rename(grid.0)));
-            let (is_elsewhere, mut transform) = (on.copied() != saved_on, member.transform.map(transform_of));
+            let place = member.in_world.filter(|_| !has_parent).or(member.transform);
+            let (is_elsewhere, mut transform) = (on.copied() != saved_on, place.map(transform_of));
             if let Some((mut present, saved)) = present.and_then(|present| Some((present, transform.take()?))) {
                 present.set_if_neq(saved);
             }
@@ -173,7 +181,7 @@ impl State {
     }
 }
 
-fn transform_of((translation, rotation, scale): (Vec3, [f32; 4], Vec3)) -> Transform {
+fn transform_of((translation, rotation, scale): Place) -> Transform {
     Transform { translation, rotation: Quat::from_array(rotation), scale }
 }
 
@@ -202,6 +210,6 @@ fn rename_references(world: &mut World, resources: &mut Resources, rename: &impl
         journey.assignment.map_target(rename);
     }
     let Resources { zones, roster, inbox, requests, .. } = resources;
-    let lists = [&mut roster.to_admit, &mut inbox.to_read, &mut requests.0];
+    let lists = [&mut roster.to_admit, &mut roster.enabled, &mut inbox.to_read, &mut requests.0];
     zones.grids.iter_mut().flatten().chain(lists.into_iter().flatten()).for_each(|it| it.0 = rename(it.0));
 }

@@ -9,7 +9,7 @@ use crate::agent::{AgentState, HoldPosition, Outcome, Paused, Velocity, Velocity
 use crate::grid::{Link, Profile};
 use crate::orders::{Destination, Goal};
 use crate::path::Journey;
-use crate::world::{Agent, NavGrid, Obstacle, PointOfInterest};
+use crate::world::{Agent, NavGrid, Obstacle, Parent, PointOfInterest, pose_of};
 use crate::{PathScheduler, SchedulerTotals};
 
 /// `state` is that of `world`.
@@ -42,10 +42,15 @@ impl Describer<'_> {
         let it = self.world.entity(member.entity.0);
         let mut entity = stored::Entity {
             transform: member.transform,
+            in_world: member.in_world,
             grid: it.get().map(grid).map(Box::new),
             agent: None,
             destination: it.get().map(|destination| self.destination(destination)),
-            obstacle: it.get().map(|&Obstacle { size, keys }| stored::Obstacle { size, keys }),
+            obstacle: it.get().map(|&Obstacle { size, keys, ref shape }| stored::Obstacle {
+                size,
+                keys,
+                shape: shape.clone(),
+            }),
             interest_radius: it.get().map(|&PointOfInterest { radius }| radius),
             on_grid: member.on.iter().map(|grid| self.reference(grid.0)).collect(),
             holds_position: it.contains::<HoldPosition>(),
@@ -66,10 +71,15 @@ impl Describer<'_> {
         let zone = self.state.resources.zones.grids.get(usize::from(walker.zone())).copied().flatten();
         let grid = zone.and_then(|zone| self.world.get::<NavGrid>(zone.0));
         // Between ticks it is drawn part of the way through its step, and on a link wherever the game likes.
-        if let (Some(grid), Some((translation, ..))) = (grid, &mut entity.transform)
-            && (walker.life().is_on_link() || walker.is_shown_in_step(grid, *translation))
-        {
-            grid.frame.place(translation, grid.to_world(walker.position()));
+        if let (Some(grid), Some((translation, ..))) = (grid, &mut entity.transform) {
+            let (plane, point) = (grid.frame.plane, grid.to_world(walker.position()));
+            let parent = it.get().and_then(|child: &ChildOf| pose_of(self.world, child.parent())).map(Parent::new);
+            let is_in_step =
+                walker.is_interpolated() && plane.read(*translation, parent.as_ref()) == walker.body().written;
+            if is_in_step || walker.life().is_on_link() {
+                plane.write(translation, point, parent.as_ref());
+                entity.in_world.iter_mut().for_each(|(translation, ..)| plane.place(translation, point));
+            }
         }
         let progress = match self.state.resources.recalled.0.get(&walker.id()) {
             Some(&progress) => {
@@ -82,7 +92,7 @@ impl Describer<'_> {
                 progress
             }
         };
-        let &Agent { radius, speed, weight, layers, profile: Profile { ref costs, slope, keys, flies } } = agent;
+        let &Agent { radius, speed, weight, layers, profile: Profile { ref costs, slope, climb, keys, flies } } = agent;
         let costs = costs.iter().map(|&(terrain, cost)| (terrain.0, cost)).collect();
         entity.agent = Some(stored::Agent {
             id: walker.id(),
@@ -90,7 +100,7 @@ impl Describer<'_> {
             speed,
             weight,
             layers,
-            profile: stored::Profile { costs, slope, keys, flies },
+            profile: stored::Profile { costs, slope, climb, keys, flies },
             state,
             velocity: velocity.0,
             in_cells: (walker.position(), walker.velocity()),
@@ -134,13 +144,15 @@ fn progress(
     (Progress { open: order.is_open(), replaced: !leads_there, outcome, crossing }, has_passed_stop)
 }
 
-fn grid(grid: &NavGrid) -> stored::Grid {
+pub(super) fn grid(grid: &NavGrid) -> stored::Grid {
     let link = |Link { from, to, two_way, cost, seconds }| stored::Link { from, to, two_way, cost, seconds };
     stored::Grid {
         size: grid.size(),
-        origin: grid.frame.origin,
-        scale: grid.frame.scale,
-        plane: grid.frame.plane,
+        origin: grid.placement.origin,
+        scale: grid.placement.scale,
+        plane: grid.placement.plane,
+        layout: grid.layout(),
+        anchor: grid.placement.anchor,
         terrain: grid.terrain.iter().map(|terrain| terrain.0).collect(),
         grounds: grid.table.iter().map(|ground| (ground.cost, ground.pace)).collect(),
         blocks: grid.blocks.runs(),

@@ -6,11 +6,15 @@
 use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::grid::Layout;
 pub(super) use crate::tick::{Crossing, Progress};
-use crate::{AgentState, Plane, Priority, Settings};
+use crate::{AgentState, MapAnchor, ObstacleShape, Plane, Priority, Settings};
 
 /// The place of an entity in [`World::entities`]; `None` for one that was gone.
 pub(super) type Reference = Option<u32>;
+
+/// Translation, rotation and scale.
+pub(super) type Place = (Vec3, [f32; 4], Vec3);
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -42,8 +46,10 @@ pub(super) struct Counts {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Entity {
-    /// Translation, rotation and scale.
-    pub transform: Option<(Vec3, [f32; 4], Vec3)>,
+    pub transform: Option<Place>,
+    /// Where that came to, if it had a parent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_world: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grid: Option<Box<Grid>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +81,11 @@ pub(super) struct Grid {
     /// The side of a cell; negative in y where rows run against the axis.
     pub scale: Vec2,
     pub plane: Plane,
+    /// If it has both, they place it instead.
+    #[serde(default)]
+    pub layout: Option<Layout>,
+    #[serde(default)]
+    pub anchor: Option<MapAnchor>,
     #[serde(with = "serde_bytes")]
     pub terrain: Vec<u8>,
     /// The cost and pace of each terrain.
@@ -101,6 +112,8 @@ pub(super) struct Link {
 pub(super) struct Obstacle {
     pub size: Vec2,
     pub keys: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shape: ObstacleShape,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -125,6 +138,8 @@ pub(super) struct Profile {
     /// Terrains, and what they cost.
     pub costs: Vec<(u8, f32)>,
     pub slope: f32,
+    #[serde(default)]
+    pub climb: Option<f32>,
     pub keys: u32,
     pub flies: bool,
 }

@@ -5,15 +5,26 @@ use serde::{Deserialize, Serialize};
 
 use super::Cells;
 use super::error::{Checked, ensure, positive};
-use crate::Obstacle;
-use crate::grid::{Area, Grid};
+use crate::grid::{Area, Grid, direction};
+use crate::{Obstacle, ObstacleShape};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 /// An [`Obstacle`] that may slide, or come and go.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Barrier {
-    /// Where it is at first.
+    /// The box that it fills at first. A polygon has none.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub area: Cells,
+    /// What fills it, or a polygon's corners on the map.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shape: ObstacleShape,
+    /// How far it is turned about its middle, in degrees from +x towards +y.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rotation: f32,
     /// The holders of any of these keys may pass.
     #[serde(default)]
     pub keys: u32,
@@ -48,9 +59,17 @@ pub struct Gate {
 
 impl Barrier {
     pub(super) fn check(&self, grid: &Grid) -> Checked {
-        self.area.on(grid, "area")?;
+        if let ObstacleShape::Polygon(corners) = &self.shape {
+            ensure(is_default(&self.area), "area", "a polygon's corners place it, so it takes none")?;
+            ensure(corners.len() >= 3, "shape", "a polygon needs at least 3 corners")?;
+            ensure(corners.iter().all(|corner| corner.is_finite()), "shape", "a polygon's corners must be numbers")?;
+            self.bounds().on(grid, "shape")?;
+        } else {
+            self.area.on(grid, "area")?;
+        }
+        ensure(self.rotation.is_finite(), "rotation", "it must be a number")?;
         if let Some(Slide { by, seconds }) = self.slide {
-            let Cells(x, y, width, height) = self.area;
+            let Cells(x, y, width, height) = self.bounds();
             Cells(x.saturating_add(by.x), y.saturating_add(by.y), width, height).on(grid, "slide.by")?;
             positive("slide.seconds", seconds, 1e6)?;
         }
@@ -77,27 +96,41 @@ impl Barrier {
             (None, Some(gate)) => time % f64::from(gate.closed + gate.open),
             (Some(_), Some(_)) => time,
         };
-        Self { phase: phase as f32, ..*self }
+        Self { phase: phase as f32, ..self.clone() }
     }
 
-    /// The cells that it covers at a time, unless it is open then.
-    pub(super) fn area_at(&self, seconds: f64) -> Option<Area> {
+    /// The cells round it before it is turned.
+    fn bounds(&self) -> Cells {
+        let ObstacleShape::Polygon(corners) = &self.shape else { return self.area };
+        let [min, max] = [Vec2::min, Vec2::max].map(|pick| corners.iter().copied().reduce(pick).unwrap_or_default());
+        Area { min: min.floor().as_ivec2(), max: max.ceil().as_ivec2() }.into()
+    }
+
+    /// Its obstacle, whose origin is its middle.
+    pub(super) fn obstacle(&self) -> Obstacle {
+        let obstacle = match &self.shape {
+            ObstacleShape::Polygon(corners) => Obstacle::polygon(corners.iter().map(|corner| corner - self.middle())),
+            shape => Obstacle { shape: shape.clone(), ..Obstacle::new(self.area.area().size().as_vec2()) },
+        };
+        obstacle.with_keys(self.keys)
+    }
+
+    fn middle(&self) -> Vec2 {
+        let area = self.bounds().area();
+        area.min.as_vec2() + area.size().as_vec2() / 2.0
+    }
+
+    /// Where it is at a time, unless it is open then.
+    pub(super) fn place_at(&self, seconds: f64) -> Option<Transform> {
         let time = seconds + f64::from(self.phase);
-        let shift = self.slide.map_or(IVec2::ZERO, |slide| {
+        let shift = self.slide.map_or(Vec2::ZERO, |slide| {
             let share = 1.0 - (time / f64::from(slide.seconds) % 2.0 - 1.0).abs();
-            (slide.by.as_dvec2() * share).round().as_ivec2()
+            (slide.by.as_dvec2() * share).round().as_vec2()
         });
         let closed = self.gate.is_none_or(|gate| time % f64::from(gate.closed + gate.open) < f64::from(gate.closed));
-        let Area { min, max } = self.area.area();
-        closed.then(|| Area { min: min.saturating_add(shift), max: max.saturating_add(shift) })
-    }
-
-    /// The components that it has at a time, unless it is open then.
-    pub(super) fn obstacle_at(&self, seconds: f64) -> Option<(Obstacle, Transform)> {
-        self.area_at(seconds).map(|area| {
-            let size = area.size().as_vec2();
-            let centre = area.min.as_vec2() + size / 2.0;
-            (Obstacle::door(size, self.keys), Transform::from_translation(centre.extend(0.0)))
-        })
+        let half_turn =
+            if self.rotation == 0.0 { Vec2::X } else { direction(f64::from(self.rotation) / 2.0).as_vec2() };
+        let rotation = Quat::from_xyzw(0.0, 0.0, half_turn.y, half_turn.x);
+        closed.then(|| Transform::from_translation((self.middle() + shift).extend(0.0)).with_rotation(rotation))
     }
 }

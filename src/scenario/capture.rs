@@ -7,7 +7,8 @@ use super::{
     TerrainRow,
 };
 use crate::prelude::*;
-use crate::{Walker, maps};
+use crate::world::pose_of;
+use crate::{ObstacleShape, Walker, maps};
 
 impl Scenario {
     /// The scenario that starts where a world now is: its map as painted, its doors, links and
@@ -54,15 +55,21 @@ impl Scenario {
 
 /// The scenario's barriers as far into their cycles as they are, and any other obstacle as a fixed one.
 fn obstacles(world: &mut World, grid: &Grid, now: f64) -> Vec<Barrier> {
-    let fixed = |(obstacle, transform): (&Obstacle, &Transform)| {
-        let (centre, half) = (transform.translation.xy(), (obstacle.size.abs() / 2.0 - 0.01).max(Vec2::ZERO));
-        let area = Area::spanning(centre - half, centre + half).intersection(grid.area());
-        let barrier = Barrier { area: area.into(), keys: obstacle.keys, slide: None, gate: None, phase: 0.0 };
-        (!area.is_empty()).then_some(barrier)
+    let fixed = |(entity, obstacle): (Entity, &Obstacle), world: &World| {
+        let to_cells = Plane::XY.flatten(pose_of(world, entity)?);
+        let barrier = Barrier { keys: obstacle.keys, ..default() };
+        match obstacle.cells(to_cells, grid.area())[..] {
+            [] => None,
+            [area] => Some(Barrier { area: area.into(), ..barrier }),
+            _ => {
+                let corners = obstacle.outline().moved(to_cells).points.into_iter().map(|corner| corner.as_vec2());
+                Some(Barrier { shape: ObstacleShape::Polygon(corners.collect()), ..barrier })
+            }
+        }
     };
     let mut barriers: Vec<_> = world.query::<&Barrier>().iter(world).map(|barrier| barrier.after(now)).collect();
-    let mut others = world.query_filtered::<(&Obstacle, &Transform), Without<Barrier>>();
-    barriers.extend(others.iter(world).filter_map(fixed));
+    let mut others = world.query_filtered::<(Entity, &Obstacle), Without<Barrier>>();
+    barriers.extend(others.iter(world).filter_map(|it| fixed(it, world)));
     barriers.sort_by_key(|barrier| (barrier.area.1, barrier.area.0));
     barriers
 }

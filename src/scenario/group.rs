@@ -179,7 +179,7 @@ pub(super) fn check_planners(groups: &[Group], grid: &Grid) -> Checked {
     let cause = format!("a map of this size has room for at most {most} different sizes and profiles of agent");
     let mut planners = Vec::new();
     let count = |group: &Group| {
-        let planner = (Floor::span_of(group.radius), group.profile.clone());
+        let planner = (Floor::span_of(group.radius), group.profile.clone(), group.layers);
         if !planners.contains(&planner) {
             planners.push(planner);
         }

@@ -43,7 +43,10 @@ impl Scenario {
         // A bare map has no keys to name.
         let map_key = if self.origin.text.is_empty() { "" } else { "map" };
         let (key, grid) = match (&self.map, &self.rows, self.size, &self.generator) {
-            (Some(file), None, None, None) => (map_key, maps::load_with(file, &selection).map_err(ScenarioError::new)),
+            (Some(file), None, None, None) => (
+                map_key,
+                maps::load_with(file, &selection).map(|grid| grid.with_layout(None)).map_err(ScenarioError::new),
+            ),
             (None, Some(rows), None, None) => {
                 let placed =
                     |error: maps::MapError| ScenarioError { line: error.line, ..ScenarioError::new(error.cause) };

@@ -28,7 +28,7 @@ pub(super) struct Taken {
 }
 
 /// Centres and radii, under each tile that they touch.
-type Tiles = FxHashMap<IVec2, SmallVec<[(Vec2, f32); 1]>>;
+type Tiles = FxHashMap<IVec2, SmallVec<(Vec2, f32), 1>>;
 
 fn tile_side(radius: f32) -> u32 {
     ((2.0 * radius).ceil() as u32).next_power_of_two()

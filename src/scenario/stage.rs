@@ -50,8 +50,8 @@ impl Scenario {
         MonsterReactions::set(world, self.reactions.clone());
         world.spawn(grid);
         for barrier in &self.obstacles {
-            let mut entity = world.spawn(*barrier);
-            barrier.obstacle_at(0.0).map(|obstacle| entity.insert(obstacle));
+            let mut entity = world.spawn(barrier.clone());
+            barrier.place_at(0.0).map(|place| entity.insert((barrier.obstacle(), place)));
         }
         self.groups.iter().zip(starts).for_each(|(group, starts)| _ = enlist(world, group, &starts));
         Ok(())
@@ -79,7 +79,9 @@ impl Scenario {
     /// The starts of each group. Those that are scattered keep clear of all that are given.
     fn starts(&self, grid: &mut NavGrid, dice: &mut Dice) -> Checked<Vec<Vec<Vec2>>> {
         let mut taken = Taken::default();
-        taken.obstacles.extend(self.obstacles.iter().filter_map(|barrier| barrier.area_at(0.0)));
+        taken.obstacles.extend(
+            self.obstacles.iter().filter_map(|it| Some(grid.cells_under(&it.obstacle(), &it.place_at(0.0)?))).flatten(),
+        );
         if self.groups.iter().any(|group| group.count.is_some()) {
             self.groups.iter().for_each(|group| group.starts.iter().for_each(|&start| taken.add(start, group.radius)));
         }

@@ -23,9 +23,9 @@ pub(super) fn move_barriers(
     mut commands: Commands,
 ) {
     for (entity, barrier, standing) in &barriers {
-        match barrier.obstacle_at(script.seconds_passed()) {
-            due if due == standing.map(|(&obstacle, &transform)| (obstacle, transform)) => {}
-            Some(due) => _ = commands.entity(entity).insert(due),
+        match barrier.place_at(script.seconds_passed()) {
+            due if due == standing.map(|(_, &transform)| transform) => {}
+            Some(due) => _ = commands.entity(entity).insert((barrier.obstacle(), due)),
             None => _ = commands.entity(entity).remove::<Obstacle>(),
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bevy::platform::time::Instant;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::cache::Label;
 use super::{PlannerId, Priority, Request, Ticket};
@@ -33,7 +33,7 @@ pub(super) struct Job {
     pub goals: Goals,
     pub priority: Priority,
     /// Once it has begun, the last is served first.
-    pub requests: SmallVec<[CoalescedRequest; 1]>,
+    pub requests: SmallVec<CoalescedRequest, 1>,
     scattered: bool,
     /// Its search, while that is paused.
     paused: Option<Arc<PausedSearch>>,
@@ -90,7 +90,7 @@ impl Report {
 impl Job {
     pub fn new(ticket: Ticket, request: Request) -> Self {
         let Request { planner, from, goals, priority, .. } = request;
-        let requests = smallvec![CoalescedRequest { ticket, from }];
+        let requests = [CoalescedRequest { ticket, from }].into();
         Self { name: ticket, planner, goals, priority, requests, scattered: false, paused: None }
     }
 

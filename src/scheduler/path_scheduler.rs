@@ -82,10 +82,6 @@ impl PathScheduler {
         &self.slowest
     }
 
-    pub(crate) fn is_open(&self, ticket: Ticket) -> bool {
-        self.state.owners.contains_key(&ticket)
-    }
-
     pub(crate) fn cancel(&mut self, ticket: Ticket) {
         self.state.owners.remove(&ticket);
     }

@@ -2,13 +2,13 @@
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// Where a body wants to go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Goals {
     /// The route leads to whichever of these is cheapest to reach.
-    pub points: SmallVec<[Vec2; 1]>,
+    pub points: SmallVec<Vec2, 1>,
     /// The body's radius.
     pub radius: f32,
     /// Whether a route to the nearest reachable place will do if no point can be reached.
@@ -18,7 +18,7 @@ pub struct Goals {
 impl Goals {
     /// One point, or as near to it as possible.
     pub fn point(point: Vec2, radius: f32) -> Self {
-        Self { points: smallvec![point], radius, accept_partial: true }
+        Self { points: [point].into(), radius, accept_partial: true }
     }
 }
 

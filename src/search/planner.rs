@@ -3,13 +3,13 @@
 use glam::{IVec2, Vec2};
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::chunk::{SIDE, STRIDE, connected, fitting, marked};
 use super::landmarks::{Landmarks, Residuals};
 use super::portals::Portals;
 use super::regions::Regions;
-use crate::grid::{Area, Floor, Grid, Profile, cell_of};
+use crate::grid::{Area, Floor, Grid, Kind, Profile, cell_of};
 
 /// A part of the map that can be walked all over. Its name holds until the next edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,8 +36,7 @@ pub struct Planner {
 /// All that it takes to build a planner again, exactly, on the grid that it last read.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Recipe {
-    span: i32,
-    profile: Profile,
+    kind: Kind,
     revision: u64,
     /// What depends on the order of its repairs, if it has had any.
     history: Option<(Regions, Residuals)>,
@@ -46,15 +45,15 @@ pub(crate) struct Recipe {
 impl Planner {
     /// Prepares a grid for bodies of `radius`, and for all others of the same span.
     pub fn new(grid: &Grid, radius: f32, profile: &Profile) -> Self {
-        let mut planner = Self::without_landmarks(grid, radius, profile);
+        let mut planner = Self::without_landmarks(grid, Kind::new(radius, profile, u8::MAX));
         planner.add_landmarks();
         planner
     }
 
     /// One that searches more slowly, but whose answers depend on the grid alone, whatever repairs it
     /// has had.
-    pub(crate) fn without_landmarks(grid: &Grid, radius: f32, profile: &Profile) -> Self {
-        let floor = Floor::new(grid, radius, profile);
+    pub(crate) fn without_landmarks(grid: &Grid, kind: Kind) -> Self {
+        let floor = Floor::of_kind(grid, kind);
         let mut portals = Portals::empty(&floor);
         portals.repair(&floor, &[floor.area()]);
         Self { regions: Regions::new(&portals), floor, portals, landmarks: None, revision: 0 }
@@ -77,20 +76,17 @@ impl Planner {
     pub(crate) fn recipe(&self) -> Recipe {
         let worn = self.landmarks.as_ref().filter(|_| self.revision > 0);
         let history = worn.map(|landmarks| (self.regions.clone(), landmarks.residuals(&self.portals, &self.regions)));
-        Recipe { span: self.floor.span(), profile: self.floor.profile().clone(), revision: self.revision, history }
+        Recipe { kind: self.floor.kind().clone(), revision: self.revision, history }
     }
 
-    pub(crate) fn from_recipe(grid: &Grid, Recipe { span, profile, revision, history }: Recipe) -> Self {
-        let radius = span as f32 / 2.0;
-        let Some((regions, residuals)) = history else { return Self::new(grid, radius, &profile) };
-        let Self { floor, portals, .. } = Self::without_landmarks(grid, radius, &profile);
-        Self {
-            landmarks: Some(Landmarks::from_residuals(&portals, &regions, residuals)),
-            floor,
-            portals,
-            regions,
-            revision,
-        }
+    pub(crate) fn from_recipe(grid: &Grid, Recipe { kind, revision, history }: Recipe) -> Self {
+        let mut planner = Self::without_landmarks(grid, kind);
+        let Some((regions, residuals)) = history else {
+            planner.add_landmarks();
+            return planner;
+        };
+        let landmarks = Some(Landmarks::from_residuals(&planner.portals, &regions, residuals));
+        Self { landmarks, regions, revision, ..planner }
     }
 
     /// Catches up with the areas from [`Grid::take_changes`], at a cost in proportion to them.
@@ -134,6 +130,12 @@ impl Planner {
     /// The nearest place to `point` where a body of `radius` can stand.
     pub fn nearest_free(&self, point: Vec2, radius: f32) -> Option<Vec2> {
         self.footing(point).map(|spot| self.stand(spot, point, radius))
+    }
+
+    /// The nearest place to `point` that can be reached from `from`.
+    pub(crate) fn nearest_reachable(&self, from: Vec2, point: Vec2) -> Option<Vec2> {
+        let start = self.footing(from)?;
+        Some(self.floor.centre(self.nearest_end(&self.regions_from(self.region(start)?), start, point)))
     }
 
     /// A place that can be reached from `from`: any such place with equal chance, unless they are
@@ -214,8 +216,8 @@ impl Planner {
     }
 
     /// A region, and all that links lead on to from it.
-    pub(super) fn regions_from(&self, region: Region) -> SmallVec<[Region; 4]> {
-        let mut reached: SmallVec<[Region; 4]> = smallvec![region];
+    pub(super) fn regions_from(&self, region: Region) -> SmallVec<Region, 4> {
+        let mut reached: SmallVec<Region, 4> = [region].into();
         let mut done = 0;
         while let Some(&region) = reached.get(done) {
             for (id, link) in self.floor.hops() {

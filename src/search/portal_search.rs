@@ -65,8 +65,7 @@ impl Planner {
 
     /// What jams add to the stored route between two gates.
     fn delay(&self, from: u32, to: u32, congestion: &Congestion) -> f32 {
-        let mut line =
-            SmallVec::<[Vec2; 16]>::from_elem(self.floor().centre(self.portals.gate(from).spot.as_ivec2()), 1);
+        let mut line = SmallVec::<Vec2, 16>::from([self.floor().centre(self.portals.gate(from).spot.as_ivec2())]);
         self.portals.trace(from, to, |turn| line.push(self.floor().centre(turn)));
         congestion.delay(&line)
     }
@@ -166,7 +165,7 @@ impl Planner {
             Exit::Gate(gate) => self.portals.gate(gate).spot.as_ivec2(),
             Exit::Goal(goal) => goal,
         };
-        let mut turns = SmallVec::<[IVec2; 16]>::from_elem(first, 1);
+        let mut turns = SmallVec::<IVec2, 16>::from([first]);
         start.descend(first, |turn| turns.push(turn));
         turns.into_iter().rev().for_each(|turn| path.walk(turn));
         let Exit::Gate(mut gate) = exit else { return Some(path) };

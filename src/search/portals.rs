@@ -190,7 +190,7 @@ impl Portals {
     }
 
     /// The gates that a chunk should have, in rising order, with their spots.
-    fn find_gates(&self, chunk: IVec2) -> SmallVec<[(u32, IVec2); 32]> {
+    fn find_gates(&self, chunk: IVec2) -> SmallVec<(u32, IVec2), 32> {
         let mut gates = SmallVec::new();
         for (side, axis) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let owner = chunk + IVec2::AXES[axis] * side;
@@ -212,9 +212,9 @@ impl Portals {
     fn rebuild(&mut self, floor: &Floor, chunk: IVec2) {
         let gates = self.find_gates(chunk);
         let mut flood = Flood::new(floor, chunk);
-        let mut turns = SmallVec::<[u8; 512]>::new();
+        let mut turns = SmallVec::<u8, 512>::new();
         // The cost and route between each two gates.
-        let mut ways = SmallVec::<[Option<(f32, u32)>; 256]>::from_elem(None, gates.len() * gates.len());
+        let mut ways = smallvec::from_elem::<Option<(f32, u32)>, 256>(None, gates.len() * gates.len());
         for (low, &(_, source)) in gates.iter().enumerate().take(gates.len().saturating_sub(1)) {
             flood.spread(source);
             for (high, &(_, spot)) in gates.iter().enumerate().skip(low + 1) {
@@ -233,7 +233,7 @@ impl Portals {
             let edge = |(&(to, spot), path): (&(u32, IVec2), &Option<_>)| {
                 path.map(|(cost, route)| Edge { to, cost, spot: spot.as_u16vec2(), route })
             };
-            let edges: SmallVec<[Edge; 32]> = gates.iter().zip(ways).filter_map(edge).collect();
+            let edges: SmallVec<Edge, 32> = gates.iter().zip(ways).filter_map(edge).collect();
             self.gates[gate as usize] =
                 (PortalEnd { chunk: index as u32, spot: spot.as_u16vec2() }, edges.as_slice().into());
         }

@@ -66,7 +66,7 @@ impl Regions {
 
     fn paint(&mut self, portals: &Portals, from: u32, label: u32, covers: impl Fn(u32) -> bool) {
         self.labels.set(from as usize, label);
-        let mut stack = smallvec::SmallVec::<[u32; 16]>::from_elem(from, 1);
+        let mut stack = smallvec::SmallVec::<u32, 16>::from([from]);
         while let Some(gate) = stack.pop() {
             for next in neighbours(portals, gate) {
                 if covers(self.label(next)) {

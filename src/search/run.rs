@@ -28,8 +28,8 @@ struct Ends {
     region: Region,
     revision: u64,
     status: RouteStatus,
-    spots: SmallVec<[IVec2; 1]>,
-    places: SmallVec<[Vec2; 1]>,
+    spots: SmallVec<IVec2, 1>,
+    places: SmallVec<Vec2, 1>,
     nodes: usize,
 }
 
@@ -221,7 +221,7 @@ fn find_ends(planner: &Planner, goals: &Goals, region: Region, start: IVec2) -> 
     let regions = planner.regions_from(region);
     let points = goals.points.iter().copied().filter(|point| point.is_finite());
     let exact = points.clone().filter_map(|goal| Some((planner.exact_end(&regions, goal, goals.radius)?, goal)));
-    let (mut ends, mut status) = (exact.collect::<SmallVec<[_; 1]>>(), RouteStatus::Found);
+    let (mut ends, mut status) = (exact.collect::<SmallVec<_, 1>>(), RouteStatus::Found);
     if ends.is_empty() && goals.accept_partial {
         ends = nearest_ends(planner, &regions, start, points);
         status = RouteStatus::Partial;
@@ -243,10 +243,10 @@ fn nearest_ends(
     regions: &[Region],
     start: IVec2,
     goals: impl Iterator<Item = Vec2>,
-) -> SmallVec<[(IVec2, Vec2); 1]> {
+) -> SmallVec<(IVec2, Vec2), 1> {
     let floor = planner.floor();
     let gap = |&(spot, goal): &(IVec2, Vec2)| floor.centre(spot).distance(goal);
-    let nearest: SmallVec<[_; 1]> = goals.map(|goal| (planner.nearest_end(regions, start, goal), goal)).collect();
+    let nearest: SmallVec<_, 1> = goals.map(|goal| (planner.nearest_end(regions, start, goal), goal)).collect();
     let least = nearest.iter().map(gap).fold(f32::INFINITY, f32::min);
     let is_beside_it = |end @ &(_, goal): &(IVec2, Vec2)| {
         planner.footing(goal).is_some_and(|spot| gap(end) <= gap(&(spot, goal)) + 0.01)

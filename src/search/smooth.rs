@@ -20,7 +20,7 @@ struct Pin {
     cost: f32,
 }
 
-type Pins = SmallVec<[Pin; 64]>;
+type Pins = SmallVec<Pin, 64>;
 
 /// Appends the taut form of `line` to `out`.
 pub(super) fn smooth(floor: &Floor, radius: f32, line: &[Vec2], out: &mut Vec<Vec2>) {
@@ -50,7 +50,7 @@ pub(super) fn smooth(floor: &Floor, radius: f32, line: &[Vec2], out: &mut Vec<Ve
 
 /// From each waypoint that it keeps, finds a far one in sight by doubling and then halving.
 fn skip_ahead(floor: &Floor, radius: f32, line: &[Vec2]) -> Pins {
-    let mut cost_to = SmallVec::<[f32; 128]>::new();
+    let mut cost_to = SmallVec::<f32, 128>::new();
     if !floor.is_uniform() {
         let legs = line.windows(2).map(|leg| floor.line_cost(leg[0], leg[1]));
         cost_to.extend(std::iter::once(0.0).chain(legs).scan(0.0, |sum, leg| {
@@ -102,7 +102,7 @@ fn pull(floor: &Floor, radius: f32, pins: [Pin; 3], ahead: &mut Pins) -> bool {
     let [base, first, second] = [c - a, b - a, c - b].map(|leg| STRAIGHT * leg.abs().max_element());
     // A line can only rest on the corners that stand furthest out from one of the two legs' sides.
     let [one, other] = [b - a, c - b].map(|leg| (leg.perp() * -side).signum());
-    let mut facing = SmallVec::<[Vec2; 3]>::from_slice(&[one]);
+    let mut facing = SmallVec::<Vec2, 3>::from([one]);
     facing.extend((one == -other).then(|| -one.perp() * side));
     facing.extend((one != other).then_some(other));
     let mut corners = Pins::new();

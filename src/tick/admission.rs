@@ -1,11 +1,13 @@
 //! Checks new and changed agents, and puts them on their grids.
 
 use bevy::ecs::change_detection::Tick;
-use bevy::ecs::query::QueryData;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::{Allow, QueryData};
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
+use super::parents::Parents;
 use crate::agent::{AgentError, HoldPosition, Outcome, Paused, Roster, VelocityOnly, Walker};
 use crate::world::{Agent, Grids, NavGrid, OnGrid};
 
@@ -14,6 +16,7 @@ use crate::world::{Agent, Grids, NavGrid, OnGrid};
 pub(super) struct Description {
     agent: &'static Agent,
     transform: &'static Transform,
+    child: Option<&'static ChildOf>,
     on: Option<&'static OnGrid>,
     holding: Has<HoldPosition>,
     paused: Has<Paused>,
@@ -27,8 +30,9 @@ pub(crate) struct LastAdmission(pub Tick);
 pub(super) fn admit_agents(
     (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),
     (changed, mut roster): (Query<Entity, Changed<Agent>>, ResMut<Roster>),
-    descriptions: Query<Description>,
-    mut agents: Query<AgentParts>,
+    (descriptions, parents): (Query<Description>, Res<Parents>),
+    mut agents: Query<AgentParts, Allow<Disabled>>,
+    disabled: Query<(), With<Disabled>>,
     mut grids: Grids,
     mut lifecycle: Lifecycle,
 ) {
@@ -44,13 +48,16 @@ pub(super) fn admit_agents(
         if agent.walker.life().is_on_grid() && grids.zones.emptied.contains(&agent.walker.zone()) {
             lifecycle.leave_grid(agent);
         }
+        if disabled.contains(entity) {
+            continue;
+        }
         let description = descriptions.get(entity).ok();
         let zone = description.as_ref().and_then(|it| grids.zone_of(it.on));
         let is_ambiguous =
             zone.is_none() && description.as_ref().is_some_and(|it| it.on.is_none()) && !grids.all.is_empty();
         let admitted = match (description, zone.and_then(|zone| grids.get_mut(zone))) {
             (Some(description), Some(mut grid)) => {
-                admit(agent, &description, grid.bypass_change_detection(), &mut lifecycle)
+                admit(agent, &description, &parents, grid.bypass_change_detection(), &mut lifecycle)
             }
             _ if is_ambiguous => Err(AgentError::WhichGrid),
             // Its grid may still be loading.
@@ -63,12 +70,22 @@ pub(super) fn admit_agents(
             lifecycle.refuse(agent, error);
         }
     }
+    let enabled = std::mem::take(&mut roster.enabled).into_iter().map(|it| it.0).filter(|&it| !disabled.contains(it));
+    for entity in in_order(enabled, &agents) {
+        if let Ok(agent) = &mut agents.get_mut(entity)
+            && let Some(planner) =
+                grids.planner(agent.walker.body().planner).filter(|_| agent.walker.life().is_on_grid())
+        {
+            lifecycle.catch_up(agent, planner);
+        }
+    }
 }
 
 /// Changes nothing if the description says what it said before.
 fn admit(
     agent: &mut AgentMut,
     it: &DescriptionItem,
+    parents: &Parents,
     grid: &mut NavGrid,
     lifecycle: &mut Lifecycle,
 ) -> Result<(), AgentError> {
@@ -78,7 +95,7 @@ fn admit(
     }
     let is_entering = !agent.walker.life().is_on_grid();
     if is_entering {
-        agent.walker.follow_transform(it.transform, grid)?;
+        agent.walker.follow_transform(grid.frame.plane.read(it.transform.translation, parents.of(it.child)), grid)?;
         lifecycle.enter_grid(agent);
     }
     let is_resized =

@@ -14,16 +14,15 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::agent::{Intent, Reason, Transition, Walker};
+use crate::agent::{Intent, Phase, Reason, Transition, Walker};
 use crate::avoidance::{AvoidanceMode, Touching};
 use crate::crowd::arrival::{self, Ending};
-use crate::crowd::escape::{self, CallsForRoom};
+use crate::crowd::escape::CallsForRoom;
 use crate::crowd::resting::{self, Wish};
 use crate::crowd::traffic::{self, HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups, Situation, lanes, pibt, recovery};
 use crate::grid::{Floor, cell_of};
 use crate::path::{self, Journey, Lapse};
-use crate::scheduler::PathScheduler;
 use crate::world::{Clock, NavGrid};
 
 /// What an agent leaves for the serial part of the tick.
@@ -34,6 +33,8 @@ pub(super) enum Event {
     Replan,
     /// It has been blocked for a while, and the way may be open by now.
     TryAgain,
+    /// It was cut off from its goal, and no longer is.
+    SetOut,
     GoHome,
     /// Others have the same goal.
     HasCompany,
@@ -47,7 +48,6 @@ pub(super) enum Event {
 /// What all agents see in one tick.
 pub(super) struct Surroundings<'a> {
     pub clock: &'a Clock,
-    pub scheduler: &'a PathScheduler,
     pub groups: &'a Groups,
     pub field: &'a TrafficField,
     pub calls: &'a CallsForRoom,
@@ -61,7 +61,7 @@ pub(super) struct Arbiter<'a> {
     pub floor: &'a Floor,
     pub around: &'a Surroundings<'a>,
     pub elapsed: f32,
-    pub events: SmallVec<[Event; 2]>,
+    pub events: SmallVec<Event, 2>,
     /// Whether its route is due for a review against the traffic.
     pub wants_review: bool,
     pub hold_up: Option<HoldUp>,
@@ -103,7 +103,8 @@ impl Arbiter<'_> {
             self.crowd.turn.dismiss();
         }
         self.walker.set_intent(self.crowd.turn.propose(self.walker, intent));
-        if self.journey.has_lost_answer(self.around.clock.tick, self.around.scheduler) {
+        // Whatever took its route away, an order never waits for nothing.
+        if self.walker.life().phase() == Phase::Planning && self.journey.waiting_since().is_none() {
             self.events.push(Event::Replan);
         }
     }
@@ -132,7 +133,7 @@ impl Arbiter<'_> {
         if self.walker.body().frozen {
             return self.freeze(last);
         }
-        if escape::is_trapped(self.walker, self.floor) {
+        if self.crowd.escape.is_trapped(self.walker, self.journey, self.floor) {
             return self.escape(last);
         }
         if self.walker.is_far() {
@@ -160,9 +161,12 @@ impl Arbiter<'_> {
     }
 
     fn escape(&mut self, last: Intent) -> Intent {
-        let intent = escape::propose(situation!(self, last));
+        let intent = self.crowd.escape.propose(situation!(self, last));
         if intent.aim != self.walker.position() {
             self.walker.update_soon();
+        }
+        if self.crowd.escape.is_hopeless() && self.walker.life().phase() == Phase::Walking {
+            self.events.push(Event::Ended(Ending::Blocked));
         }
         self.crowd.rest.forget_home();
         self.events.extend((self.walker.crowding() > 1.0).then_some(Event::Trapped));
@@ -175,10 +179,14 @@ impl Arbiter<'_> {
         if intent.reason == Reason::ClosingRanks {
             return intent;
         }
-        let bars_the_way = resting::bars_the_way(now);
+        let (bars_the_way, planner) = (resting::bars_the_way(now), self.grid.planner(self.walker.body().planner.class));
         match self.crowd.rest.wait(now, bars_the_way, is_moved, self.around.groups) {
             Some(Wish::TryAgain) => self.events.push(Event::TryAgain),
             Some(Wish::GoHome) => self.events.push(Event::GoHome),
+            // It may have been pushed or carried to where there is a way.
+            Some(Wish::Sleep) if self.journey.assignment.has_found_a_way(self.walker, planner) => {
+                self.events.push(Event::SetOut)
+            }
             Some(Wish::Sleep) => self.walker.apply(Transition::Calmed),
             None => {}
         }
@@ -213,7 +221,7 @@ impl Arbiter<'_> {
         self.wants_review = self.walker.life().is_ordered() && self.crowd.reviews.is_due(now);
         self.hold_up = HoldUp::of(now, self.crowd.turn.is_held());
         (calls.propose(now))
-            .or_else(|| lanes::keep_lane(now, field.flows(self.walker.zone())?))
+            .or_else(|| lanes::keep_lane(now, field.flows(self.walker.company())?))
             .or_else(|| lanes::bear_right(now, groups))
             .unwrap_or(intent)
     }
@@ -222,7 +230,7 @@ impl Arbiter<'_> {
     #[inline]
     fn follow_route(&mut self, waypoint: Vec2, last: Intent) -> Intent {
         let place = arrival::place_in_group(situation!(self, last), waypoint, self.around.groups);
-        arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, self.elapsed);
+        arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, last.pace, self.elapsed);
         Intent {
             aim: place.unwrap_or(waypoint),
             pace: last.pace,

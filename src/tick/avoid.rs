@@ -96,7 +96,8 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
         inverse_mass: intent.inverse_mass,
         speed: speed.min(limit),
         id,
-        group,
+        // One that is paused on its way is no part of the pack at its goal.
+        group: if frozen && life.is_ordered() { 0 } else { group },
         floor: planner.class,
         zone: planner.zone,
         layers,

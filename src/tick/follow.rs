@@ -4,18 +4,17 @@ use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::arbiter::{Arbiter, Event, Surroundings};
+use super::parents::Parents;
 use super::pool::{BATCH, Pool};
-use crate::agent::Walker;
+use crate::agent::{Moved, Walker};
 use crate::avoidance::for_each;
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::pibt::ROUND;
 use crate::crowd::traffic::{HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups};
-use crate::grid::cell_of;
-use crate::path::Journey;
+use crate::path::{self, Journey};
 use crate::prefetch::prefetch;
-use crate::scheduler::PathScheduler;
-use crate::world::{Clock, Grids, NavGrid, OnGrid, PointOfInterest};
+use crate::world::{Clock, Company, Grids, NavGrid, OnGrid, PointOfInterest, Poses};
 
 /// How many updates ahead scattered memory is asked for.
 const LOOK_AHEAD: usize = 4;
@@ -36,8 +35,7 @@ pub(super) struct Batch {
 }
 
 pub(super) struct Concerned {
-    /// Its zone and layers.
-    pub meets: (u16, u8),
+    pub company: Company,
     pub id: u32,
     pub entity: Entity,
     pub is_awake: bool,
@@ -53,32 +51,32 @@ struct Zone<'a> {
     interest: Option<Vec<(Vec2, f32)>>,
 }
 
-type Interests<'w, 's> = Query<'w, 's, (&'static PointOfInterest, &'static Transform, Option<&'static OnGrid>)>;
+type Interests<'w, 's> = (Query<'w, 's, (&'static PointOfInterest, Entity, Option<&'static OnGrid>)>, Poses<'w, 's>);
 
-fn zones<'a>(grids: &'a Grids, interests: &Interests) -> Vec<Option<Zone<'a>>> {
+fn zones<'a>(grids: &'a Grids, (interests, poses): &Interests) -> Vec<Option<Zone<'a>>> {
     let zone = |grid| Zone { grid, interest: (!interests.is_empty()).then(Vec::new) };
     let mut zones: Vec<_> = grids.by_zone().into_iter().map(|grid| grid.map(zone)).collect();
-    for (point, transform, on) in interests {
+    for (point, entity, on) in interests {
         let zone = grids.zone_of(on).and_then(|zone| zones.get_mut(usize::from(zone))?.as_mut());
-        if let Some(Zone { grid, interest: Some(circles), .. }) = zone {
-            circles.push((grid.to_cells(grid.point_of(transform.translation)), point.radius / grid.cell_size()));
+        if let (Some(Zone { grid, interest: Some(circles), .. }), Some(pose)) = (zone, poses.of(entity)) {
+            circles.push((grid.to_cells(grid.point_of(pose.translation.as_vec3())), point.radius / grid.cell_size()));
         }
     }
     zones
 }
 
 pub(super) fn update_intents(
-    mut agents: Query<(Entity, &mut Walker, &mut Journey, &mut CrowdState, &Transform)>,
+    mut agents: Query<(Entity, &mut Walker, &mut Journey, &mut CrowdState, &Transform, Option<&ChildOf>)>,
     interests: Interests,
     grids: Grids,
-    (clock, scheduler): (Res<Clock>, Res<PathScheduler>),
+    (clock, parents): (Res<Clock>, Res<Parents>),
     (groups, field, calls): (Res<Groups>, Res<TrafficField>, Res<CallsForRoom>),
     mut batches: ResMut<Batches>,
 ) {
     let zones = zones(&grids, &interests);
-    let around = &Surroundings { clock: &clock, groups: &groups, calls: &calls, field: &field, scheduler: &scheduler };
+    let around = &Surroundings { clock: &clock, groups: &groups, calls: &calls, field: &field };
     let mut slices = Vec::new();
-    for (entities, walkers, journeys, crowds, transforms) in
+    for (entities, walkers, journeys, crowds, transforms, children) in
         agents.contiguous_iter_mut().expect("components are in tables")
     {
         let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
@@ -87,8 +85,10 @@ pub(super) fn update_intents(
             .zip(transforms.chunks(BATCH))
             .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)))
             .zip(ContiguousMut::split(crowds).0.chunks_mut(BATCH));
+        let mut children = children.map(|all| all.chunks(BATCH));
         for (((entities, transforms), (walkers, journeys)), crowds) in columns {
-            slices.push(Slice { entities, transforms, walkers, journeys, crowds });
+            let children = children.as_mut().and_then(Iterator::next).unwrap_or_default();
+            slices.push(Slice { entities, transforms, children, parents: &parents, walkers, journeys, crowds });
         }
     }
     batches.resize_with(slices.len(), Batch::default);
@@ -120,6 +120,9 @@ pub(super) fn update_intents(
 struct Slice<'a> {
     entities: &'a [Entity],
     transforms: &'a [Transform],
+    /// Empty if they have no parents.
+    children: &'a [ChildOf],
+    parents: &'a Parents,
     walkers: &'a mut [Walker],
     journeys: &'a mut [Journey],
     crowds: &'a mut [CrowdState],
@@ -137,11 +140,16 @@ impl Slice<'_> {
     ) {
         let (entity, walker, journey) = (&self.entities[index], &mut self.walkers[index], &mut self.journeys[index]);
         if let Some(Some(zone)) = zones.get(usize::from(walker.zone())) {
+            let point = zone
+                .grid
+                .frame
+                .plane
+                .read(self.transforms[index].translation, self.parents.of(self.children.get(index)));
             Follower { entity, walker, journey, crowd: &mut self.crowds[index], zone, around, batch }
-                .follow(regular, &self.transforms[index]);
+                .follow(regular, point);
             if walker.is_in_narrows() && around.clock.tick.is_multiple_of(ROUND) {
-                let (meets, is_awake) = ((walker.zone(), walker.body().layers), !walker.is_asleep());
-                batch.in_narrows.push(Concerned { meets, id: walker.id(), entity: *entity, is_awake });
+                let (company, is_awake) = (walker.company(), !walker.is_asleep());
+                batch.in_narrows.push(Concerned { company, id: walker.id(), entity: *entity, is_awake });
             }
         }
     }
@@ -169,10 +177,10 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     #[inline(always)]
-    fn follow(&mut self, is_regular: bool, transform: &Transform) {
+    fn follow(&mut self, is_regular: bool, point: Vec2) {
         let clock = self.around.clock;
-        let is_moved = self.zone.grid.point_of(transform.translation) != self.walker.body().written;
-        if is_moved && !self.notice_move(transform) || !self.walker.life().is_on_grid() || self.walker.is_asleep() {
+        let is_moved = point != self.walker.body().written;
+        if is_moved && !self.notice_move(point) || !self.walker.life().is_on_grid() || self.walker.is_asleep() {
             return;
         }
         if is_regular || self.walker.is_due(clock.seconds) {
@@ -189,12 +197,18 @@ impl Follower<'_> {
 
     /// Deals with a `Transform` that the game has moved, and says whether the agent is on its grid.
     #[inline(never)]
-    fn notice_move(&mut self, transform: &Transform) -> bool {
+    fn notice_move(&mut self, point: Vec2) -> bool {
         let was_on_grid = self.walker.life().is_on_grid();
-        match self.walker.follow_transform(transform, self.zone.grid) {
+        match self.walker.follow_transform(point, self.zone.grid) {
             Err(_) if !was_on_grid => return false,
-            Ok(false) => return true,
-            Ok(true) if was_on_grid => self.report(Event::Teleported),
+            Ok(Moved::No) => return true,
+            Ok(Moved::ALittle) => {
+                if self.journey.assignment.order().is_none() {
+                    self.crowd.rest.forget_home();
+                }
+                return true;
+            }
+            Ok(Moved::Teleported) if was_on_grid => self.report(Event::Teleported),
             _ => {
                 self.report(Event::OffGrid);
                 return false;
@@ -210,9 +224,10 @@ impl Follower<'_> {
             (self.zone, &mut *self);
         let (body, floor) = (walker.body(), grid.planner(walker.body().planner.class).floor());
         if let Some(circles) = interest.as_ref().filter(|_| is_regular && walker.life().follows_route()) {
+            let is_clear_of_walls = || floor.is_clear(body.position, body.position, body.radius * path::FAR_SLIM);
             let is_unseen =
                 circles.iter().all(|&(centre, radius)| centre.distance_squared(body.position) > radius * radius);
-            walker.set_far(is_unseen && !body.frozen && !body.velocity_only && !floor.is_wall(cell_of(body.position)));
+            walker.set_far(is_unseen && !body.frozen && !body.velocity_only && is_clear_of_walls());
         } else if is_regular {
             walker.set_far(false);
         }

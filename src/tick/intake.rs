@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
-use crate::agent::{AgentError, Outcome, Phase, Rejected, Transition};
+use super::parents::Parents;
+use crate::agent::{AgentError, Moved, Outcome, Phase, Rejected, Transition};
 use crate::orders::{Destination, Order, OrderEnded, Reading, Targets};
 use crate::world::{Grids, NavGrid};
 
@@ -34,14 +35,16 @@ pub(crate) struct Crossing {
     pub seconds_left: f32,
 }
 
-type Destinations<'w, 's> =
-    (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, (&'static mut Destination, &'static Transform)>);
+type Destinations<'w, 's> = (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, &'static mut Destination>);
+
+type Places<'w, 's> = (Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>, Res<'w, Parents>);
 
 pub(super) fn take_orders(
     mut destinations: ParamSet<Destinations>,
     mut agents: Query<AgentParts>,
     mut recalled: ResMut<Recalled>,
     targets: Targets,
+    places: Places,
     grids: Grids,
     mut lifecycle: Lifecycle,
 ) {
@@ -51,7 +54,7 @@ pub(super) fn take_orders(
     let (mut destinations, mut groups) = (destinations.p1(), Vec::new());
     for entity in in_order(due, &agents) {
         let Ok(agent) = &mut agents.get_mut(entity) else { continue };
-        let Ok((mut destination, transform)) = destinations.get_mut(entity) else {
+        let Ok(mut destination) = destinations.get_mut(entity) else {
             agent.journey.assignment.take_up(None);
             recalled.0.remove(&agent.walker.id()).map(|progress| recall(agent, progress, None, lifecycle));
             if agent.journey.assignment.order().is_some() {
@@ -64,7 +67,7 @@ pub(super) fn take_orders(
         let ended =
             recalled.0.remove(&agent.walker.id()).and_then(|it| recall(agent, it, Some(destination), lifecycle));
         let is_known = agent.journey.assignment.has_taken_up(destination);
-        if let Err(error) = take(agent, destination, transform, grid, &targets, lifecycle) {
+        if let Err(error) = take(agent, destination, grid, &targets, &places, lifecycle) {
             Rejected::report(entity, error, &mut lifecycle.commands);
             drop_order(agent, Outcome::Invalid, is_known, lifecycle);
         }
@@ -83,19 +86,24 @@ pub(super) fn take_orders(
 fn take(
     agent: &mut AgentMut,
     destination: &mut Destination,
-    transform: &Transform,
     grid: &NavGrid,
     targets: &Targets,
+    (places, parents): &Places,
     lifecycle: &mut Lifecycle,
 ) -> Result<(), AgentError> {
-    match agent.journey.assignment.read(destination, agent.walker.radius(), grid, targets, &mut lifecycle.inbox)? {
+    match agent.journey.assignment.read(destination, &agent.walker, grid, targets, &mut lifecycle.inbox)? {
         Reading::Unchanged => {}
         Reading::Void { is_same } => drop_order(agent, Outcome::Cancelled, is_same, lifecycle),
         Reading::New { order, goes_on } => {
             if !goes_on {
                 lifecycle.report(agent, Outcome::Cancelled);
             }
-            if agent.walker.follow_transform(transform, grid)? {
+            if let Ok((transform, child)) = places.get(agent.entity)
+                && agent
+                    .walker
+                    .follow_transform(grid.frame.plane.read(transform.translation, parents.of(child)), grid)?
+                    == Moved::Teleported
+            {
                 lifecycle.halt(agent);
             }
             agent.walker.set_chasing(order.target().is_some());

@@ -1,6 +1,6 @@
 //! Starts and ends walks, and keeps every part of an agent in step with its life.
 
-use bevy::ecs::query::QueryData;
+use bevy::ecs::query::{QueryData, QueryFilter};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
@@ -26,7 +26,10 @@ pub(super) type AgentMut<'w, 's> = AgentPartsItem<'w, 's>;
 
 /// Those of `entities` that are agents, once each and in the order of their ids. Neither a query
 /// nor a list of changes has the same order on every machine.
-pub(super) fn in_order(entities: impl IntoIterator<Item = Entity>, agents: &Query<AgentParts>) -> Vec<Entity> {
+pub(super) fn in_order<F: QueryFilter>(
+    entities: impl IntoIterator<Item = Entity>,
+    agents: &Query<AgentParts, F>,
+) -> Vec<Entity> {
     let numbered = entities.into_iter().filter_map(|entity| Some((agents.get(entity).ok()?.walker.id(), entity)));
     let mut numbered: Vec<_> = numbered.collect();
     numbered.sort_unstable_by_key(|&(id, _)| id);
@@ -61,7 +64,9 @@ impl Lifecycle<'_, '_> {
     /// Starts on the order from where it stands.
     pub fn set_out(&mut self, agent: &mut AgentMut) {
         self.halt(agent);
-        let Some(group) = agent.journey.assignment.revive() else { return };
+        let Some(group) = agent.journey.assignment.revive().map(|order| order.group(&agent.walker, &default())) else {
+            return;
+        };
         agent.walker.apply(Transition::Ordered);
         agent.walker.join_group(group);
         agent.crowd.on_order(self.clock.tick);
@@ -70,9 +75,18 @@ impl Lifecycle<'_, '_> {
 
     /// Goes on to a goal that has moved a little from `old`.
     pub fn follow_goal(&mut self, agent: &mut AgentMut, old: Vec2, planner: &Planner) {
-        let Some(order) = agent.journey.assignment.order() else { return };
-        agent.walker.join_group(order.group());
         path::drag_goal(old, &mut agent.walker, &mut agent.journey, planner, &mut self.scheduler);
+        self.regroup(agent);
+    }
+
+    /// Has it gather with those whose routes end where its own does.
+    pub fn regroup(&mut self, agent: &mut AgentMut) {
+        let Some(order) = agent.journey.assignment.live() else { return };
+        let (before, group) = (agent.walker.body().group, order.group(&agent.walker, agent.journey.route()));
+        if group != before && order.target().is_none() && self.groups.get(before).is_some() {
+            self.groups.watch(group);
+        }
+        agent.walker.join_group(group);
     }
 
     /// Does what is due at the end of a route.
@@ -136,6 +150,16 @@ impl Lifecycle<'_, '_> {
         }
         agent.walker.join_group(0);
         self.give_up_walk(agent);
+    }
+
+    /// It has missed any edit of the map, and any answer, that came while it was disabled.
+    pub fn catch_up(&mut self, agent: &mut AgentMut, planner: &Planner) {
+        agent.walker.apply(Transition::Disturbed);
+        if agent.journey.assignment.has_found_a_way(&agent.walker, planner) {
+            self.set_out(agent);
+        } else if agent.walker.life().is_ordered() || agent.journey.waiting_since().is_some() {
+            self.ask(agent, Purpose::Route);
+        }
     }
 
     pub fn enter_grid(&mut self, agent: &mut AgentMut) {

@@ -2,7 +2,7 @@
 //!
 //! | Stage | Systems |
 //! |---|---|
-//! | Request | [`admission`], [`intake`], [`props`] |
+//! | Request | [`parents`], [`admission`], [`props`], [`intake`] |
 //! | Collect, Dispatch | [`planning`] |
 //! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported; [`traffic`] |
 //! | Avoid | [`avoid`] |
@@ -15,10 +15,12 @@ mod arbiter;
 mod avoid;
 mod events;
 mod follow;
+mod holders;
 mod intake;
 mod lifecycle;
 mod movement;
 mod narrows;
+mod parents;
 mod planning;
 mod plugin;
 mod pool;

@@ -4,6 +4,7 @@ use bevy::ecs::change_detection::{ContiguousMut, Tick};
 use bevy::prelude::*;
 
 use super::Avoidance;
+use super::parents::Parents;
 use super::pool::{BATCH, Pool};
 use crate::agent::{AgentState, Velocity, Walker};
 use crate::avoidance::for_each;
@@ -41,24 +42,27 @@ macro_rules! in_batches {
 }
 
 pub(super) fn move_agents(
-    mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity, &mut AgentState)>,
+    mut agents: Query<(&mut Walker, &mut Transform, &mut Velocity, &mut AgentState, Option<&ChildOf>)>,
+    parents: Res<Parents>,
     avoidance: Res<Avoidance>,
     grids: Grids,
     clock: Res<Clock>,
 ) {
     let (grids, mut tables, mut work) = (grids.by_zone(), Vec::new(), Vec::new());
-    for (walkers, transforms, velocities, states) in agents.contiguous_iter_mut().expect("components are in tables") {
+    for (walkers, transforms, velocities, states, children) in
+        agents.contiguous_iter_mut().expect("components are in tables")
+    {
         let shown = (ContiguousMut::split(transforms), ContiguousMut::split(velocities), ContiguousMut::split(states));
-        tables.push((ContiguousMut::split(walkers).0, shown));
+        tables.push((ContiguousMut::split(walkers).0, shown, children.unwrap_or_default()));
     }
-    for (walkers, (transforms, velocities, states)) in &mut tables {
+    for (walkers, (transforms, velocities, states), children) in &mut tables {
         let shown = in_batches!(transforms).zip(in_batches!(velocities)).zip(in_batches!(states));
-        work.extend(walkers.chunks_mut(BATCH).zip(shown));
+        work.extend(walkers.chunks_mut(BATCH).zip(shown).zip(children.chunks(BATCH).chain(std::iter::repeat(&[][..]))));
     }
     for_each(
         &Pool::new(&clock.settings),
         work.into_iter(),
-        |(walkers, ((mut transforms, mut velocities), mut states))| {
+        |((walkers, ((mut transforms, mut velocities), mut states)), children)| {
             for (index, walker) in walkers.iter_mut().enumerate() {
                 states.set_if_neq(index, walker.state());
                 let (body, life) = (walker.body(), walker.life());
@@ -66,14 +70,15 @@ pub(super) fn move_agents(
                 let step = takes_part.then(|| avoidance.crowd.step_of(body.slot as usize)).flatten();
                 if step.is_none()
                     && (walker.is_asleep() || walker.is_far())
-                    && !body.jumped
+                    && !(body.jumped || body.is_misplaced)
                     && body.previous == body.position
                 {
                     continue;
                 }
                 let grid = grids.get(usize::from(walker.zone())).copied().flatten().filter(|_| life.is_on_grid());
                 if let (true, Some(grid)) = (walker.advance(step, clock.seconds), grid) {
-                    walker.show_at(walker.position(), grid, transforms.get_mut(index));
+                    let translation = &mut transforms.get_mut(index).translation;
+                    walker.show_at(walker.position(), grid, translation, parents.of(children.get(index)));
                 }
                 velocities
                     .set_if_neq(index, Velocity(grid.map_or(Vec2::ZERO, |grid| grid.frame.scaled(walker.velocity()))));
@@ -82,28 +87,24 @@ pub(super) fn move_agents(
     );
 }
 
+type Drawn<'w, 's> = Query<'w, 's, (&'static mut Walker, &'static mut Transform, Option<&'static ChildOf>)>;
+
 /// Puts each moving agent's `Transform` a share of the way through its last step.
-fn blend(agents: &mut Query<(&mut Walker, &mut Transform)>, grids: &Grids, share: f32) {
+fn blend(mut agents: Drawn, grids: &Grids, parents: &Parents, share: f32) {
     let grids = grids.by_zone();
-    agents.par_iter_mut().for_each(|(mut walker, mut transform)| {
-        let body = walker.body();
-        if !body.velocity_only
-            && !walker.life().is_on_link()
-            && let Some(Some(grid)) = grids.get(usize::from(walker.zone()))
-            && walker.is_shown_in_step(grid, transform.translation)
-        {
-            let position = body.position + (body.previous - body.position) * (1.0 - share);
-            walker.bypass_change_detection().show_at(position, grid, &mut transform);
+    agents.par_iter_mut().for_each(|(mut walker, mut transform, child)| {
+        if let (true, Some(Some(grid))) = (walker.is_interpolated(), grids.get(usize::from(walker.zone()))) {
+            walker.bypass_change_detection().show_in_step(share, grid, &mut transform.translation, parents.of(child));
         }
     });
 }
 
 /// For drawing, between ticks.
-pub(super) fn interpolate(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids, time: Res<Time<Fixed>>) {
-    blend(&mut agents, &grids, time.overstep_fraction());
+pub(super) fn interpolate(agents: Drawn, grids: Grids, parents: Res<Parents>, time: Res<Time<Fixed>>) {
+    blend(agents, &grids, &parents, time.overstep_fraction());
 }
 
 /// So that the game's fixed systems see the same positions at any frame rate.
-pub(super) fn undo_interpolation(mut agents: Query<(&mut Walker, &mut Transform)>, grids: Grids) {
-    blend(&mut agents, &grids, 1.0);
+pub(super) fn undo_interpolation(agents: Drawn, grids: Grids, parents: Res<Parents>) {
+    blend(agents, &grids, &parents, 1.0);
 }

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::Stats;
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
+use super::{Stats, holders};
 use crate::agent::{Outcome, Transition};
 use crate::crowd::traffic::Jams;
 use crate::entity_bits::EntityBits;
@@ -11,7 +11,7 @@ use crate::grid::Floor;
 use crate::path::{self, Edits, Impact, Purpose, RUSH, RUSH_TICKS, Receipt};
 use crate::scheduler::{Delivery, PathScheduler, PlannerId, Priority, Reply};
 use crate::search::Outline;
-use crate::world::Grids;
+use crate::world::{Company, Grids};
 
 pub(super) fn collect_routes(
     mut agents: Query<AgentParts>,
@@ -34,7 +34,10 @@ fn deliver(agent: &mut AgentMut, delivery: Delivery, floor: &Floor, stats: &mut 
         stats.note_wait(lifecycle.clock.tick - since);
     }
     match path::receive(delivery, &mut agent.walker, &mut agent.journey, floor) {
-        Receipt::Settled => agent.crowd.reviews = default(),
+        Receipt::Settled => {
+            agent.crowd.reviews = default();
+            lifecycle.regroup(agent);
+        }
         Receipt::Useless => lifecycle.ask(agent, Purpose::Route),
         Receipt::Unreachable if agent.walker.life().is_ordered() => lifecycle.end(agent, Outcome::Unreachable),
         Receipt::Unreachable => lifecycle.give_up_walk(agent),
@@ -94,18 +97,26 @@ pub(super) fn dispatch_requests(
             continue;
         }
         let home = agent.crowd.rest.home().unwrap_or(agent.walker.position());
-        let Some(request) = path::to_submit(entity, &agent.walker, &agent.journey, home) else { continue };
-        let Some(planner) = grids.planner(request.planner) else { continue };
-        match lifecycle.scheduler.submit(request, planner, jams.of(agent.walker.zone()), &settings.scheduler) {
+        let Some(mut request) = path::to_submit(entity, &agent.walker, &agent.journey, home) else { continue };
+        let Some(grid) = grids.get(agent.walker.zone()) else { continue };
+        let way_round = agent.journey.assignment.live().and_then(|order| order.way_round);
+        request.planner.class =
+            way_round.filter(|&it| holders::has_way(it, &agent, grid)).unwrap_or(request.planner.class);
+        let planner = grid.planner(request.planner.class);
+        match lifecycle.scheduler.submit(request, planner, jams.of(agent.walker.company()), &settings.scheduler) {
             Reply::Later(ticket) => agent.journey.await_answer(ticket),
             Reply::Now(route) => {
                 let delivery = Delivery { agent: entity, outline: Outline::of(&route), route, rough: false };
-                deliver(&mut agent, delivery, planner.floor(), &mut stats, &mut lifecycle);
+                let floor = grid.planner(agent.walker.body().planner.class).floor();
+                deliver(&mut agent, delivery, floor, &mut stats, &mut lifecycle);
             }
         }
     }
     lifecycle.scheduler.dispatch(
-        |id| Some((grids.planner(id)?.clone(), jams.of(id.zone).clone())),
+        |id| {
+            let planner = grids.planner(id)?;
+            Some((planner.clone(), jams.of(Company { zone: id.zone, layers: planner.floor().kind().layers }).clone()))
+        },
         &settings.scheduler,
         settings.search,
         tick,

@@ -7,18 +7,19 @@ use bevy::prelude::*;
 
 use super::stats::{add_diagnostics, time_stage};
 use super::{
-    Avoidance, Stats, ThrongSystems, admission, avoid, events, follow, intake, movement, narrows, planning, props,
-    traffic,
+    Avoidance, Stats, ThrongSystems, admission, avoid, events, follow, intake, movement, narrows, parents, planning,
+    props, traffic,
 };
 use crate::Settings;
 use crate::agent::{AgentState, HoldPosition, Paused, Roster, Velocity, VelocityOnly, Walker};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::traffic::{Jams, TrafficField};
 use crate::crowd::{CrowdState, Groups};
+use crate::entity_bits::EntityBits;
 use crate::orders::{Destination, Inbox};
 use crate::path::{Journey, Requests};
 use crate::scheduler::PathScheduler;
-use crate::world::{Agent, Clock, Lifted, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones, number_grids};
+use crate::world::{Agent, Clock, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones, number_grids, watch_obstacles};
 
 /// Adds crowd pathfinding to an app.
 ///
@@ -48,6 +49,7 @@ impl Plugin for ThrongPlugin {
 
         add_state(app);
         watch_components(app);
+        watch_obstacles(app);
         app.register_type::<Settings>()
             .register_type::<NavGrid>()
             .register_type::<OnGrid>()
@@ -65,10 +67,12 @@ impl Plugin for ThrongPlugin {
         let request = (
             begin_tick,
             number_grids,
+            parents::find_parents,
+            parents::follow_grids,
             admission::admit_agents,
-            intake::take_orders,
             props::check,
             props::lay_footprints,
+            intake::take_orders,
         );
         let follow = (
             follow::update_intents,
@@ -104,7 +108,7 @@ impl Plugin for ThrongPlugin {
 
 fn add_state(app: &mut App) {
     app.init_resource::<Settings>().init_resource::<PathScheduler>();
-    app.init_resource::<Clock>().init_resource::<Zones>().init_resource::<Lifted>();
+    app.init_resource::<Clock>().init_resource::<Zones>().init_resource::<parents::Parents>();
     app.init_resource::<Roster>().init_resource::<Inbox>().init_resource::<Requests>();
     app.init_resource::<Groups>();
     app.init_resource::<Jams>().init_resource::<TrafficField>().init_resource::<CallsForRoom>();
@@ -120,11 +124,12 @@ fn add_state(app: &mut App) {
 /// Has agents looked at again after the changes that no query would show.
 fn watch_components(app: &mut App) {
     type Markers = (OnGrid, HoldPosition, Paused, VelocityOnly);
-    app.add_observer(|added: On<Insert, Markers>, mut roster: ResMut<Roster>| roster.readmit(added.entity));
-    app.add_observer(|lost: On<Remove, (Agent, Markers)>, mut roster: ResMut<Roster>| roster.readmit(lost.entity));
-    app.add_observer(|lost: On<Remove, Destination>, mut inbox: ResMut<Inbox>| inbox.reread(lost.entity));
-    app.add_observer(|enabled: On<Remove, Disabled>, mut roster: ResMut<Roster>, mut inbox: ResMut<Inbox>| {
+    app.add_observer(|added: On<Insert<Markers>>, mut roster: ResMut<Roster>| roster.readmit(added.entity));
+    app.add_observer(|lost: On<Remove<(Agent, Markers)>>, mut roster: ResMut<Roster>| roster.readmit(lost.entity));
+    app.add_observer(|lost: On<Remove<Destination>>, mut inbox: ResMut<Inbox>| inbox.reread(lost.entity));
+    app.add_observer(|enabled: On<Remove<Disabled>>, mut roster: ResMut<Roster>, mut inbox: ResMut<Inbox>| {
         roster.readmit(enabled.entity);
+        roster.enabled.push(EntityBits(enabled.entity));
         inbox.reread(enabled.entity);
     });
 }

@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 
 use crate::agent::{AgentError, HoldPosition, Rejected, Walker};
-use crate::world::{Footprint, Grids, Lifted, NavGrid, Obstacle, OnGrid, PointOfInterest, Stamp, update_footprints};
+use crate::grid::Stamp;
+use crate::world::{Footprint, Grids, NavGrid, Obstacle, OnGrid, PointOfInterest, Poses};
 
 type Prop<'a> = (Entity, &'a Transform, Has<OnGrid>, AnyOf<(&'a Obstacle, &'a PointOfInterest)>);
 type Fresh = Or<(Changed<Obstacle>, Changed<PointOfInterest>)>;
@@ -26,23 +27,33 @@ pub(super) fn check(props: Query<Prop, Fresh>, grids: Query<(), With<NavGrid>>, 
     }
 }
 
-type Shape<'a> = (&'a Transform, Option<&'a OnGrid>, Option<&'a Obstacle>, Option<&'a Walker>, Has<HoldPosition>);
+type Building<'a> = (&'a Obstacle, &'a mut Footprint, &'a Transform, Option<&'a ChildOf>, Option<&'a OnGrid>);
 
 pub(super) fn lay_footprints(
-    mut footprints: Query<(&mut Footprint, Shape)>,
+    obstacles: Query<Building>,
+    holders: Query<&Walker, (With<HoldPosition>, Without<Obstacle>)>,
+    poses: Poses,
     mut grids: Grids,
-    mut lifted: ResMut<Lifted>,
+    mut stamps: Local<Vec<Vec<Stamp>>>,
 ) {
-    update_footprints(
-        footprints.iter_mut(),
-        |(transform, on, obstacle, walker, is_holding), grids| match obstacle {
-            Some(obstacle) => obstacle.stamp(grids.get(grids.zone_of(on)?)?, transform),
-            None => {
-                let holder = walker.filter(|it| is_holding && it.life().is_on_grid() && it.body().layers != 0)?;
-                Some(Stamp::of_holder(holder.zone(), holder.position(), holder.radius()))
-            }
-        },
-        &mut grids,
-        &mut lifted,
-    );
+    let zones = grids.by_zone();
+    let grid_of = |zone: u16| *zones.get(usize::from(zone))?;
+    stamps.resize_with(zones.len(), Vec::new);
+    for (obstacle, mut footprint, transform, child, on) in obstacles {
+        if let Some(grid) = grids.zone_of(on).and_then(grid_of) {
+            stamps[usize::from(grid.zone())].extend(footprint.update(obstacle, poses.under(child, transform), grid));
+        }
+    }
+    for holder in holders.iter().filter(|it| it.life().is_on_grid() && it.body().layers != 0) {
+        if let Some(grid) = grid_of(holder.zone()) {
+            let stamp = grid.stamp_of_holder(holder.position(), holder.radius(), holder.body().layers);
+            stamps[usize::from(grid.zone())].push(stamp);
+        }
+    }
+    for (zone, stamps) in (0..).zip(&mut *stamps) {
+        if let Some(mut grid) = grids.get_mut(zone) {
+            grid.bypass_change_detection().set_stamps(stamps);
+        }
+        stamps.clear();
+    }
 }

@@ -41,7 +41,7 @@ pub(super) fn review_routes(
 ) {
     due.extend(batches.iter_mut().flat_map(|batch| batch.reviews.drain(..)));
     due.sort_unstable_by_key(|&(id, _)| (dice(id, clock.tick as u32).to_bits(), id));
-    let mut reviews = SmallVec::<[(Entity, Option<Stretch>); MOST_REVIEWS]>::new();
+    let mut reviews = SmallVec::<(Entity, Option<Stretch>), MOST_REVIEWS>::new();
     for (place, (id, entity)) in due.drain(..).enumerate() {
         if place < MOST_REVIEWS {
             field.withdraw(id);
@@ -57,8 +57,9 @@ pub(super) fn review_routes(
         let (walker, corridor) = (agent.walker, &agent.journey.corridor);
         let floor = zones.get(usize::from(walker.zone())).copied()??.planner(walker.body().planner.class).floor();
         // Its events may have changed its plans since it asked.
-        (walker.life().follows_route() && agent.journey.is_final() && corridor.can_be_guided())
-            .then(|| Stretch::review(walker, agent.journey, floor, field.flows(walker.zone()), jams.of(walker.zone())))
+        (walker.life().follows_route() && agent.journey.is_final() && corridor.can_be_guided()).then(|| {
+            Stretch::review(walker, agent.journey, floor, field.flows(walker.company()), jams.of(walker.company()))
+        })
     };
     for_each(&Pool::new(&clock.settings), reviews.chunks_mut(BATCH), |reviews| {
         reviews.iter_mut().for_each(|(entity, stretch)| *stretch = review(*entity));

@@ -1,91 +1,96 @@
-//! What obstacles, and agents that hold position, lay on a grid's overlay.
+//! The cells under an obstacle, which queries see as soon as it comes or goes.
 
-use bevy::ecs::lifecycle::HookContext;
-use bevy::ecs::world::DeferredWorld;
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::{Grids, NavGrid};
-use crate::grid::{Area, OverlayKind, cells_along};
+use super::{Frame, Grids, NavGrid, Obstacle, OnGrid, Pose, Poses, pose_of};
+use crate::grid::Stamp;
 
-/// What a cell under an agent that holds position costs: dear enough for nearly any detour, but
-/// open, so that a route through it tells the walker that there is no other way.
-const HOLDER_PENALTY: i16 = 400;
-
-/// Something laid over an area of a grid, which can be lifted again.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
-    pub(super) zone: u16,
-    pub(super) area: Area,
-    pub(super) kind: OverlayKind,
-}
-
-impl Stamp {
-    /// The cells in whose middle an ordinary body would bump into one that holds position.
-    pub fn of_holder(zone: u16, position: Vec2, radius: f32) -> Self {
-        let half = (radius - 0.15).max(0.0);
-        Self {
-            zone,
-            area: Area::spanning(position - half, position + half),
-            kind: OverlayKind::Penalty(HOLDER_PENALTY),
-        }
-    }
-
-    fn is_door(&self) -> bool {
-        matches!(self.kind, OverlayKind::Door(_))
-    }
-}
-
-/// Whether an agent that holds position stands on a leg.
-pub(crate) fn is_held(grid: &NavGrid, leg: [Vec2; 2]) -> bool {
-    cells_along(leg).any(|cell| grid.penalty(cell) >= HOLDER_PENALTY as u16)
-}
-
-/// The stamp that an entity has on its grid.
+/// What an obstacle last laid on its grid.
 #[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[component(on_remove = lift)]
-pub(crate) struct Footprint(Option<Stamp>);
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Footprint {
+    stamps: SmallVec<Stamp, 1>,
+    /// What those were worked out from.
+    #[serde(skip)]
+    source: Option<(Obstacle, Pose, Frame, IVec2)>,
+}
 
-/// The stamps of entities that are gone, until the next tick lifts them.
-#[derive(Resource, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Lifted(Vec<Stamp>);
-
-fn lift(mut world: DeferredWorld, context: HookContext) {
-    let stamp = world.get::<Footprint>(context.entity).and_then(|footprint| footprint.0);
-    if let Some(mut lifted) = world.get_resource_mut::<Lifted>() {
-        lifted.0.extend(stamp);
+impl Footprint {
+    pub fn update(&mut self, obstacle: &Obstacle, pose: Pose, grid: &NavGrid) -> &[Stamp] {
+        let source = (obstacle, pose, grid.frame, grid.size());
+        if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2, old.3) != source) {
+            self.source = Some((obstacle.clone(), pose, grid.frame, grid.size()));
+            self.stamps = grid.stamps_of(obstacle, pose).collect();
+        }
+        &self.stamps
     }
 }
 
-/// Gives each footprint the stamp that `stamp_of` finds for its entity, and changes the grids to match.
-pub(crate) fn update_footprints<'a, T>(
-    footprints: impl Iterator<Item = (Mut<'a, Footprint>, T)>,
-    stamp_of: impl Fn(T, &Grids) -> Option<Stamp>,
-    grids: &mut Grids,
-    lifted: &mut Lifted,
-) {
-    let lives = |stamp: &Stamp| !grids.zones.emptied.contains(&stamp.zone);
-    let mut changes: Vec<(bool, Stamp)> = lifted.0.drain(..).filter(lives).map(|stamp| (false, stamp)).collect();
-    let mut doors = Vec::new();
-    for (mut footprint, entity) in footprints {
-        let (old, new) = (footprint.0.filter(lives), stamp_of(entity, grids));
-        if old != new {
-            changes.extend(old.map(|old| (false, old)).into_iter().chain(new.map(|new| (true, new))));
-        }
-        doors.extend(new.filter(Stamp::is_door));
-        footprint.0 = new;
-    }
-    // A cell has one lock, so lifting a door also lifts those that overlap it.
-    let opened: Vec<Stamp> = changes.iter().filter(|(laid, it)| !laid && it.is_door()).map(|&(_, it)| it).collect();
-    doors.retain(|door| opened.iter().any(|it| it.zone == door.zone && !it.area.intersection(door.area).is_empty()));
-    changes.extend(doors.into_iter().map(|door| (true, door)));
-    // Neighbouring changes merge into one repair, and the order must not depend on the query's.
-    changes.sort_by_key(|&(laid, Stamp { zone, area, kind })| {
-        (laid, zone, area.min.to_array(), area.max.to_array(), kind)
+type Obstacles<'w, 's> = Query<'w, 's, (), (With<Obstacle>, Allow<Disabled>)>;
+
+pub(crate) fn watch_obstacles(app: &mut App) {
+    app.add_observer(|it: On<Insert<(Obstacle, Transform, ChildOf, OnGrid)>>, all: Obstacles, commands: Commands| {
+        lay_soon(it.entity, all, commands);
     });
-    for (laid, stamp) in changes {
-        if let Some(mut grid) = grids.get_mut(stamp.zone) {
-            grid.mark(stamp.area, stamp.kind, laid);
-        }
+    app.add_observer(|it: On<Remove<Disabled>>, all: Obstacles, commands: Commands| lay_soon(it.entity, all, commands));
+    app.add_observer(|it: On<Remove<Obstacle>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
+    app.add_observer(|it: On<Add<Disabled>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
+    app.add_observer(
+        |it: On<Insert<(NavGrid, Transform, ChildOf)>>, grids: Query<&NavGrid>, mut commands: Commands| {
+            if grids.get(it.entity).is_ok_and(|grid| grid.zone.is_none()) {
+                let entity = it.entity;
+                commands.queue(move |world: &mut World| foresee_obstacles(world, entity));
+            }
+        },
+    );
+}
+
+/// Has a new grid answer for its place in the world and the obstacles on it, before its first tick.
+pub(crate) fn foresee_obstacles(world: &mut World, grid: Entity) {
+    let pose = pose_of(world, grid).unwrap_or(Pose::IDENTITY);
+    let Some(mut new) = world.get_mut::<NavGrid>(grid) else { return };
+    new.forget_foreseen();
+    new.set_pose(pose);
+    let mut all = world.query_filtered::<(Entity, Option<&OnGrid>), With<Obstacle>>();
+    let on_it: Vec<_> = all.iter(world).filter(|(_, on)| on.is_none_or(|on| on.0 == grid)).map(|it| it.0).collect();
+    for obstacle in on_it {
+        world.entity_mut(obstacle).insert(Footprint::default());
+        _ = world.run_system_cached_with(lay, obstacle);
+    }
+}
+
+/// Once the change that is under way is complete.
+fn lay_soon(entity: Entity, obstacles: Obstacles, mut commands: Commands) {
+    if obstacles.contains(entity) {
+        commands.run_system_cached_with(lay, entity);
+    }
+}
+
+type Footprints<'w, 's> = Query<'w, 's, (&'static mut Footprint, Option<&'static OnGrid>), Allow<Disabled>>;
+
+fn lift(entity: Entity, mut footprints: Footprints, mut grids: Grids) {
+    if let Ok((mut footprint, on)) = footprints.get_mut(entity)
+        && let Some(grid) = grids.named(on)
+    {
+        grid.foresee(&std::mem::take(&mut *footprint).stamps, false);
+    }
+}
+
+fn lay(
+    In(entity): In<Entity>,
+    mut obstacles: Query<(&Obstacle, &mut Footprint, Option<&OnGrid>)>,
+    poses: Poses,
+    mut grids: Grids,
+) {
+    if let (Ok((obstacle, mut footprint, on)), Some(pose)) = (obstacles.get_mut(entity), poses.of(entity))
+        && let Some(grid) = grids.named(on)
+    {
+        grid.foresee(&footprint.stamps, false);
+        let stamps = footprint.update(obstacle, pose, grid);
+        grid.foresee(stamps, true);
     }
 }

@@ -1,20 +1,25 @@
 //! A grid as an entity in the world.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::planners::{Planners, Recipes};
-use super::{Agent, Frame, Plane};
-use crate::grid::{Area, Grid, GridError, MAX_RADIUS, Profile, cell_of, centre_of, require};
-use crate::search::{Planner, Route};
+use super::stamps::Stamps;
+use super::{Frame, MapAnchor, Placement, Plane, Pose};
+use crate::grid::{Area, Grid, GridError, Kind, MAX_RADIUS, cell_of, centre_of, require};
+use crate::search::Planner;
 
 /// A [`Grid`] that agents walk on. Spawn one, or one for each zone of a server.
 ///
 /// It derefs to its grid, for reading and editing cells. Agents learn of an edit at the next tick, and
 /// the queries here at once. A planner is prepared the first time that it is needed, which is why
 /// queries take `&mut self`, but they never change the simulation.
+///
+/// The `Transform`s of its entity and of that one's parents move, turn and scale it. A clone has its cells
+/// and its place, without the obstacles.
 ///
 /// ```
 /// use bevy::prelude::*;
@@ -27,60 +32,99 @@ use crate::search::{Planner, Route};
 /// # Ok::<(), throng::grid::GridError>(())
 /// ```
 #[derive(Component, Reflect, Deref, DerefMut)]
-#[reflect(Component, from_reflect = false)]
+#[reflect(opaque, Component, Clone, Serialize, Deserialize)]
 pub struct NavGrid {
     #[deref]
-    #[reflect(ignore)]
-    grid: Grid,
+    pub(super) grid: Grid,
+    pub(crate) placement: Placement,
+    /// That of its entity, and the frame that the two come to.
+    pose: Pose,
     pub(crate) frame: Frame,
-    #[reflect(ignore)]
+    pub(super) stamps: Stamps,
     pub(super) planners: Planners,
-    #[reflect(ignore)]
     recent_edits: Vec<Area>,
     /// Its place among the zones, once it has one.
     pub(super) zone: Option<u16>,
+    /// What it has marked its grid with.
+    mark: u64,
+}
+
+impl Clone for NavGrid {
+    fn clone(&self) -> Self {
+        Self::placed(self.grid.clone(), self.placement, self.pose)
+    }
 }
 
 impl NavGrid {
-    /// With cells one unit wide, starting at the origin of the XY plane.
-    pub fn new(mut grid: Grid) -> Self {
-        grid.revision = 0;
+    /// On the XY plane. A map from an editor lies as it is drawn there, a pixel to a unit, with up along +Y.
+    /// Any other has cells one unit wide, starting at the origin.
+    pub fn new(grid: Grid) -> Self {
+        Self::placed(grid, default(), Pose::IDENTITY)
+    }
+
+    pub(crate) fn placed(mut grid: Grid, placement: Placement, pose: Pose) -> Self {
+        static LAST_MARK: AtomicU64 = AtomicU64::new(0);
+        let mark = LAST_MARK.fetch_add(1, Ordering::Relaxed) + 1;
+        // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
+        grid.clear_overlay();
+        (grid.revision, grid.owner.0) = (0, mark);
+        let frame = placement.frame(grid.layout()).moved(pose);
         Self {
             grid,
-            frame: Frame { origin: Vec2::ZERO, scale: Vec2::ONE, plane: Plane::XY },
+            placement,
+            pose,
+            frame,
+            stamps: default(),
             planners: default(),
-            recent_edits: Vec::new(),
+            recent_edits: default(),
             zone: None,
+            mark,
         }
     }
 
-    /// Sets the side of a cell, in the world's units.
-    pub fn with_cell_size(mut self, size: f32) -> Self {
-        self.frame.scale = Vec2::new(size, size * self.frame.scale.y.signum());
+    fn with_placement(mut self, placement: Placement) -> Self {
+        self.placement = placement;
+        self.set_pose(self.pose);
         self
     }
 
-    /// Sets the point at which the first cell's outer corner lies.
-    pub fn with_origin(mut self, origin: Vec2) -> Self {
-        self.frame.origin = origin;
-        self
+    fn by_hand(self, change: impl FnOnce(&mut Placement)) -> Self {
+        let mut placement = Placement { anchor: None, ..self.placement };
+        change(&mut placement);
+        self.with_placement(placement)
+    }
+
+    /// Lays a map from an editor as it is drawn there, with this point of its picture at the origin.
+    pub fn anchored(self, anchor: MapAnchor) -> Self {
+        let placement = Placement { anchor: Some(anchor), ..self.placement };
+        self.with_placement(placement)
+    }
+
+    /// Sets the side of a cell, in the world's units. This and the next three place a map by hand, whatever its
+    /// editor says.
+    pub fn with_cell_size(self, size: f32) -> Self {
+        self.by_hand(|it| it.scale = Vec2::new(size, size * it.scale.y.signum()))
+    }
+
+    /// Sets the point at which the first cell's outer corner lies; on an infinite map, that of tile (0, 0).
+    pub fn with_origin(self, origin: Vec2) -> Self {
+        self.by_hand(|it| it.origin = origin)
     }
 
     /// Sets the plane.
-    pub fn on_plane(mut self, plane: Plane) -> Self {
-        self.frame.plane = plane;
-        self
+    pub fn on_plane(self, plane: Plane) -> Self {
+        self.by_hand(|it| it.plane = plane)
     }
 
     /// Makes rows run against the plane's second axis, so that on XY a map appears as in its file.
-    pub fn with_rows_down(mut self) -> Self {
-        self.frame.scale.y = -self.frame.scale.x;
-        self
+    pub fn with_rows_down(self) -> Self {
+        self.by_hand(|it| it.scale.y = -it.scale.x)
     }
 
-    /// The side of a cell, in the world's units.
+    /// The side of a cell, in the world's units. Where tiles are not square, radii, speeds and ranges are true
+    /// along the map's width, and foreshortened as the tiles are.
     pub fn cell_size(&self) -> f32 {
-        self.frame.cell_size()
+        self.frame.cell_size
     }
 
     /// A world point, in cells.
@@ -106,7 +150,7 @@ impl NavGrid {
     /// The two coordinates of a translation that lie on its plane.
     #[inline]
     pub fn point_of(&self, translation: Vec3) -> Vec2 {
-        self.frame.point_of(translation)
+        self.frame.plane.point_of(translation)
     }
 
     /// Whether a world point is on the map.
@@ -117,41 +161,8 @@ impl NavGrid {
     /// A world point as a translation, with 0 for the third coordinate.
     pub fn translation(&self, point: Vec2) -> Vec3 {
         let mut translation = Vec3::ZERO;
-        self.frame.place(&mut translation, point);
+        self.frame.plane.place(&mut translation, point);
         translation
-    }
-
-    /// Whether an agent could get from one point to another. Costs no search.
-    pub fn is_reachable(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
-        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
-        on_map && self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
-    }
-
-    /// Whether an agent could walk straight from one point to another.
-    pub fn line_of_sight(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
-        let (from, to) = (self.to_cells(from), self.to_cells(to));
-        self.ask(agent, |planner, radius| Some(planner.floor().is_clear(from, to, radius))).unwrap_or(false)
-    }
-
-    /// The nearest point at which an agent could stand.
-    pub fn nearest_free(&mut self, agent: &Agent, point: Vec2) -> Option<Vec2> {
-        let point = self.to_cells(point);
-        self.ask(agent, |planner, radius| planner.nearest_free(point, radius)).map(|found| self.to_world(found))
-    }
-
-    /// A random point that an agent at `from` could get to.
-    pub fn random_reachable(&mut self, agent: &Agent, from: Vec2, random: &mut impl rand::Rng) -> Option<Vec2> {
-        let from = self.to_cells(from);
-        self.ask(agent, |planner, _| planner.random_reachable(from, random)).map(|found| self.to_world(found))
-    }
-
-    /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
-    pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
-        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
-        let planner = self.planner_for(agent).filter(|_| on_map);
-        let mut route = planner.map(|(planner, radius)| planner.route(from, to, radius)).unwrap_or_default();
-        route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
-        route
     }
 
     /// The edits that the last tick applied. Later ones are in [`Grid::changes`].
@@ -164,27 +175,15 @@ impl NavGrid {
         self.planners.classes.iter().map(|planner| &**planner)
     }
 
-    fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
-        self.planner_for(agent).and_then(|(planner, radius)| question(planner, radius))
-    }
-
-    /// With the agent's radius in cells. An agent that is not valid can do nothing.
-    fn planner_for(&mut self, agent: &Agent) -> Option<(&Planner, f32)> {
-        self.notice_replacement();
-        let radius = self.radius_in_cells(agent.radius).ok()?;
-        Some((self.planners.current(&self.grid, radius, &agent.profile)?, radius))
-    }
-
-    fn radius_in_cells(&self, radius: f32) -> Result<f32, GridError> {
+    pub(crate) fn radius_in_cells(&self, radius: f32) -> Result<f32, GridError> {
         let cells = radius / self.cell_size();
         require(cells > 0.0 && cells <= MAX_RADIUS, "the radius", radius, "above 0 and at most 16 cells")
             .map(|()| cells)
     }
 
-    /// The number of the planner for a radius in the world's units and a profile, prepared now if need be.
-    pub(crate) fn class_of(&mut self, radius: f32, profile: &Profile) -> Result<u16, GridError> {
-        let radius = self.radius_in_cells(radius)?;
-        self.planners.class_of(&mut self.grid, radius, profile)
+    /// The number of the planner for a kind of body, prepared now if need be.
+    pub(crate) fn class_of(&mut self, kind: Kind) -> Result<u16, GridError> {
+        self.planners.class_of(&mut self.grid, kind)
     }
 
     #[inline]
@@ -206,34 +205,56 @@ impl NavGrid {
         openings
     }
 
+    /// Returns the frame that it had, if that has changed.
+    pub(super) fn set_pose(&mut self, pose: Pose) -> Option<Frame> {
+        let (old, new) = (self.frame, self.placement.frame(self.grid.layout()).moved(pose));
+        // Turning it must not pass for a change of size.
+        let is_as_large = (new.cell_size / old.cell_size - 1.0).abs() < 1e-5;
+        self.frame = if is_as_large { Frame { cell_size: old.cell_size, ..new } } else { new };
+        self.pose = pose;
+        (self.frame != old).then_some(old)
+    }
+
     /// One that shares its memory, and goes on exactly as this would.
     pub(crate) fn fork(&self) -> Self {
         let (mut grid, planners) = (self.grid.clone(), self.planners.clone());
-        grid.in_use.0 = self.grid.in_use.0;
-        Self { grid, planners, recent_edits: self.recent_edits.clone(), ..*self }
+        grid.owner.0 = self.grid.owner.0;
+        Self { grid, planners, stamps: self.stamps.clone(), recent_edits: self.recent_edits.clone(), ..*self }
     }
 
     pub(crate) fn to_exact(&self) -> ExactGrid {
-        let Self { grid, frame, recent_edits, zone, planners } = self.fork();
-        ExactGrid { recipes: planners.recipes(&grid), grid, frame, recent_edits, zone }
+        let Self { grid, placement, pose, frame, stamps, recent_edits, zone, planners, .. } = self.fork();
+        ExactGrid {
+            recipes: planners.recipes(&grid, &stamps),
+            grid,
+            placement,
+            pose,
+            frame,
+            stamps,
+            recent_edits,
+            zone,
+        }
     }
 
-    pub(crate) fn from_exact(ExactGrid { mut grid, frame, recent_edits, zone, recipes }: ExactGrid) -> Self {
-        grid.in_use.0 = true;
-        Self { planners: Planners::from_recipes(&grid, recipes), grid, frame, recent_edits, zone }
+    pub(crate) fn from_exact(exact: ExactGrid) -> Self {
+        let ExactGrid { mut grid, placement, pose, frame, stamps, recent_edits, zone, recipes } = exact;
+        let (planners, blank) = (Planners::from_recipes(&grid, recipes), Self::placed(grid.clone(), placement, pose));
+        grid.owner.0 = blank.mark;
+        Self { grid, frame, stamps, planners, recent_edits, zone, ..blank }
     }
 
     pub(super) fn is_zone(&self, zone: u16) -> bool {
-        self.zone == Some(zone) && self.grid.in_use.0
+        self.zone == Some(zone) && self.grid.owner.0 == self.mark
     }
 
     /// Starts afresh if another grid has been assigned through `DerefMut`.
     pub(crate) fn notice_replacement(&mut self) {
-        if !std::mem::replace(&mut self.grid.in_use.0, true) {
-            // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
-            self.grid.clear_overlay();
-            self.planners = default();
-            self.zone = None;
+        if self.grid.owner.0 != self.mark {
+            let new = self.clone();
+            let old = std::mem::replace(self, new);
+            if old.frame == self.frame {
+                self.foresee(&old.stamps.within(self.area()), true);
+            }
         }
     }
 }
@@ -242,7 +263,10 @@ impl NavGrid {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ExactGrid {
     grid: Grid,
+    placement: Placement,
+    pose: Pose,
     frame: Frame,
+    stamps: Stamps,
     recent_edits: Vec<Area>,
     zone: Option<u16>,
     recipes: Recipes,

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Area, Floor, Grid, GridError, Profile, require};
+use super::stamps::Stamps;
+use crate::grid::{Area, Grid, GridError, Kind, require};
 use crate::search::{Planner, Recipe};
 
 /// Each holds a copy of the map, so more than this is surely a mistake.
@@ -44,22 +45,32 @@ pub(super) struct Recipes {
     classes: Vec<Recipe>,
 }
 
-fn serves(planner: &Planner, radius: f32, profile: &Profile) -> bool {
-    planner.floor().span() == Floor::span_of(radius) && planner.floor().profile() == profile
+fn serves(planner: &Planner, kind: &Kind) -> bool {
+    planner.floor().kind() == kind
+}
+
+fn is_as_last_read(grid: &Grid, stamps: &Stamps) -> bool {
+    grid.changes().is_empty() && stamps.foreseen().next().is_none()
 }
 
 impl Planners {
     /// The number of the planner for an agent, which is prepared now if need be.
-    pub fn class_of(&mut self, grid: &mut Grid, radius: f32, profile: &Profile) -> Result<u16, GridError> {
-        if let Some(class) = self.classes.iter().position(|planner| serves(planner, radius, profile)) {
+    pub fn class_of(&mut self, grid: &mut Grid, kind: Kind) -> Result<u16, GridError> {
+        if let Some(class) = self.classes.iter().position(|planner| serves(planner, &kind)) {
             return Ok(class as u16);
         }
         let kinds = self.classes.len() + 1;
-        require(kinds <= MOST_PLANNERS, "the number of sizes and profiles on a grid", kinds as f32, "at most 1,024")?;
+        require(
+            kinds <= MOST_PLANNERS,
+            "the number of sizes, profiles and layers on a grid",
+            kinds as f32,
+            "at most 1,024",
+        )?;
         if self.classes.is_empty() {
+            self.basis = None;
             self.take_changes(grid);
         }
-        let draft = self.draft(grid, radius, profile)?;
+        let draft = self.draft(grid, &Stamps::default(), kind)?;
         let mut planner = self.drafts.remove(draft).planner;
         Arc::make_mut(&mut planner).add_landmarks();
         self.classes.push(planner);
@@ -67,12 +78,12 @@ impl Planners {
     }
 
     /// A planner that has seen every edit.
-    pub fn current(&mut self, grid: &Grid, radius: f32, profile: &Profile) -> Option<&Planner> {
-        let class = self.classes.iter().position(|planner| serves(planner, radius, profile));
-        if let Some(class) = class.filter(|_| grid.changes().is_empty()) {
+    pub fn current(&mut self, grid: &Grid, stamps: &Stamps, kind: Kind) -> Option<&Planner> {
+        let class = self.classes.iter().position(|planner| serves(planner, &kind));
+        if let Some(class) = class.filter(|_| is_as_last_read(grid, stamps)) {
             return Some(&self.classes[class]);
         }
-        let draft = self.draft(grid, radius, profile).ok()?;
+        let draft = self.draft(grid, stamps, kind).ok()?;
         let planner = &mut self.drafts[draft].planner;
         // Until the first edit, its landmarks too depend on the grid alone.
         if grid.revision == 0 {
@@ -82,20 +93,27 @@ impl Planners {
     }
 
     /// The index of a draft that is up to date.
-    fn draft(&mut self, grid: &Grid, radius: f32, profile: &Profile) -> Result<usize, GridError> {
-        let known = self.drafts.iter().position(|draft| serves(&draft.planner, radius, profile));
+    fn draft(&mut self, grid: &Grid, stamps: &Stamps, kind: Kind) -> Result<usize, GridError> {
+        let known = self.drafts.iter().position(|draft| serves(&draft.planner, &kind));
         if known.is_none() {
-            profile.check()?;
-            let (planner, revision) = match self.classes.iter().find(|planner| serves(planner, radius, profile)) {
+            kind.profile.check()?;
+            let (planner, revision) = match self.classes.iter().find(|planner| serves(planner, &kind)) {
                 Some(planner) => (planner.clone(), u64::MAX),
-                None => (Arc::new(Planner::without_landmarks(grid, radius, profile)), grid.revision),
+                None => (Arc::new(Planner::without_landmarks(grid, kind)), grid.revision),
             };
             self.drafts.drain(..usize::from(self.drafts.len() == MOST_DRAFTS));
-            self.drafts.push(Draft { planner, revision, seen: 0, missed: Vec::new() });
+            self.drafts.push(Draft { planner, revision, seen: 0, missed: stamps.foreseen().collect() });
         }
         let index = known.unwrap_or(self.drafts.len() - 1);
         self.drafts[index].catch_up(grid);
         Ok(index)
+    }
+
+    /// For an edit that is not among the grid's changes.
+    pub fn outdate_drafts(&mut self, grid: &mut Grid, area: Area) {
+        grid.revision += 1;
+        self.drafts.iter_mut().for_each(|draft| draft.missed.push(area));
+        self.drafts.retain(|draft| draft.missed.len() <= MOST_MISSED);
     }
 
     /// Those of the grid's changes that have freed a cell since the classes read it.
@@ -106,22 +124,21 @@ impl Planners {
 
     /// Takes the grid's changes, with which the caller is to repair the classes.
     pub fn take_changes(&mut self, grid: &mut Grid) -> Vec<Area> {
-        let changes = grid.take_changes();
+        let changes = grid.drain_changes();
         if !changes.is_empty() || self.basis.is_none() {
             self.basis = Some(grid.clone());
             self.drafts.retain_mut(|draft| {
                 let unseen = changes.iter().skip(std::mem::take(&mut draft.seen));
                 draft.missed.extend(unseen.filter(|_| draft.revision != grid.revision));
-                let floor = draft.planner.floor();
-                let is_needless = self.classes.iter().any(|it| serves(it, floor.span() as f32 / 2.0, floor.profile()));
+                let is_needless = self.classes.iter().any(|it| serves(it, draft.planner.floor().kind()));
                 !is_needless && draft.missed.len() <= MOST_MISSED
             });
         }
         changes
     }
 
-    pub fn recipes(&self, grid: &Grid) -> Recipes {
-        let basis = self.basis.clone().filter(|_| !grid.changes().is_empty());
+    pub fn recipes(&self, grid: &Grid, stamps: &Stamps) -> Recipes {
+        let basis = self.basis.clone().filter(|_| !is_as_last_read(grid, stamps));
         Recipes { basis, classes: self.classes.iter().map(|planner| planner.recipe()).collect() }
     }
 

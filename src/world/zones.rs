@@ -6,7 +6,7 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::NavGrid;
+use super::{Frame, NavGrid, Pose, Poses};
 use crate::entity_bits::EntityBits;
 use crate::scheduler::PlannerId;
 use crate::search::Planner;
@@ -23,8 +23,30 @@ pub(crate) struct Zones {
     pub grids: Vec<Option<EntityBits>>,
     /// The zones that lost their grid in this tick.
     pub emptied: Vec<u16>,
-    /// Whether any grid came or went in this tick.
+    /// Whether any grid came, went or changed its size in this tick.
     pub changed: bool,
+    /// Those that moved in this tick, with the frames that they had.
+    pub moved: Vec<(u16, Frame)>,
+}
+
+/// The agents of a zone that have the same layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Company {
+    pub zone: u16,
+    pub layers: u8,
+}
+
+impl Company {
+    /// The one rule for who is in whose way.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.zone == other.zone && self.layers & other.layers != 0
+    }
+
+    /// Every company of its zone lies in this range.
+    pub fn neighbours(self) -> std::ops::RangeInclusive<Self> {
+        Self { layers: 0, ..self }..=Self { layers: u8::MAX, ..self }
+    }
 }
 
 #[derive(SystemParam)]
@@ -53,22 +75,35 @@ impl Grids<'_, '_> {
         (0..self.zones.grids.len() as u16).map(|zone| self.get(zone)).collect()
     }
 
+    /// The grid named, or else the only grid, though it may have no zone yet.
+    pub(super) fn named(&mut self, on: Option<&OnGrid>) -> Option<&mut NavGrid> {
+        let found = if let Some(on) = on { self.all.get_mut(on.0).ok() } else { self.all.single_mut().ok() };
+        found.map(|(_, grid)| grid.into_inner())
+    }
+
     /// The zone of the grid named, or else of the only grid.
     pub fn zone_of(&self, on: Option<&OnGrid>) -> Option<u16> {
         on.map_or_else(|| self.all.single().ok(), |on| self.all.get(on.0).ok())?.1.zone
     }
 }
 
-/// Frees the zones of grids that are gone or replaced, and numbers the new ones.
-pub(crate) fn number_grids(mut grids: Grids) {
-    for (_, mut grid) in &mut grids.all {
-        grid.bypass_change_detection().notice_replacement();
+/// Frees the zones of grids that are gone or replaced, numbers the new ones, and follows those that move.
+pub(crate) fn number_grids(mut grids: Grids, poses: Poses) {
+    let (mut moved, mut is_resized) = (Vec::new(), false);
+    for (entity, mut grid) in &mut grids.all {
+        let grid = grid.bypass_change_detection();
+        grid.notice_replacement();
+        grid.forget_foreseen();
+        if let (Some(old), Some(zone)) = (grid.set_pose(poses.of(entity).unwrap_or(Pose::IDENTITY)), grid.zone) {
+            moved.push((zone, old));
+            is_resized |= old.cell_size != grid.cell_size();
+        }
     }
     let lost = |&zone: &u16| grids.zones.grids[usize::from(zone)].is_some() && grids.get(zone).is_none();
     let emptied: Vec<u16> = (0..grids.zones.grids.len() as u16).filter(lost).collect();
     let zones = &mut *grids.zones;
     emptied.iter().for_each(|&zone| zones.grids[usize::from(zone)] = None);
-    (zones.changed, zones.emptied) = (!emptied.is_empty(), emptied);
+    (zones.changed, zones.emptied, zones.moved) = (is_resized || !emptied.is_empty(), emptied, moved);
     for (entity, mut grid) in &mut grids.all {
         if grid.zone.is_none_or(|zone| zones.grids.get(usize::from(zone)) != Some(&Some(EntityBits(entity)))) {
             let zone = zones.grids.iter().position(Option::is_none).unwrap_or(zones.grids.len());

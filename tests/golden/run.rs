@@ -59,7 +59,9 @@ impl Run {
         for tick in self.simulation.world().resource::<Stats>().ticks..end {
             play(self.simulation.world(), tick);
             self.simulation.tick();
-            self.hash = xxh3_64_with_seed(&state_hash(self.simulation.world()).to_le_bytes(), self.hash);
+            // A cached route may be the very one that a search finds, so positions alone can miss an eviction.
+            let cached = self.simulation.world().resource::<throng::PathScheduler>().cache_bytes() as u64;
+            self.hash = xxh3_64_with_seed(&state_hash(self.simulation.world()).to_le_bytes(), self.hash ^ cached);
         }
         self.hash
     }

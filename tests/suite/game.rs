@@ -36,6 +36,8 @@ pub struct Game {
     #[deref]
     pub world: World,
     pub map: Entity,
+    /// Ticks a second.
+    pub rate: f32,
 }
 
 impl Game {
@@ -49,7 +51,7 @@ impl Game {
         app.add_observer(|it: On<OrderEnded>, mut all: ResMut<Outcomes>| all.0.push((it.entity, it.outcome)));
         app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
         let mut world = std::mem::take(app.world_mut());
-        Self { map: world.spawn(grid).id(), world }
+        Self { map: world.spawn(grid).id(), world, rate: 30.0 }
     }
 
     pub fn grid(&mut self) -> Mut<'_, NavGrid> {
@@ -92,7 +94,8 @@ impl Game {
     }
 
     pub fn tick(&mut self) {
-        self.resource_mut::<Time>().advance_by(Duration::from_secs_f64(1.0 / 30.0));
+        let step = Duration::from_secs_f64(1.0 / f64::from(self.rate));
+        self.resource_mut::<Time>().advance_by(step);
         self.run_schedule(FixedUpdate);
         self.clear_trackers();
     }
@@ -102,7 +105,7 @@ impl Game {
     }
 
     pub fn watch(&mut self, seconds: f32, mut look: impl FnMut(&mut Self)) {
-        for _ in 0..(seconds * 30.0).round() as u32 {
+        for _ in 0..(seconds * self.rate).round() as u32 {
             self.tick();
             look(self);
         }
@@ -111,12 +114,12 @@ impl Game {
     /// The seconds until `done`, which must be within `most`.
     #[track_caller]
     pub fn until(&mut self, most: f32, mut done: impl FnMut(&mut Self) -> bool) -> f32 {
-        let tick = (1..=(most * 30.0) as u32).find(|_| {
+        let tick = (1..=(most * self.rate) as u32).find(|_| {
             self.tick();
             done(self)
         });
         let Some(tick) = tick else { panic!("not within {most} s; still busy: {:#?}", self.busy()) };
-        tick as f32 / 30.0
+        tick as f32 / self.rate
     }
 
     fn busy(&mut self) -> Vec<String> {
@@ -155,6 +158,16 @@ impl Game {
 
     pub fn outcomes(&self, agent: Entity) -> Vec<Outcome> {
         self.resource::<Outcomes>().0.iter().filter(|it| it.0 == agent).map(|it| it.1).collect()
+    }
+
+    pub fn take_outcomes(&mut self) -> Vec<(Entity, Outcome)> {
+        std::mem::take(&mut self.resource_mut::<Outcomes>().0)
+    }
+
+    /// Where it is in the world, whatever its parents.
+    pub fn in_world(&self, entity: Entity) -> Vec2 {
+        let line = std::iter::successors(Some(entity), |&it| self.get::<ChildOf>(it).map(ChildOf::parent));
+        line.fold(Vec3::ZERO, |point, it| self.get::<Transform>(it).unwrap().transform_point(point)).xy()
     }
 
     pub fn forget_outcomes(&mut self) {

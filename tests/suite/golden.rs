@@ -21,7 +21,7 @@ fn a_run_resumed_halfway_ends_the_same() {
 }
 
 #[test]
-fn the_cache_fills_and_what_it_evicts_is_missed() {
+fn the_cache_fills_and_the_hash_shows_what_it_evicts() {
     let fullest_and_hash = |scene: &Scenario| {
         let (mut run, mut fullest) = (Run::new(scene), 0);
         for tick in 1..=TICKS {

@@ -11,5 +11,6 @@ mod lab;
 mod maps;
 mod planning;
 mod plugin;
+mod random_games;
 mod saves;
 mod scenario;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::claims::{ByCell, Claim};
 use super::mover::{Move, Mover};
-use super::queues;
+use super::{LONGEST_WAY, queues};
 use crate::crowd::way::{self, Step, Way};
 use crate::grid::Area;
 use crate::search::STEPS;
@@ -98,15 +98,15 @@ impl Solver<'_> {
                 Claim { owner: me, heading: step * 2, seconds: 0.01, is_narrow: false, is_sole: false, is_wish: false };
             lane.for_each(|spot| self.claims.insert(mover.area(spot), claim));
         }
-        for step in mover.way.iter().take(last + 2).filter(|_| depth < MOST_SPOTS) {
-            let mut others = SmallVec::<[usize; 4]>::new();
+        for (index, step) in mover.way.iter().enumerate().take(last + 2).filter(|_| depth < MOST_SPOTS) {
+            let mut others = SmallVec::<usize, 4>::new();
             self.standing.find(mover.area(step.spot), |other| {
                 others.push(other);
                 false
             });
-            if let Some(other) =
-                others.into_iter().find(|&other| !self.decide(other, None, depth + 1) && step.is_narrow)
-            {
+            // Backing away from somebody who is far off would free nothing.
+            let can_swap = step.is_narrow && index < LONGEST_WAY;
+            if let Some(other) = others.into_iter().find(|&other| !self.decide(other, None, depth + 1) && can_swap) {
                 self.claims.truncate(before);
                 return self.swap(me, other);
             }
@@ -198,7 +198,7 @@ impl Solver<'_> {
         let is_claimed = |area, test: &dyn Fn(Claim) -> bool| {
             self.claims.find(area, |it| !it.is_wish && it.owner != me && test(it)).is_some()
         };
-        let mut visits = SmallVec::<[(IVec2, usize, f32); 32]>::from_slice(&[(start, 0, 0.0)]);
+        let mut visits = SmallVec::<(IVec2, usize, f32), 32>::from([(start, 0, 0.0)]);
         let mut seen = FxHashSet::default();
         for index in 0..MOST_SPOTS {
             let (spot, _, seconds) = *visits.get(index)?;
@@ -206,7 +206,7 @@ impl Solver<'_> {
                 && (index == 0 || !is_on(spot, &|other| self.moves[other] != Some(Move::Go)))
             {
                 let back = std::iter::successors(Some(index), |&index| (index > 0).then(|| visits[index].1));
-                let spots: SmallVec<[IVec2; 16]> = back.map(|index| visits[index].0).collect();
+                let spots: SmallVec<IVec2, 16> = back.map(|index| visits[index].0).collect();
                 return Some(way::through(floor, spots.into_iter().rev(), |_| true));
             }
             // Beyond a goal in a passage it would be shut in.

@@ -1,11 +1,14 @@
 //! Where routes run, and which way.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::grid::{Area, Paged, cell_of};
+use crate::world::Company;
 
 /// What one route adds to a cell that it runs through.
 pub(super) const ONE_ROUTE: f32 = 16.0;
@@ -88,63 +91,73 @@ impl Flows {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(super) id: u32,
-    pub(super) zone: u16,
-    /// Of that zone's grid.
+    pub(super) company: Company,
+    /// Of its grid.
     pub(super) size: IVec2,
-    pub(super) line: SmallVec<[Vec2; 12]>,
+    pub(super) line: SmallVec<Vec2, 12>,
     /// The tick at which it lapses.
     pub(super) until: u64,
 }
 
-/// The stretches that walkers are on, by their ids, and the flows that those add up to in each zone.
+/// The stretches that walkers are on, by their ids, and the flows of those that each company meets.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
+#[serde(from = "Sources", into = "Sources")]
 pub(crate) struct TrafficField {
     entries: FxHashMap<u32, Entry>,
-    zones: FxHashMap<u16, Flows>,
+    met: BTreeMap<Company, Flows>,
+}
+
+/// The companies with the sizes of their grids, and the entries.
+type Sources = (Vec<(Company, IVec2)>, Vec<Entry>);
+
+fn add(met: &mut BTreeMap<Company, Flows>, entry: &Entry, sign: i16) {
+    let others = met.range_mut(entry.company.neighbours()).filter(|(other, _)| other.meets(entry.company));
+    others.for_each(|(_, flows)| flows.add(&entry.line, sign));
 }
 
 impl TrafficField {
     #[inline]
-    pub fn flows(&self, zone: u16) -> Option<&Flows> {
-        self.zones.get(&zone)
+    pub fn flows(&self, company: Company) -> Option<&Flows> {
+        self.met.get(&company)
     }
 
     /// In the place of the walker's last.
     pub fn enter(&mut self, entry: Entry) {
         self.withdraw(entry.id);
-        self.zones.entry(entry.zone).or_insert_with(|| Flows::new(entry.size)).add(&entry.line, 1);
+        self.met.entry(entry.company).or_insert_with(|| {
+            let mut flows = Flows::new(entry.size);
+            self.entries.values().filter(|it| it.company.meets(entry.company)).for_each(|it| flows.add(&it.line, 1));
+            flows
+        });
+        add(&mut self.met, &entry, 1);
         self.entries.insert(entry.id, entry);
     }
 
     pub fn withdraw(&mut self, id: u32) {
-        if let Some(entry) = self.entries.remove(&id) {
-            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry.line, -1));
-        }
+        self.entries.remove(&id).inspect(|entry| add(&mut self.met, entry, -1));
     }
 
     /// Withdraws the stretches that nobody has renewed.
     pub fn expire(&mut self, now: u64) {
-        for (_, entry) in self.entries.extract_if(|_, entry| entry.until <= now) {
-            self.zones.entry(entry.zone).and_modify(|flows| flows.add(&entry.line, -1));
-        }
+        self.entries.extract_if(|_, entry| entry.until <= now).for_each(|(_, entry)| add(&mut self.met, &entry, -1));
     }
 
     pub fn forget(&mut self, zone: u16) {
-        self.entries.retain(|_, entry| entry.zone != zone);
-        self.zones.remove(&zone);
+        self.entries.retain(|_, entry| entry.company.zone != zone);
+        self.met.retain(|company, _| company.zone != zone);
     }
 }
 
-impl From<TrafficField> for Vec<Entry> {
-    fn from(field: TrafficField) -> Self {
-        field.entries.into_values().collect()
+impl From<TrafficField> for Sources {
+    fn from(TrafficField { entries, met }: TrafficField) -> Self {
+        (met.into_iter().map(|(company, flows)| (company, flows.size)).collect(), entries.into_values().collect())
     }
 }
 
-impl From<Vec<Entry>> for TrafficField {
-    fn from(entries: Vec<Entry>) -> Self {
-        let mut field = Self::default();
+impl From<Sources> for TrafficField {
+    fn from((companies, entries): Sources) -> Self {
+        let mut field =
+            Self { met: companies.into_iter().map(|(it, size)| (it, Flows::new(size))).collect(), ..default() };
         entries.into_iter().for_each(|entry| field.enter(entry));
         field
     }

@@ -1,11 +1,13 @@
 //! Where walkers are held up, for searches to go round.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::Situation;
 use crate::search::Congestion;
+use crate::world::Company;
 
 /// A walker is held up if it gets on at less than this share of its pace.
 const SLOW: f32 = 0.7;
@@ -17,7 +19,7 @@ const MEMORY_SECONDS: f32 = 3.3;
 /// One walker's part in a jam.
 #[derive(Clone, Copy)]
 pub(crate) struct HoldUp {
-    zone: u16,
+    company: Company,
     place: Vec2,
     /// The seconds that it has lost, times its size.
     weight: f32,
@@ -33,35 +35,37 @@ impl HoldUp {
         let onward = walker.body().recent_velocity.dot((intent.aim - walker.position()).normalize_or_zero());
         let lost = 1.0 - onward.max(0.0) / (SLOW * intent.pace);
         let weight = lost * now.elapsed * 4.0 * walker.radius() * walker.radius() * PACKING;
-        (lost > 0.0).then_some(Self { zone: walker.zone(), place: walker.position(), weight })
+        (lost > 0.0).then_some(Self { company: walker.company(), place: walker.position(), weight })
     }
 }
 
-/// The congestion of each zone that has any.
+/// The congestion that each company meets, where there is any.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Jams {
-    zones: FxHashMap<u16, Congestion>,
+    met: BTreeMap<Company, Congestion>,
     #[serde(skip)]
     none: Congestion,
 }
 
 impl Jams {
-    pub fn of(&self, zone: u16) -> &Congestion {
-        self.zones.get(&zone).unwrap_or(&self.none)
+    pub fn of(&self, company: Company) -> &Congestion {
+        self.met.get(&company).unwrap_or(&self.none)
     }
 
-    pub fn add(&mut self, HoldUp { zone, place, weight }: HoldUp) {
-        self.zones.entry(zone).or_default().add(place, weight / MEMORY_SECONDS);
+    pub fn add(&mut self, HoldUp { company, place, weight }: HoldUp) {
+        self.met.entry(company).or_default();
+        let others = self.met.range_mut(company.neighbours()).filter(|(other, _)| other.meets(company));
+        others.for_each(|(_, congestion)| congestion.add(place, weight / MEMORY_SECONDS));
     }
 
     pub fn fade(&mut self, seconds: f32) {
-        self.zones.retain(|_, congestion| {
+        self.met.retain(|_, congestion| {
             congestion.fade(MEMORY_SECONDS / (MEMORY_SECONDS + seconds));
             !congestion.is_empty()
         });
     }
 
     pub fn forget(&mut self, zone: u16) {
-        self.zones.remove(&zone);
+        self.met.retain(|company, _| company.zone != zone);
     }
 }

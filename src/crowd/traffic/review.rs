@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::costs::SIDE;
 use super::field::{Entry, Flows, samples};
@@ -19,6 +19,9 @@ use crate::world::Clock;
 const PERIOD_CELLS: f32 = 12.0;
 /// How wide and high a stretch is at most, in cells. The rest of a window is room to go round.
 const REACH: f32 = 40.0;
+/// How far to either side another way may end, in cells, and at how many places on each.
+const LEEWAY: f32 = 20.0;
+const ENDS: usize = 6;
 /// What another way has to save, and what a straighter line may cost more, in cells.
 const WORTH_A_CHANGE: f32 = 2.0;
 const WORTH_A_TURN: f32 = 0.5;
@@ -34,7 +37,7 @@ const REPLAN_SECONDS: f32 = 10.0;
 /// One this many radii of its pack from the goal makes straight for it.
 const JOINING: f32 = 4.0;
 
-type Line = SmallVec<[Vec2; 48]>;
+type Line = SmallVec<Vec2, 48>;
 
 /// When a walker's route is reviewed. Ticks wrap round.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -80,8 +83,8 @@ impl Reviews {
         }
         let period = clock.ticks(PERIOD_CELLS / walker.body().speed.max(1.0));
         *self = Self { last: clock.tick as u32, wait: least.max(period as u32) };
-        let (id, zone, until) = (walker.id(), walker.zone(), clock.tick + period + 2 * UPDATE_PERIOD);
-        Entry { id, zone, size, line: SmallVec::from_slice(&stretch.line), until }
+        let (id, company, until) = (walker.id(), walker.company(), clock.tick + period + 2 * UPDATE_PERIOD);
+        Entry { id, company, size, line: stretch.line[..].into(), until }
     }
 }
 
@@ -121,7 +124,9 @@ impl Stretch {
         let corridor = &journey.corridor;
         let wasted = if Rung::of(journey) == Rung::Stuck { journey.stalled() * walker.intent().pace } else { 0.0 };
         let stretch = Self::ahead_of(walker.position(), corridor.ahead_on_foot(), floor);
-        let stretch = match flows.and_then(|flows| stretch.cheaper(walker.radius(), wasted, floor, flows, congestion)) {
+        let onward = corridor.ahead_on_foot().get(stretch.replaces).copied();
+        let cheaper = |flows| stretch.cheaper(onward, walker.radius(), wasted, floor, flows, congestion);
+        let stretch = match flows.and_then(cheaper) {
             Some(line) => Self { line, is_new: true, ..stretch },
             None => stretch,
         };
@@ -132,7 +137,7 @@ impl Stretch {
     fn ahead_of(position: Vec2, waypoints: &[Vec2], floor: &Floor) -> Self {
         let fits_whole = floor.area().max.cmple(IVec2::splat(SIDE as i32));
         let reach = Vec2::select(fits_whole, Vec2::INFINITY, Vec2::splat(REACH));
-        let (mut line, mut min, mut max): (Line, _, _) = (smallvec![position], position, position);
+        let (mut line, mut min, mut max): (Line, _, _) = ([position].into(), position, position);
         let mut length = 4.0 * SIDE as f32;
         for (replaces, &waypoint) in waypoints.iter().enumerate() {
             let from = line[replaces];
@@ -149,8 +154,17 @@ impl Stretch {
         Self { replaces: line.len() - 1, line, is_new: false, is_jammed: false }
     }
 
-    /// For a walker that has `wasted` the time for some cells where it stands.
-    fn cheaper(&self, radius: f32, wasted: f32, floor: &Floor, flows: &Flows, congestion: &Congestion) -> Option<Line> {
+    /// For a walker that has `wasted` the time for some cells where it stands. Where the route goes `onward`, the
+    /// way may end to one side, or a wide stream would pinch at the end of every stretch.
+    fn cheaper(
+        &self,
+        onward: Option<Vec2>,
+        radius: f32,
+        wasted: f32,
+        floor: &Floor,
+        flows: &Flows,
+        congestion: &Congestion,
+    ) -> Option<Line> {
         let &[from, .., to] = &self.line[..] else { return None };
         let met = |(point, heading, length): (Vec2, Vec2, f32)| {
             (flows.routes(cell_of(point), -heading) + ALONGSIDE * flows.routes(cell_of(point), heading)) * length
@@ -158,7 +172,15 @@ impl Stretch {
         if wasted + congestion.delay(&self.line) + samples(&self.line).map(met).sum::<f32>() < WORTH_A_LOOK {
             return None;
         }
-        let (start, goal) = (floor.spot_at(from), floor.spot_at(to));
+        let (start, mut ends) = (floor.spot_at(from), SmallVec::<_, 16>::from([(floor.spot_at(to), 0.0)]));
+        let further = |end: Vec2| onward.map_or(0.0, |onward| end.distance(onward) - to.distance(onward));
+        for (onward, side) in onward.into_iter().flat_map(|onward| [(onward, LEEWAY), (onward, -LEEWAY)]) {
+            let beside = (1..=ENDS).map(|nth| {
+                floor.spot_at(to + (onward - to).normalize_or_zero().perp() * side * nth as f32 / ENDS as f32)
+            });
+            let open = beside.take_while(|&spot| floor.is_clear(floor.centre(spot), onward, radius));
+            ends.extend(open.map(|spot| (spot, further(floor.centre(spot)))));
+        }
         let bounds = self.line.iter().map(|&point| Area::cell(floor.spot_at(point))).reduce(Area::union)?;
         Window::with(bounds, floor, flows, congestion, |window| {
             if let Some((ahead, ..)) = samples(&self.line).nth(1).filter(|_| wasted > 0.0) {
@@ -171,18 +193,19 @@ impl Stretch {
                     .sum()
             };
             let worth = cost(window, &self.line) - WORTH_A_CHANGE;
-            let turns =
-                window.cheapest_way(start, goal, worth * ZIGZAG, floor)?.into_iter().map(|spot| floor.centre(spot));
-            let line: Line = [from].into_iter().chain(turns).chain([to]).collect();
+            let turns = window.cheapest_way(start, &ends, worth * ZIGZAG, floor)?;
+            let end = turns.last().filter(|&&end| end != ends[0].0).map_or(to, |&end| floor.centre(end));
+            let line: Line =
+                [from].into_iter().chain(turns.iter().map(|&spot| floor.centre(spot))).chain([end]).collect();
             let line = straightened(&line, |a, b| floor.is_clear(a, b, radius), |line| cost(window, line));
-            (cost(window, &line) < worth).then_some(line)
+            (cost(window, &line) + further(end) < worth).then_some(line)
         })
     }
 }
 
 /// Drops the turns that can be seen past at little more cost.
 fn straightened(line: &[Vec2], is_clear: impl Fn(Vec2, Vec2) -> bool, cost: impl Fn(&[Vec2]) -> f32) -> Line {
-    let (mut kept, mut spent): (Line, _) = (smallvec![line[0]], cost(&line[..2]));
+    let (mut kept, mut spent): (Line, _) = ([line[0]].into(), cost(&line[..2]));
     for leg in line[1..].windows(2) {
         let (last, onward) = (kept[kept.len() - 1], cost(leg));
         let direct = is_clear(last, leg[1]).then(|| cost(&[last, leg[1]]));

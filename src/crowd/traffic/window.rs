@@ -13,6 +13,8 @@ use super::field::{Flows, parts_of};
 use crate::grid::{Area, Floor};
 use crate::search::{Congestion, STEPS};
 
+type End = (IVec2, u16);
+
 pub(super) struct Window {
     pub costs: Costs,
     /// The cost of the way from each spot to the goal.
@@ -32,8 +34,8 @@ fn read<S: Simd>(simd: S, costs: &mut Costs, spots: Area, floor: &Floor, flows: 
 }
 
 #[simd]
-fn spread<S: Simd>(simd: S, window: &mut Window, ends: [IVec2; 2], limit: u16, cheapest: u16) {
-    window.spread(ends, limit, cheapest);
+fn spread<S: Simd>(simd: S, window: &mut Window, start: IVec2, ends: &[End], limit: u16, cheapest: u16) {
+    window.spread(start, ends, limit, cheapest);
 }
 
 impl Window {
@@ -52,29 +54,34 @@ impl Window {
         })
     }
 
-    /// The spots at which the cheapest way turns, with both ends, if it costs less than `limit`.
+    /// The spots at which the cheapest way to any of some `ends` turns, with its first and last, if it costs
+    /// less than `limit`. Each end comes with a cost of its own.
     pub fn cheapest_way(
         &mut self,
         start: IVec2,
-        goal: IVec2,
+        ends: &[(IVec2, f32)],
         limit: f32,
         floor: &Floor,
-    ) -> Option<SmallVec<[IVec2; 64]>> {
+    ) -> Option<SmallVec<IVec2, 64>> {
         let (limit, cheapest) = ((limit * UNIT) as u16, (floor.cheapest().min(1.0) * UNIT) as u16);
-        if [start, goal].iter().any(|&end| self.costs.at(&self.costs.walls, end) == SHUT) {
+        let is_open = |spot| self.costs.at(&self.costs.walls, spot) != SHUT;
+        let ends: SmallVec<End, 16> =
+            ends.iter().filter(|end| is_open(end.0)).map(|&(spot, cost)| (spot, (cost * UNIT) as u16)).collect();
+        if !is_open(start) {
             return None;
         }
-        dispatch!(Level::new(), simd => spread(simd, self, [start, goal], limit, cheapest));
+        dispatch!(Level::new(), simd => spread(simd, self, start, &ends, limit, cheapest));
         let (mut turns, mut spot, mut heading) = (SmallVec::new(), start, IVec2::ZERO);
-        while spot != goal {
-            let left = Some(self.costs.at(&self.distances, spot)).filter(|&left| left < limit)?;
+        while let left = Some(self.costs.at(&self.distances, spot)).filter(|&left| left < limit)?
+            && !ends.contains(&(spot, left))
+        {
             if heading == IVec2::ZERO || self.cost_via(spot, heading) > left {
                 heading = STEPS.into_iter().find(|&step| self.cost_via(spot, step) <= left)?;
                 turns.push(spot);
             }
             spot += heading;
         }
-        turns.push(goal);
+        turns.push(spot);
         Some(turns)
     }
 
@@ -95,8 +102,8 @@ impl Window {
 
     /// Measures the way to the goal from every spot that could be on one from the start within `limit`.
     #[inline(always)]
-    fn spread(&mut self, ends: [IVec2; 2], limit: u16, cheapest: u16) {
-        let [start, goal] = ends.map(|end| (end - self.costs.first + 1).as_u16vec2());
+    fn spread(&mut self, start: IVec2, ends: &[End], limit: u16, cheapest: u16) {
+        let start = (start - self.costs.first + 1).as_u16vec2();
         // Each spot begins with the most that it could be worth, which keeps the scan inside an ellipse.
         let slant = diagonal(cheapest, cheapest).saturating_sub(cheapest);
         for (y, (row, walls)) in (0..).zip(self.distances.iter_mut().zip(&self.costs.walls)) {
@@ -105,10 +112,14 @@ impl Window {
                 row[x] = limit.saturating_sub(across.max(down) * cheapest + across.min(down) * slant) | walls[x];
             }
         }
-        self.distances[usize::from(goal.y)][usize::from(goal.x)] = 0;
-        self.settle(goal.y.into());
         // Rows with news for the row below them, and for the row above.
-        let (mut downward, mut upward) = (1_u128 << goal.y, 1_u128 << goal.y);
+        let (mut downward, mut upward) = (0_u128, 0_u128);
+        for &(spot, cost) in ends {
+            let [x, y] = (spot - self.costs.first + 1).as_usizevec2().to_array();
+            self.distances[y][x] = self.distances[y][x].min(cost);
+            self.settle(y);
+            (downward, upward) = (downward | 1 << y, upward | 1 << y);
+        }
         while downward | upward != 0 {
             while downward != 0 {
                 let y = downward.trailing_zeros() as usize;

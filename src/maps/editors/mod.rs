@@ -6,4 +6,6 @@ mod names;
 mod reading;
 mod tiled;
 
+#[cfg(feature = "assets")]
+pub(crate) use ldtk::load_levels;
 pub(super) use loading::load;

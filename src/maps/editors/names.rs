@@ -16,11 +16,16 @@ const WORDS: [(&str, Terrain); 6] = [
 /// Whether a name is one of `words`, whatever its case, number, punctuation or plural.
 pub(super) fn is_one_of(name: &str, words: &str) -> bool {
     let name: String = name.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect();
-    let name = name.trim_end_matches('s');
-    words.split(' ').any(|word| {
-        let rest = name.strip_prefix(word).or_else(|| name.strip_prefix("is")?.strip_prefix(word));
-        matches!(rest, Some("" | "layer" | "slayer" | "tile" | "object" | "map" | "mask"))
-    })
+    let ends_well = |rest: &str| {
+        let kinds = ["", "s", "es"].into_iter().filter_map(|plural| rest.strip_prefix(plural));
+        kinds
+            .map(|kind| kind.strip_suffix('s').unwrap_or(kind))
+            .any(|it| matches!(it, "" | "layer" | "tile" | "object" | "map" | "mask"))
+    };
+    let mut rests = words
+        .split(' ')
+        .filter_map(|word| name.strip_prefix(word).or_else(|| name.strip_prefix("is")?.strip_prefix(word)));
+    rests.any(ends_well)
 }
 
 pub(super) fn terrain_named(name: &str) -> Option<Terrain> {

@@ -94,7 +94,7 @@ impl Lattice {
 
     fn random_neighbour(&self, room: IVec2, in_tree: bool, random: &mut Random) -> Option<IVec2> {
         let fits = |&next: &IVec2| self.area.contains(next) && self.has(next, IN_TREE) == in_tree;
-        let choices: SmallVec<[IVec2; 4]> = STEPS.iter().map(|&step| room + step).filter(fits).collect();
+        let choices: SmallVec<IVec2, 4> = STEPS.iter().map(|&step| room + step).filter(fits).collect();
         (!choices.is_empty()).then(|| choices[random.random_range(0..choices.len() as u32) as usize])
     }
 

@@ -21,7 +21,7 @@ fn variant<T: Copy>(tag: usize, variants: &[T]) -> T {
     variants[tag.min(variants.len() - 1)]
 }
 
-pub(super) fn read(bytes: &[u8]) -> postcard::Result<(stored::World, stored::Game)> {
+pub(super) fn read(bytes: &[u8]) -> bevy::ecs::error::Result<(stored::World, stored::Game)> {
     let (contents, data): (Contents, _) = postcard::take_from_bytes(bytes)?;
     let entities: Vec<u64> = contents.records.iter().map(|record| record.entity).collect();
     let places: FxHashMap<u64, u32> = entities.iter().copied().zip(0..).collect();
@@ -85,7 +85,7 @@ fn entity<'a>(
         transform: old.transform,
         grid: old.grid.as_deref().map(grid).map(Box::new),
         destination: old.destination.as_ref().map(|it| destination(it, places)),
-        obstacle: old.obstacle.map(|(size, keys)| stored::Obstacle { size, keys }),
+        obstacle: old.obstacle.map(|(size, keys)| stored::Obstacle { size, keys, shape: Default::default() }),
         interest_radius: old.interest,
         on_grid: old.on.iter().map(|grid| places.get(grid).copied()).collect(),
         holds_position: old.holding,
@@ -111,7 +111,7 @@ fn entity<'a>(
         speed,
         weight,
         layers,
-        profile: stored::Profile { costs, slope, keys, flies },
+        profile: stored::Profile { costs, slope, climb: None, keys, flies },
         state: variant(state, &states),
         velocity,
         in_cells: (walker.position, walker.velocity),
@@ -180,6 +180,8 @@ fn grid(old: &NavGrid) -> stored::Grid {
     let link = |(from, to, two_way, cost, seconds)| stored::Link { from, to, two_way, cost, seconds };
     stored::Grid {
         size: old.size,
+        layout: None,
+        anchor: None,
         origin: old.origin,
         scale: old.scale,
         plane: variant(old.plane, &[Plane::XY, Plane::XZ]),

@@ -73,7 +73,7 @@ fn cells([x, y, width, height]: OldCells) -> Cells {
 fn barrier((area, keys, slide, gate, phase): OldBarrier) -> Barrier {
     let (slide, gate) =
         (slide.map(|(by, seconds)| Slide { by, seconds }), gate.map(|(closed, open)| Gate { closed, open }));
-    Barrier { area: cells(area), keys, slide, gate, phase }
+    Barrier { area: cells(area), keys, slide, gate, phase, ..Default::default() }
 }
 
 fn roles(old: Parts) -> Vec<Role> {

@@ -28,7 +28,7 @@ pub fn save(world: &mut World) -> Result<Vec<u8>, SnapshotError> {
         members_numbered,
         events,
         reactions: world.get_resource::<MonsterReactions>().map(|reactions| reactions.0.clone()),
-        barriers: barriers.iter(world).map(|(&barrier, entity)| (barrier, centre_of_obstacle(entity))).collect(),
+        barriers: barriers.iter(world).map(|(barrier, entity)| (barrier.clone(), centre_of_obstacle(entity))).collect(),
         roles: agents.iter(world).map(|(walker, agent)| (walker.id(), roles_of(agent))).collect(),
     };
     snapshot::save(world, &ByteBuf::from(rmp_serde::to_vec_named(&play).expect("the stored types are plain data")))
@@ -61,7 +61,8 @@ pub fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), SnapshotErr
     let entities = snapshot.restore(world);
     let play: Play = match snapshot.version() {
         1 => format1::read(snapshot.data()?, |bits| Some(world.entity(*entities.get(&Entity::try_from_bits(bits)?)?))),
-        _ => rmp_serde::from_slice(&snapshot.data::<ByteBuf>()?).map_err(|_| postcard::Error::SerdeDeCustom)?,
+        _ => rmp_serde::from_slice(&snapshot.data::<ByteBuf>()?)
+            .map_err(|cause| SnapshotError::Contents(cause.into()))?,
     };
     let Play { title, watch, seconds, seed, ticks, luck, members_numbered, events, reactions, barriers, roles } = play;
     world.insert_resource(Script { title, watch, seconds, seed, events, luck: Seed(luck), members_numbered, ticks });
@@ -84,7 +85,7 @@ fn place_barriers(world: &mut World, barriers: Vec<(Barrier, Option<Vec2>)>) {
         obstacles.entry(key(place.translation.xy(), it.size, it.keys)).or_default().push(entity);
     }
     for (barrier, centre) in barriers {
-        let size = barrier.area.area().size().as_vec2();
+        let size = barrier.obstacle().size;
         let own = centre.and_then(|centre| obstacles.get_mut(&key(centre, size, barrier.keys))?.pop());
         let entity = own.unwrap_or_else(|| world.spawn_empty().id());
         world.entity_mut(entity).insert(barrier);

@@ -118,7 +118,7 @@ pub fn judge(scene: &Scene) -> Vec<String> {
         ("share overlapping by over 5%", (overlapping / samples) as f32, 0.01),
         ("top speed", top_speed, 1.5),
         ("reversals a second", (reversals / moving) as f32, 0.05),
-        ("jostles a second", (jostles / striding) as f32, 0.125),
+        ("jostles a second", (jostles / striding) as f32, 0.1),
         ("unrest", unrest, 0.01),
     ];
     let broken = figures.into_iter().filter(|(_, value, limit)| value > limit);

@@ -1,7 +1,9 @@
-use bevy::asset::{AssetPlugin, AssetServer, Assets, Handle, LoadState};
-use bevy::prelude::{App, TaskPoolPlugin};
-use throng::asset::{MapAsset, MapAssetPlugin};
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, LoadContext, LoadState};
+use bevy::prelude::*;
+use bevy::tasks::block_on;
 use throng::maps::Selection;
+use throng::prelude::*;
 
 use super::{assert_says, folder, show};
 
@@ -42,4 +44,57 @@ fn the_asset_server_loads_maps_with_their_parts_and_settings() {
     let choose = |selection: &mut Selection| selection.layer = Some("B".into());
     assert_eq!(outcome(&mut app, &server.load_builder().with_settings(choose).load("maps/b.tmx")), ".#");
     assert_says(&outcome(&mut app, &server.load("maps/c.tmx")), "lost.tsx");
+}
+
+/// Stands for another crate's.
+#[derive(Asset, TypePath)]
+struct Picture;
+
+#[derive(TypePath)]
+struct PictureLoader;
+
+impl AssetLoader for PictureLoader {
+    type Asset = Picture;
+    type Settings = ();
+    type Error = std::io::Error;
+
+    async fn load(&self, _: &mut dyn Reader, (): &(), _: &mut LoadContext<'_>) -> std::io::Result<Picture> {
+        Ok(Picture)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["tmx", "ldtk"]
+    }
+}
+
+#[test]
+fn levels_load_side_by_side_and_other_loaders_keep_their_files() {
+    let folder = folder(&[("a.ldtk", super::placement::project("Free", 0))]);
+    let add_pictures = |app: &mut App| _ = app.init_asset::<Picture>().register_asset_loader(PictureLoader);
+    for (before, after) in [(false, false), (true, false), (false, true)] {
+        let assets = AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..AssetPlugin::default() };
+        let mut app = App::new();
+        app.add_plugins((TaskPoolPlugin::default(), assets));
+        before.then(|| add_pictures(&mut app));
+        app.add_plugins(MapAssetPlugin);
+        after.then(|| add_pictures(&mut app));
+        let server = app.world().resource::<AssetServer>().clone();
+
+        let maps = ["A", "B"].map(|level| match before || after {
+            true => MapHandle::level(server.load("a.ldtk"), level),
+            false => MapHandle::new(server.load(format!("a.ldtk#{level}"))),
+        });
+        let rows = maps.map(|map| app.world_mut().spawn(map).id()).map(|map| {
+            loop {
+                app.update();
+                if let Some(grid) = app.world().get::<NavGrid>(map) {
+                    break show(Ok(Grid::clone(grid)));
+                }
+            }
+        });
+        assert_eq!(rows, ["...", "#.."]);
+        assert_eq!(outcome(&mut app, &server.load("a.ldtk")), "...## ###..");
+        let loader = block_on(server.get_path_asset_loader("a.ldtk")).unwrap();
+        assert_eq!(loader.asset_type_name().ends_with("Picture"), before || after);
+    }
 }

@@ -6,6 +6,8 @@ mod generate;
 #[cfg(feature = "formats")]
 mod ldtk;
 mod pixels;
+#[cfg(feature = "formats")]
+mod placement;
 mod text;
 #[cfg(feature = "formats")]
 mod tiled;

@@ -237,10 +237,8 @@ fn bad_maps_are_refused_with_file_and_line() {
         (good.replace("</data>", ""), "line 5: expected 'data' tag, not 'layer'"),
         (tmx(&packed_layer(&[0; 1 << 20], "zstd")), r#"line 3: layer "Walls": it has more than its 12 tiles"#),
         (tmx(&packed_layer(&WALLS, "lzma")), r#"line 3: layer "Walls": the tiles cannot be unpacked"#),
-        (
-            tmx(&("<group>".repeat(100_000) + &"</group>".repeat(100_000))),
-            "line 3: elements are nested more than 48 deep",
-        ),
+        (tmx(&("<group>".repeat(50) + &"</group>".repeat(50))), "line 3: elements are nested more than 48 deep"),
+        (tmx(&("<group>".repeat(100_000) + &"</group>".repeat(100_000))), "elements are nested more than 48 deep"),
     ] {
         assert_says(&load(&[("a.tmx", text)], None, None), &format!("a.tmx: {message}"));
     }
@@ -248,4 +246,71 @@ fn bad_maps_are_refused_with_file_and_line() {
         assert_says(&load(&[("a.tmx", &good[..length])], None, None), "a.tmx: ");
     }
     assert_says(&load(&[("a.json", "{\n\"name\": 1}")], None, None), "a.json: line 2: missing field");
+}
+
+/// One row of four tiles, the last of which is a wall, in a layer with some `name`.
+fn row_of(tiles: &str, name: &str) -> String {
+    let set = format!(r#"<tileset firstgid="100">{tiles}<tile id="3" type="wall"/></tileset>"#);
+    read(&(set + &layer(name, [100, 101, 102, 103, 0, 0, 0, 0, 0, 0, 0, 0])), None)[..4].into()
+}
+
+const SOLID: &str = r#"<properties><property name="solid" type="bool" value="true"/></properties>"#;
+
+#[test]
+fn names_may_end_in_s_or_be_plural() {
+    let tiles = r#"<tile id="0" type="Marshes"/><tile id="1" type="grass"/><tile id="2" type="Lakes"/>"#;
+    let water = layer("Base", [5; 12]);
+    assert_eq!(row_of(tiles, "Top"), "%.~#");
+    let grass = r#"<tileset firstgid="100"><tile id="0" type="grass"/></tileset>"#;
+    assert_eq!(read(&(water + grass + &layer("Top", [100, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0])), None), ".#~~ ~~~~ ~~~~");
+}
+
+#[test]
+fn properties_count_in_classes_and_terrain_sets_and_wall_layers() {
+    let member = format!(
+        r#"<tile id="1"><properties><property name="body" type="class">{SOLID}</property></properties></tile>"#
+    );
+    assert_eq!(row_of(&member, "Level"), ".#.#");
+    let set = |colour: &str, tiles: &[&str]| {
+        let tiles = (0..).zip(tiles).map(|(id, corners)| format!(r#"<wangtile tileid="{id}" wangid="{corners}"/>"#));
+        format!("<wangset>{colour}{}</wangset>", tiles.collect::<String>())
+    };
+    let cliff = set(
+        &format!(r#"<wangcolor name="Cliff">{SOLID}</wangcolor>"#),
+        &["0,1,0,1,0,1,0,1", "0,1,0,0,0,0,0,0", "0,1,0,1,0,0,0,0"],
+    );
+    let moss = set(r#"<wangcolor name="Moss"/>"#, &["1,0,1,0,1,0,1,0"]);
+    assert_eq!(row_of(&format!("<wangsets>{cliff}{moss}</wangsets>"), "Level"), "#.##");
+    assert_eq!(row_of(&format!(r#"<tile id="1">{}</tile>"#, SOLID.replace("solid", "walkable")), "Walls"), "#.##");
+
+    let gate = r#"<objectgroup name="Props"><object type="door" gid="3" x="10" y="10"/></objectgroup>"#;
+    assert_eq!(read(gate, None), ".#.. .... ....");
+}
+
+#[test]
+fn a_group_is_named_by_its_path() {
+    let groups = format!(
+        "<group name='Props'><group name='Trees'>{}</group></group>{}",
+        layer("Oak", WALLS),
+        layer("Lawn", [1; 12])
+    );
+    assert_eq!(read(&groups, Some("props/trees")), WALL_ROWS);
+}
+
+fn large(orientation: &str, object: &str) -> String {
+    let size = r#"width="6" height="6" tilewidth="32" tileheight="16""#;
+    let body =
+        format!(r#"<tileset firstgid="1" objectalignment="top"/><objectgroup name="Walls">{object}</objectgroup>"#);
+    load(&[("a.tmx", format!(r#"<map orientation="{orientation}" {size}>{body}</map>"#))], None, None)
+}
+
+#[test]
+fn objects_block_what_the_editor_shows() {
+    let capsule = r#"<object x="16" y="14" width="160" height="68"><capsule/></object>"#;
+    assert_eq!(large("orthogonal", capsule), ".####. ###### ###### ###### ###### .####.");
+    // A quarter turn on the screen takes a row of tiles to a steep diagonal.
+    let turned = r#"<object x="8" y="8" width="48" height="1" rotation="90"/>"#;
+    assert_eq!(large("isometric", turned), "#..... ##.... .#.... .##... ..#... ......");
+    let hanging = r#"<object gid="1" x="16" y="32" width="32" height="16"/>"#;
+    assert_eq!(large("isometric", hanging), "...... ...... .#.... ...... ...... ......");
 }

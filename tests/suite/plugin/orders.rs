@@ -188,7 +188,7 @@ fn the_nearest_of_several_buildings_is_met_on_its_near_side() {
         building(&mut game, mines[1], Vec2::splat(3.0));
         let worker = game.idler(start);
         game.give(worker, Destination::nearest(mines));
-        game.until(4.0, |game| game.state(worker) == AgentState::Partial);
+        game.until_arrived(4.0, &[worker]);
         assert!(game.at(worker).distance(side.into()) < 0.3, "{}", game.at(worker));
     }
 }

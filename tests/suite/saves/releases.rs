@@ -54,7 +54,8 @@ fn assert_holds_the_maps(game: &Game, names: &HashMap<String, Entity>) {
     );
     let mut lifted = Grid::clone(flat);
     lifted.unblock(flat.area());
-    assert_eq!(flat.area().cells().filter(|&cell| lifted.is_blocked(cell)).collect::<Vec<_>>(), [ivec2(21, 21)]);
+    assert_eq!(flat.area().cells().filter(|&cell| lifted.has_block(cell)).collect::<Vec<_>>(), [ivec2(21, 21)]);
+    assert!(flat.is_blocked(ivec2(23, 9)) && !flat.has_block(ivec2(23, 9)), "the obstacle is there for queries");
     assert_eq!(hills.translation(hills.to_world(vec2(1.0, 2.0))), vec3(102.0, 0.0, 46.0));
     let floor = throng::grid::Floor::new(hills, 0.4, &Profile { slope: 1.0, ..default() });
     assert_eq!(floor.step_cost(ivec2(4, 8), IVec2::X), Some(1.5));

@@ -37,8 +37,9 @@ pub fn run(shell: Shell, size: [u32; 2]) -> Result<()> {
         .insert_resource(WinitSettings::continuous())
         .insert_non_send(shell)
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
+        .add_systems(Startup, check_device)
         .add_systems(Update, (obey_window, stretch_taps))
-        .add_systems(EguiPrimaryContextPass, frame);
+        .add_systems(EguiPrimaryContextPass, frame.run_if(|device: Res<RenderDevice>| can_draw(&device)));
     // The pools belong to the crowd: a frame must not queue behind a tick's work.
     keep_to_one_thread(app.world_mut());
     keep_to_one_thread(app.sub_app_mut(RenderApp).world_mut());
@@ -71,6 +72,19 @@ fn with_window(size: [u32; 2]) -> Result<App> {
     built
         .map(|()| app)
         .map_err(|_| anyhow!("cannot open a window: {lack}. `throng run` runs the simulation without one"))
+}
+
+fn can_draw(device: &RenderDevice) -> bool {
+    device.limits().max_storage_buffers_per_shader_stage > 0
+}
+
+fn check_device(device: Res<RenderDevice>, mut exit: MessageWriter<AppExit>) {
+    if !can_draw(&device) {
+        error!(
+            "the window needs a graphics device with storage buffers, as Vulkan, Metal and DirectX 12 have. `throng run` needs none"
+        );
+        exit.write(AppExit::error());
+    }
 }
 
 fn keep_to_one_thread(world: &mut World) {

@@ -41,9 +41,8 @@ pub(super) fn to_grid(map: &Map, tiles: &Tiles, wanted: Option<&str>) -> Result<
     let mut painter = Painter::new(map, tiles, layers.iter().map(|leaf| leaf.layer))?;
     let is_collision = |leaf: &Leaf| leaf.mark == Some(WALL) && leaf.path.iter().any(|name| means_collision(name));
     if let Some(wanted) = wanted {
-        layers.retain(|leaf| {
-            is_called(&leaf.path.join("/"), wanted) || leaf.path.iter().any(|name| is_called(name, wanted))
-        });
+        let has_part = |path: &[&str], names| path.windows(names).any(|part| is_called(&part.join("/"), wanted));
+        layers.retain(|leaf| (1..=leaf.path.len()).any(|names| has_part(&leaf.path, names)));
     } else if layers.iter().any(is_collision) {
         // Beside a collision layer, one that is only called "Walls" is a picture.
         for leaf in layers.iter_mut().filter(|leaf| leaf.mark == Some(WALL) && !is_collision(leaf)) {
@@ -61,5 +60,5 @@ pub(super) fn to_grid(map: &Map, tiles: &Tiles, wanted: Option<&str>) -> Result<
         }
         layers.iter().try_for_each(|leaf| painter.layer(leaf.layer, leaf.offset, Some(WALL)))?;
     }
-    Ok(painter.canvas.to_grid()?)
+    Ok(painter.canvas.to_grid()?.with_layout(Some(painter.layout())))
 }

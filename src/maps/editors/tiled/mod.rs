@@ -6,7 +6,6 @@ mod document;
 mod loading;
 mod marks;
 mod model;
-mod outline;
 mod painter;
 mod parts;
 mod rule;

@@ -70,6 +70,7 @@ pub(super) struct Object {
     pub rotation: Option<f64>,
     pub gid: Option<u32>,
     pub ellipse: bool,
+    pub capsule: bool,
     pub point: bool,
     pub text: Option<serde::de::IgnoredAny>,
     pub polygon: Option<Vec<Point>>,
@@ -144,10 +145,12 @@ pub(super) struct WangTile {
 
 pub(super) type Properties = Vec<Named>;
 
-/// A property, or the name alone of a terrain.
+/// A property, or a terrain.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Named {
     pub name: String,
     pub value: Value,
+    /// Those of a terrain, or in XML the members of a property whose type is a class.
+    pub properties: Properties,
 }

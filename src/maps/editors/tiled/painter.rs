@@ -1,13 +1,12 @@
 //! Draws the tiles and objects of a Tiled map as cells, one for each tile.
 
-use glam::{DAffine2, DVec2, IVec2, Vec2Swizzles};
+use glam::{DAffine2, DMat2, DVec2, IVec2, Vec2, Vec2Swizzles};
 
 use super::model::{Layer, Map, Object};
-use super::outline::Outline;
 use super::parts::Tiles;
 use super::rule::{Mark, TileRule, WALL};
-use super::shapes::placement;
-use crate::grid::{Area, Grid, MAX_SIDE, Terrain};
+use crate::grid::Outline;
+use crate::grid::{Area, Grid, Layout, MAX_SIDE, Terrain};
 use crate::maps::MapError;
 use crate::maps::canvas::Canvas;
 
@@ -16,6 +15,8 @@ use crate::maps::canvas::Canvas;
 const MAX_WORK: u64 = 16 * (MAX_SIDE as u64).pow(2);
 /// What a shape's corner costs in each row, counted in cells.
 const CORNER_WORK: u64 = 16;
+/// The side of a chunk of an infinite map, in tiles.
+const CHUNK: i32 = 16;
 
 pub(super) struct Painter<'a> {
     pub canvas: Canvas,
@@ -73,22 +74,23 @@ impl<'a> Painter<'a> {
     }
 
     fn object(&mut self, object: &Object, to_cells: DAffine2, fallback: Option<Mark>) -> Result<(), MapError> {
-        let mark = object.mark().or(object.tile.as_ref().and_then(|rule| rule.mark));
-        let Some(terrain) = effect(mark, fallback) else { return Ok(()) };
+        let Some(terrain) = effect(object.mark(), fallback) else { return Ok(()) };
         let (Some(rule), Some(gid)) = (&object.tile, object.gid) else {
-            return self.shapes(Outline::of(object).as_slice(), to_cells, terrain);
+            return self.shapes(object.outline(self.to_screen()).as_slice(), to_cells, terrain);
         };
-        if self.is_isometric() {
-            // The picture stands upright on the cell whose lowest corner is the object's position.
-            let cell = (to_cells.transform_point2(DVec2::new(object.x, object.y)) - 0.5).floor().as_ivec2();
-            self.paint(Area::cell(cell), terrain);
-            return Ok(());
-        }
         let picture = rule.size.max(DVec2::ONE);
         let side = |given: Option<f64>, natural| given.filter(|&side| side > 0.0).unwrap_or(natural);
-        let scale = DVec2::new(side(object.width, picture.x), side(object.height, picture.y)) / picture;
-        let corner = DAffine2::from_translation(rule.offset - rule.anchor * picture);
-        let to_cells = to_cells * placement(object) * DAffine2::from_scale(scale) * corner * flip(gid, picture).0;
+        let size = DVec2::new(side(object.width, picture.x), side(object.height, picture.y));
+        let to_cells = to_cells * object.placement(self.to_screen());
+        if self.is_isometric() {
+            // The picture stands upright on the cell whose lowest corner is the middle of its lower edge.
+            const FOOT: DVec2 = DVec2::new(0.5, 1.0);
+            let foot = self.to_screen().inverse() * ((FOOT - rule.anchor.unwrap_or(FOOT)) * size);
+            self.paint(Area::cell((to_cells.transform_point2(foot) - 0.5).floor().as_ivec2()), terrain);
+            return Ok(());
+        }
+        let corner = DAffine2::from_translation(rule.offset - rule.anchor.unwrap_or(DVec2::Y) * picture);
+        let to_cells = to_cells * DAffine2::from_scale(size / picture) * corner * flip(gid, picture).0;
         let whole = [Outline::rectangle(picture)];
         self.shapes(if rule.shapes.is_empty() { &whole } else { &rule.shapes }, to_cells, terrain)
     }
@@ -152,6 +154,29 @@ impl<'a> Painter<'a> {
         !rule.shapes.is_empty() && !rule.fits_cell && !self.is_isometric() && rule.size.cmpgt(self.cell_size()).any()
     }
 
+    pub fn layout(&self) -> Layout {
+        let to_screen = self.to_screen() * DMat2::from_diagonal(self.cell_size());
+        let top_corner = if self.is_isometric() { f64::from(self.map.height) * to_screen.x_axis.x } else { 0.0 };
+        let on_screen = |tile: IVec2| (to_screen * tile.as_dvec2() + DVec2::X * top_corner).as_vec2();
+        // An infinite map is drawn in whole chunks.
+        let round = if self.map.infinite { CHUNK - 1 } else { 0 };
+        let (min, max) = (self.origin & !round, self.origin.saturating_add(self.canvas.area().max + round) & !round);
+        let corners = [min, min.with_x(max.x), min.with_y(max.y), max].map(on_screen);
+        Layout {
+            origin: on_screen(self.origin),
+            column: to_screen.x_axis.as_vec2(),
+            row: to_screen.y_axis.as_vec2(),
+            picture: [Vec2::min, Vec2::max].map(|pick| corners.into_iter().fold(corners[0], pick)),
+            first_tile: self.origin,
+        }
+    }
+
+    /// From the pixels that objects are placed in.
+    fn to_screen(&self) -> DMat2 {
+        let across = f64::from(self.map.tilewidth) / f64::from(self.map.tileheight) / 2.0;
+        if self.is_isometric() { DMat2::from_cols_array(&[across, 0.5, -across, 0.5]) } else { DMat2::IDENTITY }
+    }
+
     fn is_isometric(&self) -> bool {
         self.map.orientation == "isometric"
     }
@@ -167,9 +192,11 @@ impl<'a> Painter<'a> {
 fn effect(own: Option<Mark>, fallback: Option<Mark>) -> Option<Terrain> {
     match (own, fallback) {
         (Some(Mark::Harmless), _) | (_, Some(Mark::Harmless)) => None,
+        (Some(Mark::Walkable), Some(WALL)) => None,
         // Any tile will do to mark the cells of a collision layer, also one of grass.
         (_, Some(WALL)) => Some(Terrain::WALL),
-        (Some(Mark::Is(terrain)), _) | (_, Some(Mark::Is(terrain))) => Some(terrain),
+        (Some(Mark::Is(terrain)), _) | (None, Some(Mark::Is(terrain))) => Some(terrain),
+        (Some(Mark::Walkable), _) | (None, Some(Mark::Walkable)) => Some(Terrain::GROUND),
         (None, None) => None,
     }
 }

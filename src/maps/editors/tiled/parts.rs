@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{DMat2, DVec2};
 
 use super::super::reading::{beside, read_part};
 use super::document::parse;
 use super::marks::{mark_of, mark_of_colours};
 use super::model::{Layer, Map, Named, Object, Template, Tileset};
-use super::outline::Outline;
-use super::rule::{Mark, TileRule, WALL};
+use super::rule::{Mark, TileRule, WALL, strongest};
 use crate::maps::MapError;
 use crate::maps::files::Files;
 
@@ -97,19 +96,29 @@ impl<'a, 'f> Parts<'a, 'f> {
         };
         let mut described = BTreeMap::new();
         for set in &tileset.wangsets {
+            // A set colours edges, corners or both, which take turns round a tile.
+            let is_used = [0, 1]
+                .map(|first| set.wangtiles.iter().any(|it| it.wangid.iter().skip(first).step_by(2).any(|&id| id > 0)));
             for tile in &set.wangtiles {
-                if let mark @ Some(_) = mark_of_colours(colours(&set.colors, &tile.wangid, 1)) {
-                    described.insert(tile.tileid, Rc::new(TileRule { mark, ..plain.clone() }));
-                }
+                let used =
+                    colours(&set.colors, &tile.wangid, 1).zip(is_used.iter().cycle()).filter(|(_, is_used)| **is_used);
+                let earlier = described.get(&tile.tileid).and_then(|rule: &Rc<TileRule>| rule.mark);
+                let mark = strongest(earlier.into_iter().chain(mark_of_colours(used.map(|(colour, _)| colour))));
+                described.insert(tile.tileid, Rc::new(TileRule { mark, ..plain.clone() }));
             }
         }
         for tile in &tileset.tiles {
             let mut shapes = Vec::new();
             for mut object in tile.objectgroup.objects.iter().cloned() {
                 self.apply_template(&mut object, path)?;
-                shapes.extend(Outline::of(&object).filter(|_| object.mark() != Some(Mark::Harmless)));
+                shapes.extend(
+                    object
+                        .outline(DMat2::IDENTITY)
+                        .filter(|_| !matches!(object.mark(), Some(Mark::Harmless | Mark::Walkable))),
+                );
             }
-            let mark = mark_of("", "", &tile.properties)
+            let stated = mark_of("", "", &tile.properties);
+            let mark = stated
                 .or((!shapes.is_empty()).then_some(WALL))
                 .or(mark_of("", &tile.class, &[]))
                 .or(described.get(&tile.id).and_then(|rule| rule.mark))
@@ -117,7 +126,7 @@ impl<'a, 'f> Parts<'a, 'f> {
             let width = tile.width.or(tile.imagewidth).unwrap_or(tileset.tilewidth);
             let height = tile.height.or(tile.imageheight).unwrap_or(tileset.tileheight);
             let size = DVec2::new(width.into(), height.into());
-            described.insert(tile.id, Rc::new(TileRule { mark, shapes, size, ..plain }));
+            described.insert(tile.id, Rc::new(TileRule { mark, stated, shapes, size, ..plain }));
         }
         Ok(Rc::new(Rules { described, plain: Rc::new(plain) }))
     }
@@ -142,7 +151,9 @@ impl<'a, 'f> Parts<'a, 'f> {
 
 impl Object {
     pub fn mark(&self) -> Option<Mark> {
-        mark_of(self.name.as_deref().unwrap_or(""), self.class.as_deref().unwrap_or(""), &self.properties)
+        let (name, class) = (self.name.as_deref().unwrap_or(""), self.class.as_deref().unwrap_or(""));
+        let (stated, other) = self.tile.as_ref().map_or((None, None), |tile| (tile.stated, tile.mark));
+        mark_of("", "", &self.properties).or(stated).or(mark_of(name, class, &[])).or(other)
     }
 
     fn inherit(&mut self, mut base: Self) {
@@ -155,6 +166,7 @@ impl Object {
         self.rotation = self.rotation.or(base.rotation);
         self.gid = self.gid.or(base.gid);
         self.ellipse |= base.ellipse;
+        self.capsule |= base.capsule;
         self.point |= base.point;
         self.text = self.text.or(base.text);
         self.polygon = self.polygon.take().or(base.polygon);
@@ -163,11 +175,11 @@ impl Object {
 }
 
 /// The colours that `indices` name, where the first colour has the index `first`.
-fn colours<'a>(all: &'a [Named], indices: &'a [i64], first: i64) -> impl Iterator<Item = &'a Named> {
-    indices.iter().filter_map(move |index| all.get(usize::try_from(index.checked_sub(first)?).ok()?))
+fn colours<'a>(all: &'a [Named], indices: &'a [i64], first: i64) -> impl Iterator<Item = Option<&'a Named>> {
+    indices.iter().map(move |index| all.get(usize::try_from(index.checked_sub(first)?).ok()?))
 }
 
-fn anchor(alignment: &str) -> DVec2 {
+fn anchor(alignment: &str) -> Option<DVec2> {
     let share = |low, high| {
         if alignment.contains(low) {
             0.0
@@ -178,7 +190,7 @@ fn anchor(alignment: &str) -> DVec2 {
         }
     };
     match alignment {
-        "" | "unspecified" => DVec2::Y,
-        _ => DVec2::new(share("left", "right"), share("top", "bottom")),
+        "" | "unspecified" => None,
+        _ => Some(DVec2::new(share("left", "right"), share("top", "bottom"))),
     }
 }

@@ -8,6 +8,10 @@ use crate::maps::MapError;
 
 const MAX_DEPTH: usize = 48;
 
+fn too_deep() -> String {
+    format!("elements are nested more than {MAX_DEPTH} deep")
+}
+
 /// Reads a document whose outermost element is `root`.
 pub(super) fn from_xml<T: DeserializeOwned>(text: &str, root: &str) -> Result<T, MapError> {
     // Early versions of Tiled wrote a DOCTYPE.
@@ -15,6 +19,7 @@ pub(super) fn from_xml<T: DeserializeOwned>(text: &str, root: &str) -> Result<T,
     let xml_start = text.len() - text.trim_start().len();
     let lines = Lines { ends: text.match_indices('\n').map(|(offset, _)| offset).collect(), xml_start };
     let document = Document::parse_with_options(&text[xml_start..], options).map_err(|error| match error {
+        Error::NodesLimitReached => MapError::new(too_deep()),
         Error::NoRootNode => MapError::new("the file has no XML in it"),
         Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
             MapError::at(lines.at(text.len()), "the XML is cut off")
@@ -52,7 +57,7 @@ fn name_of<'a>(element: Node<'a, '_>) -> &'a str {
 fn to_json(element: Node, lines: &Lines) -> Result<Map<String, Value>, MapError> {
     let (name, line) = (name_of(element), lines.of(element));
     if element.ancestors().skip(1).count() > MAX_DEPTH {
-        return Err(MapError::at(line, format!("elements are nested more than {MAX_DEPTH} deep")));
+        return Err(MapError::at(line, too_deep()));
     }
     let mut object = Map::from_iter([("line".into(), line.into())]);
     for (key, text) in element.attributes().map(|attribute| (attribute.name(), attribute.value())) {
@@ -77,7 +82,7 @@ fn to_json(element: Node, lines: &Lines) -> Result<Map<String, Value>, MapError>
             ("tile", "image") => {
                 object.extend(to_json(child, lines)?.into_iter().map(|(key, value)| (format!("image{key}"), value)))
             }
-            (_, "ellipse" | "point" | "text") => _ = object.insert(name_of(child).into(), true.into()),
+            (_, "ellipse" | "capsule" | "point" | "text") => _ = object.insert(name_of(child).into(), true.into()),
             ("tile", "objectgroup") | ("template", _) | (_, "tileoffset") => {
                 object.insert(name_of(child).into(), to_json(child, lines)?.into());
             }

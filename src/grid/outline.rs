@@ -1,22 +1,56 @@
 //! Polygons and lines, and the cells that they overlap.
 
-use glam::{DAffine2, DVec2};
+use std::sync::LazyLock;
 
-use crate::grid::Area;
+use glam::{DAffine2, DVec2, Vec2Swizzles};
+
+use super::Area;
 
 /// How far a shape may reach into a cell without covering it, which forgives rounding.
 const SLACK: f64 = 1e-3;
 
+/// The sides of a polygon that stands for a half circle.
+const ARC_SIDES: u32 = 24;
+
+/// Cosine and sine by their series, because the platform's differ between machines.
+pub(crate) fn direction(degrees: f64) -> DVec2 {
+    let angle = (degrees % 360.0).to_radians();
+    (1..40).rev().fold(DVec2::X, |sum, term| DVec2::X + sum.perp() * angle / f64::from(term))
+}
+
+/// From +x through +y to -x.
+static ARC: LazyLock<Vec<DVec2>> =
+    LazyLock::new(|| (0..=ARC_SIDES).map(|side| direction(180.0 * f64::from(side) / f64::from(ARC_SIDES))).collect());
+
 /// A polygon or a line.
 #[derive(Clone)]
-pub(super) struct Outline {
+pub(crate) struct Outline {
     pub points: Vec<DVec2>,
     pub closed: bool,
 }
 
 impl Outline {
+    /// This and the next two fill the box from the origin to `size`.
     pub fn rectangle(size: DVec2) -> Self {
         Self { points: vec![DVec2::ZERO, size.with_y(0.0), size, size.with_x(0.0)], closed: size.x * size.y != 0.0 }
+    }
+
+    pub fn ellipse(size: DVec2) -> Self {
+        Self::rounded(size, size / 2.0)
+    }
+
+    /// Its shorter sides are half circles.
+    pub fn capsule(size: DVec2) -> Self {
+        if size.x > size.y {
+            return Self::capsule(size.yx()).moved(DAffine2::from_cols(DVec2::Y, DVec2::X, DVec2::ZERO));
+        }
+        Self::rounded(size, DVec2::splat(size.x / 2.0))
+    }
+
+    fn rounded(size: DVec2, radii: DVec2) -> Self {
+        let ends = [(size - radii, radii), (radii, -radii)];
+        let points = ends.into_iter().flat_map(|(centre, radii)| ARC.iter().map(move |&out| centre + out * radii));
+        Self { points: points.collect(), closed: true }
     }
 
     pub fn moved(&self, by: DAffine2) -> Self {
@@ -41,7 +75,7 @@ impl Outline {
             visit(Area { min: [left.floor() as i32, y].into(), max: [right.ceil() as i32, y + 1].into() });
         };
         let (top, middle, bottom) = (f64::from(y) + SLACK, f64::from(y) + 0.5, f64::from(y + 1) - SLACK);
-        let mut crossings = Vec::new();
+        let mut crossings = smallvec::SmallVec::<f64, 8>::new();
         let ends = self.points.iter().skip(1).chain(self.points.first().filter(|_| self.closed));
         // A line along the border between cells must still block one side of it.
         let nudge = if self.closed { 0.0 } else { 2.0 * SLACK };

@@ -1,0 +1,82 @@
+//! Where entities are in the world, whatever their parents.
+//!
+//! `GlobalTransform` is a frame old in a fixed tick, and absent on a server. It is also worked out in each
+//! platform's own vectors, while `f64`s come out alike on all.
+
+use bevy::ecs::entity_disabling::Disabled;
+use bevy::ecs::query::Allow;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use glam::DAffine3;
+
+use super::Plane;
+
+/// From an entity's own space to the world's.
+pub(crate) type Pose = DAffine3;
+
+pub(super) fn local(Transform { translation, rotation, scale }: &Transform) -> Pose {
+    Pose::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation.as_dvec3())
+}
+
+/// As in Bevy, an ancestor without a `Transform` ends the chain.
+fn compose<'a>(entity: Entity, link: impl Fn(Entity) -> Option<(&'a Transform, Option<&'a ChildOf>)>) -> Option<Pose> {
+    // The limit is for a cycle, which Bevy allows.
+    let chain = std::iter::successors(link(entity), |(_, child)| link(child.as_ref()?.parent())).take(1024);
+    chain.map(|(transform, _)| local(transform)).reduce(|pose, parent| parent * pose)
+}
+
+pub(crate) fn pose_of(world: &World, entity: Entity) -> Option<Pose> {
+    compose(entity, |entity| Some((world.get(entity)?, world.get(entity))))
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Poses<'w, 's>(Query<'w, 's, (&'static Transform, Option<&'static ChildOf>), Allow<Disabled>>);
+
+impl Poses<'_, '_> {
+    /// `None` if it has no `Transform`.
+    pub fn of(&self, entity: Entity) -> Option<Pose> {
+        compose(entity, |entity| self.0.get(entity).ok())
+    }
+
+    /// The same, where its components are at hand.
+    #[inline]
+    pub fn under(&self, child: Option<&ChildOf>, transform: &Transform) -> Pose {
+        child.and_then(|child| self.of(child.parent())).map_or_else(|| local(transform), |it| it * local(transform))
+    }
+
+    pub fn parent(&self, child: Option<&ChildOf>) -> Option<Parent> {
+        self.of(child?.parent()).map(Parent::new)
+    }
+}
+
+/// The space that a child's translation is in.
+#[derive(Clone, Copy)]
+pub(crate) struct Parent {
+    pose: Pose,
+    inverse: Pose,
+}
+
+impl Parent {
+    pub fn new(pose: Pose) -> Self {
+        Self { pose, inverse: pose.inverse() }
+    }
+}
+
+impl Plane {
+    /// The world point at which a translation lies.
+    #[inline]
+    pub(crate) fn read(self, translation: Vec3, parent: Option<&Parent>) -> Vec2 {
+        self.point_of(parent.map_or(translation, |it| it.pose.transform_point3(translation.as_dvec3()).as_vec3()))
+    }
+
+    /// Moves a translation to a world point, and leaves the world's third coordinate to the game.
+    #[inline]
+    pub(crate) fn write(self, translation: &mut Vec3, point: Vec2, parent: Option<&Parent>) {
+        let Some(Parent { pose, inverse }) = parent else { return self.place(translation, point) };
+        let mut in_world = pose.transform_point3(translation.as_dvec3()).as_vec3();
+        self.place(&mut in_world, point);
+        // A parent that is scaled to nothing has no place for it.
+        let local = inverse.transform_point3(in_world.as_dvec3()).as_vec3();
+        *translation = if local.is_finite() { local } else { *translation };
+    }
+}

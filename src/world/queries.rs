@@ -1,0 +1,89 @@
+//! What a game can ask of a grid. Asking never changes the simulation.
+
+use bevy::prelude::*;
+
+use super::{Agent, NavGrid, Obstacle, hierarchy};
+use crate::grid::{Area, Kind};
+use crate::search::{Planner, Route};
+
+impl NavGrid {
+    /// Whether an agent could get from one point to another. Costs no search.
+    pub fn is_reachable(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
+        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
+        on_map && self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
+    }
+
+    /// Whether an agent could walk straight from one point to another.
+    pub fn line_of_sight(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        self.ask(agent, |planner, radius| Some(planner.floor().is_clear(from, to, radius))).unwrap_or(false)
+    }
+
+    /// The nearest point at which an agent could stand.
+    pub fn nearest_free(&mut self, agent: &Agent, point: Vec2) -> Option<Vec2> {
+        let point = self.to_cells(point);
+        self.ask(agent, |planner, radius| planner.nearest_free(point, radius)).map(|found| self.to_world(found))
+    }
+
+    /// A random point that an agent at `from` could get to.
+    pub fn random_reachable(&mut self, agent: &Agent, from: Vec2, random: &mut impl rand::Rng) -> Option<Vec2> {
+        let from = self.to_cells(from);
+        self.ask(agent, |planner, _| planner.random_reachable(from, random)).map(|found| self.to_world(found))
+    }
+
+    /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
+    pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
+        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
+        let planner = self.planner_for(agent).filter(|_| on_map);
+        let mut route = planner.map(|(planner, radius)| planner.route(from, to, radius)).unwrap_or_default();
+        route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
+        route
+    }
+
+    /// The cells that an obstacle would cover at a place in the world.
+    pub fn cells_under(&self, obstacle: &Obstacle, place: &Transform) -> impl Iterator<Item = Area> + use<> {
+        self.stamps_of(obstacle, hierarchy::local(place)).map(|stamp| stamp.area())
+    }
+
+    /// Whether an obstacle at a place in the world would cut any of some points off from another that an
+    /// agent can now get to it from. It costs about as much as an edit, and changes nothing.
+    ///
+    /// ```
+    /// use bevy::prelude::*;
+    /// use throng::prelude::*;
+    ///
+    /// let mut map = NavGrid::new(Grid::new(20, 4)?);
+    /// let (creep, ends) = (Agent::default(), [vec2(1.0, 2.0), vec2(19.0, 2.0)]);
+    /// let site = Transform::from_xyz(10.0, 2.0, 0.0);
+    /// assert!(!map.would_separate(&creep, &Obstacle::circle(1.0), &site, &ends));
+    /// assert!(map.would_separate(&creep, &Obstacle::circle(2.0), &site, &ends));
+    /// # Ok::<(), throng::grid::GridError>(())
+    /// ```
+    pub fn would_separate(&mut self, agent: &Agent, obstacle: &Obstacle, place: &Transform, points: &[Vec2]) -> bool {
+        let Some((before, radius)) = self.planner_for(agent).map(|(planner, radius)| (planner.clone(), radius)) else {
+            return false;
+        };
+        let (mut after, mut grid, mut areas) = (before.clone(), self.grid.clone(), Vec::new());
+        for stamp in self.stamps_of(obstacle, hierarchy::local(place)) {
+            grid.stamp(stamp, true);
+            areas.push(stamp.area());
+        }
+        after.drop_landmarks();
+        after.repair(&grid, areas.into_iter().reduce(Area::union).as_slice());
+        let points = points.iter().filter(|&&point| self.contains(point)).map(|&point| self.to_cells(point));
+        let is_cut = |from, to| !after.is_reachable(from, to, radius) && before.is_reachable(from, to, radius);
+        points.clone().any(|from| points.clone().any(|to| from != to && is_cut(from, to)))
+    }
+
+    fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
+        self.planner_for(agent).and_then(|(planner, radius)| question(planner, radius))
+    }
+
+    /// With the agent's radius in cells. An agent that is not valid can do nothing.
+    fn planner_for(&mut self, agent: &Agent) -> Option<(&Planner, f32)> {
+        self.notice_replacement();
+        let radius = self.radius_in_cells(agent.radius).ok()?;
+        let kind = Kind::new(radius, &agent.profile, agent.layers);
+        Some((self.planners.current(&self.grid, &self.stamps, kind)?, radius))
+    }
+}
