@@ -137,7 +137,7 @@ impl<S: Simd> Discs<S> {
     #[cfg_attr(whole_kernels, inline(always))]
     pub fn gather(simd: S, discs: &[Disc], ranks: &[u32; LANES]) -> Self {
         let mut rows = [f32x16::splat(simd, 0.0); 8];
-        for (row, pair) in rows.iter_mut().zip(ranks.chunks_exact(2)) {
+        for (row, pair) in rows.iter_mut().zip(ranks.as_chunks::<2>().0) {
             let (first, second) = (&discs[pair[0] as usize].0, &discs[pair[1] as usize].0);
             *row = f32x8::load_array_ref(simd, first).combine(f32x8::load_array_ref(simd, second));
         }

@@ -80,7 +80,7 @@ impl Runs {
 fn first_above<S: Simd>(simd: S, keys: &[u32], mut rank: usize, key: u32) -> usize {
     while let Some(window) = keys[rank..].first_chunk::<{ 2 * LANES }>() {
         let mut below = 0;
-        for half in window.chunks_exact(LANES) {
+        for half in window.as_chunks::<LANES>().0 {
             below += u32x16::from_slice(simd, half).simd_lt(key).to_bitmask().count_ones() as usize;
         }
         rank += below;

@@ -65,8 +65,10 @@ fn zones<'a>(grids: &'a Grids, (interests, poses): &Interests) -> Vec<Option<Zon
     zones
 }
 
+type Row<'a> = (Entity, &'a mut Walker, &'a mut Journey, &'a mut CrowdState, &'a Transform, Option<&'a ChildOf>);
+
 pub(super) fn update_intents(
-    mut agents: Query<(Entity, &mut Walker, &mut Journey, &mut CrowdState, &Transform, Option<&ChildOf>)>,
+    mut agents: Query<Row>,
     interests: Interests,
     grids: Grids,
     (clock, parents): (Res<Clock>, Res<Parents>),

@@ -91,7 +91,8 @@ fn cells_open_when_their_obstacle_goes_while_the_grid_is_disabled() {
 
 #[test]
 fn a_game_that_rounds_or_drifts_the_transform_changes_little() {
-    let meddlings: [(f32, fn(Vec3) -> Vec3); 6] = [
+    type Meddling = fn(Vec3) -> Vec3;
+    let meddlings: [(f32, Meddling); 6] = [
         (32.0, |it| it.round()),
         (16.0, |it| it.floor()),
         (32.0, |it| (it / 4.0).round() * 4.0),

@@ -18,7 +18,8 @@ fn is_open(game: &mut Game) -> bool {
 fn shapes_block_the_cells_that_they_overlap() {
     let corners =
         [vec2(-3.0, -2.0), vec2(4.0, -2.0), vec2(4.0, 0.0), vec2(-1.0, 0.0), vec2(-1.0, 3.0), vec2(-3.0, 3.0)];
-    let shapes: [(Obstacle, fn(Vec2) -> bool); 4] = [
+    type Contains = fn(Vec2) -> bool;
+    let shapes: [(Obstacle, Contains); 4] = [
         (Obstacle::new(vec2(7.0, 2.0)), |at| at.x.abs() < 3.5 && at.y.abs() < 1.0),
         (Obstacle::circle(3.0), |at| at.length() < 3.0),
         (Obstacle::capsule(1.5, 4.0), |at| at.distance(vec2(0.0, at.y.clamp(-2.0, 2.0))) < 1.5),

@@ -35,7 +35,7 @@ impl LineOverlays {
         let subjects: Vec<AgentData> = match selected {
             [] if !(overlays.routes || overlays.raw_routes || overlays.search) => Vec::new(),
             [] => agents.iter_manual(world).filter(in_view).filter(has_route).take(MOST_ROUTES).collect(),
-            _ => agents.iter_many_manual(world, selected).filter(has_route).take(MOST_ROUTES).collect(),
+            _ => agents.iter_many_manual(world, selected).matched().filter(has_route).take(MOST_ROUTES).collect(),
         };
 
         if overlays.hierarchy
