@@ -57,10 +57,6 @@ impl Outline {
         Self { points: self.points.iter().map(|&point| by.transform_point2(point)).collect(), closed: self.closed }
     }
 
-    pub fn corners(&self) -> usize {
-        self.points.len()
-    }
-
     /// The cells that it may overlap.
     pub fn bounds(&self) -> Area {
         let min = self.points.iter().copied().reduce(DVec2::min).unwrap_or_default();

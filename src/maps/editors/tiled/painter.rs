@@ -98,7 +98,7 @@ impl<'a> Painter<'a> {
     fn shapes(&mut self, shapes: &[Outline], to_cells: DAffine2, terrain: Terrain) -> Result<(), MapError> {
         for shape in shapes.iter().map(|shape| shape.moved(to_cells)) {
             let bounds = shape.bounds().intersection(self.canvas.area());
-            self.spend(CORNER_WORK * shape.corners() as u64 * (bounds.size().y as u64 + 1))?;
+            self.spend(CORNER_WORK * shape.points.len() as u64 * (bounds.size().y as u64 + 1))?;
             for y in bounds.min.y..bounds.max.y {
                 let mut covered = 0;
                 shape.cover_row(y, |run| {
