@@ -37,6 +37,7 @@
 //! | Add buildings of any shape, doors and ladders | [`Obstacle`], [`Link`](grid::Link) |
 //! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
 //! | Give orders | [`Destination`], [`GroupOrder`] |
+//! | Fight | [`Team`], [`Destination::within`], [`Destination::away_from`]; [`Nearby`] finds targets |
 //! | Stop a unit | [`HoldPosition`], [`Paused`], or remove its [`Destination`] |
 //! | See what it is doing | [`AgentState`], [`Velocity`], [`Journey`]; [`Walker::reason`] says why |
 //! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`Rejected`] |
@@ -83,6 +84,7 @@ pub mod gizmos;
 pub mod grid;
 pub mod lab;
 pub mod maps;
+mod nearby;
 mod orders;
 mod path;
 mod prefetch;
@@ -96,8 +98,9 @@ mod tick;
 mod world;
 
 pub use agent::{
-    AgentError, AgentState, HoldPosition, Outcome, Paused, Reason, Rejected, Velocity, VelocityOnly, Walker,
+    AgentError, AgentState, HoldPosition, Outcome, Paused, Reason, Rejected, Team, Velocity, VelocityOnly, Walker,
 };
+pub use nearby::{Found, Hit, Nearby, Origin};
 pub use orders::{Destination, Formation, GroupOrder, OrderEnded};
 pub use path::{Journey, LinkEntered};
 pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals, SearchRecord};
@@ -113,8 +116,8 @@ pub mod prelude {
     pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
     pub use crate::grid::{Area, Grid, Ground, Link, Profile, Terrain};
     pub use crate::{
-        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, MapAnchor, NavGrid, Obstacle,
-        OnGrid, OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, ThrongPlugin,
-        ThrongSystems, Velocity, VelocityOnly,
+        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, MapAnchor, NavGrid, Nearby,
+        Obstacle, OnGrid, OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, Team,
+        ThrongPlugin, ThrongSystems, Velocity, VelocityOnly,
     };
 }

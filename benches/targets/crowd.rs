@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use throng::prelude::*;
-use throng::scenario::{Scenario, add_wanderers};
+use throng::scenario::{Scenario, add_wanderers, population};
 
 use crate::Options;
 use crate::common::map::Map;
@@ -77,6 +77,49 @@ pub fn far(_: &Options) {
         run.ticks(16);
         let (all_near, most_far) = (field_tick(count, one_thread()), run.ticks(80).mean());
         ratio(format!("None far away against nine tenths, {count} agents"), all_near, most_far, AtLeast(3.0));
+    }
+}
+
+/// Two armies, a third of each archers, for their first half minute or until half have fallen, counted for
+/// their full number. The same bodies then walk through each other instead.
+pub fn battle(_: &Options) {
+    for side in [500, 5000, 50_000] {
+        let depth = (side as f32 / 2.0).sqrt() as i32;
+        let (width, height) = (2 * depth + 24, 4 * depth);
+        let army = |team: i32| {
+            let (front, back) = if team == 0 { (2 + depth / 3, 2) } else { (depth + 22, 22 + 5 * depth / 3) };
+            let group = |count: usize, x: i32, wide: i32, range: f32| {
+                format!(
+                    "[[group]]\nteam = {team}\ncount = {count}\narea = [{x}, 0, {wide}, {height}]\nbehaviour.fighter = {{ range = {range}, sight = 1000 }}\n"
+                )
+            };
+            group(side - side / 3, front, 2 * depth / 3, 0.0) + &group(side / 3, back, depth / 3, 6.0)
+        };
+        let scenario = Scenario::from_toml(&format!("size = [{width}, {height}]\n{}{}", army(0), army(1))).unwrap();
+        let mut scenario = Scenario { settings: one_thread(), ..scenario };
+        let (mut run, mut ticks, mut bodies) = (Run::of(&scenario), Vec::new(), 0);
+        while let alive = population(run.world())
+            && alive > side
+            && ticks.len() < 900
+        {
+            ticks.push(run.tick());
+            bodies += alive;
+        }
+        let fighting = ticks.iter().sum::<Duration>().mul_f64(2.0 * side as f64 / bodies as f64);
+        note_tick("Battle", 2 * side, fighting);
+        note("Its worst tick", time(Times(ticks).percentile(100)));
+        ratio("Against as many walkers in the field", fighting, field_tick(2 * side, one_thread()), AtMost(2.0));
+
+        scenario.groups.iter_mut().for_each(|group| group.behaviour = None);
+        let mut run = Run::of(&scenario);
+        let world = run.world();
+        let across = |(entity, it): (Entity, &Transform)| {
+            (entity, Destination::point(vec2(width as f32 - it.translation.x, it.translation.y)))
+        };
+        let orders: Vec<_> =
+            world.query_filtered::<(Entity, &Transform), With<Agent>>().iter(world).map(across).collect();
+        world.insert_batch(orders);
+        ratio("Against the same armies walking", fighting, run.ticks(300).mean(), AtMost(2.0));
     }
 }
 

@@ -40,7 +40,7 @@ impl Options {
 
 type Group = (&'static str, fn(&Options));
 
-const GROUPS: [Group; 21] = [
+const GROUPS: [Group; 22] = [
     // First, while the allocator has no freed memory to hand out again.
     ("crowd/memory", crowd::memory),
     ("crowd/field", crowd::field),
@@ -49,6 +49,7 @@ const GROUPS: [Group; 21] = [
     ("crowd/resting", crowd::resting),
     ("crowd/far", crowd::far),
     ("crowd/wanderers", crowd::wanderers),
+    ("crowd/battle", crowd::battle),
     ("routes/planner", routes::planner),
     ("routes/weighted", routes::weighted),
     ("routes/orders", routes::orders),

@@ -23,3 +23,9 @@ pub struct Paused;
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 pub struct VelocityOnly;
+
+/// The side that an agent is on. Agents of different teams neither make way for each other nor push each other, so a
+/// line of guards holds. One without a team is nobody's enemy.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct Team(pub u8);

@@ -38,11 +38,19 @@ pub enum Reason {
     LeavingWall,
     /// It is on a link.
     Crossing,
+    /// It is waiting for room in range of its goal.
+    AwaitingRoom,
+    /// Enemies stand in its way.
+    Barred,
+    /// It has arrived, and moves to stay in range or to let others in.
+    KeepingInRange,
+    /// It is keeping its place in a formation.
+    KeepingRank,
 }
 
 impl Reason {
     pub(crate) fn is_waiting(self) -> bool {
-        matches!(self, Self::Queueing | Self::Yielding { .. })
+        matches!(self, Self::Queueing | Self::Yielding { .. } | Self::AwaitingRoom | Self::Barred)
     }
 }
 

@@ -14,7 +14,7 @@ mod shown;
 mod state;
 mod walker;
 
-pub use components::{HoldPosition, Paused, Velocity, VelocityOnly};
+pub use components::{HoldPosition, Paused, Team, Velocity, VelocityOnly};
 pub use error::{AgentError, Rejected};
 pub(crate) use intent::Intent;
 pub use intent::Reason;

@@ -14,7 +14,7 @@ pub enum AgentState {
     Planning,
     /// It is on its way.
     Walking,
-    /// It is queueing or yielding; [`Walker::reason`](crate::Walker::reason) says which.
+    /// It is queueing, yielding, or short of room; [`Walker::reason`](crate::Walker::reason) says which.
     Waiting,
     /// It is on a link.
     Crossing,
@@ -57,7 +57,8 @@ impl AgentState {
 /// How an order ended.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outcome {
-    /// At the goal, within range of it, or in the crowd that has gathered round it.
+    /// In range, if the order has a range or leads to an agent or an obstacle. Otherwise at the goal, or in the crowd
+    /// that has gathered round it.
     Arrived,
     /// The goal is in a wall or cut off, and the agent has got as near as it can.
     Partial,

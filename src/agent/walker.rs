@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentError, AgentState, Intent, Life, Phase, Reason, Roster, Transition};
-use crate::avoidance::{Step, Touching};
+use crate::avoidance::{Role, Stance, Step, Target, Touching};
 use crate::grid::{Kind, require};
 use crate::scheduler::PlannerId;
 use crate::world::{Agent, Company, NavGrid};
@@ -40,6 +40,8 @@ pub(crate) struct AgentBody {
     pub id: u32,
     /// The same for all who share a goal; 0 is none.
     pub group: u32,
+    #[serde(with = "crate::avoidance::RoleFields")]
+    pub role: Role,
     /// Where avoidance last found it.
     #[serde(skip)]
     pub slot: u32,
@@ -232,6 +234,18 @@ impl Walker {
         self.body.jumped = true;
     }
 
+    /// For the arbiter.
+    #[inline]
+    pub(crate) fn set_role(&mut self, target: Target, stance: Stance) {
+        (self.body.role.target, self.body.role.stance) = (target, stance);
+    }
+
+    pub(crate) fn join_team(&mut self, team: Option<u8>) {
+        if std::mem::replace(&mut self.body.role.team, team) != team {
+            self.apply(Transition::Disturbed);
+        }
+    }
+
     pub(crate) fn join_group(&mut self, group: u32) {
         self.body.group = group;
     }
@@ -276,6 +290,16 @@ impl Walker {
     #[inline]
     pub(crate) fn is_chasing(&self) -> bool {
         self.attention.is_chasing
+    }
+
+    /// Whether it is so near the edge of its range that it looks in every tick which side it is on.
+    #[inline]
+    pub(crate) fn is_watchful(&self) -> bool {
+        match self.body.role.stance {
+            Stance::Closing | Stance::Posted => true,
+            Stance::Free => self.attention.is_chasing && !self.life.is_ordered(),
+            Stance::Waiting => false,
+        }
     }
 
     #[inline]

@@ -3,6 +3,8 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::Role;
+
 /// How much a body takes part in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,6 +51,8 @@ pub struct Body {
     pub layers: u8,
     /// How much it takes part.
     pub presence: Presence,
+    /// Whom it stands its ground against.
+    pub role: Role,
 }
 
 /// What one body does in a step, and how crowded it is.
@@ -107,6 +111,10 @@ bitflags::bitflags! {
         const BYSTANDER = 8;
         /// Anybody that it lies in a heap with.
         const HEAPED = 16;
+        /// A body of another team.
+        const ENEMY = 32;
+        /// One who waits for room, or whom enemies bar.
+        const WAITER = 64;
     }
 }
 

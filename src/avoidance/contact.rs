@@ -10,7 +10,7 @@ use glam::Vec2;
 use super::body::Traits;
 use super::lanes::{Discs, LANES, Vec2s};
 use super::sort::Sorted;
-use super::{Presence, Touching};
+use super::{Presence, Stance, Touching, withstands};
 
 /// Overlaps, as shares of the two radii together.
 mod overlap {
@@ -28,6 +28,8 @@ mod overlap {
 const PARTING_SPEED: f32 = 0.6;
 /// How readily a body backs off from a contact that it is not walking into, against 1 more if it is.
 const PASSIVE_YIELD: f32 = 0.4;
+/// In the place of a share: neither gives way, so each takes as much as it is itself closing in.
+const STANDOFF: f32 = -1.0;
 
 /// `normal · (velocity[a] - velocity[b])` should not exceed `limit`.
 #[derive(Clone, Copy)]
@@ -78,9 +80,32 @@ impl Contact {
             let normal = if distance[lane] > 1e-4 { normal.lane(lane) } else { any_direction(us.id, them.id) };
             let heaped = if depth[lane] > overlap::HEAP { Touching::HEAPED } else { Touching::empty() };
             let touching = touches(us, them, limit[lane] < us.speed).map(|it| it | heaped);
-            keep(Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], touching });
+            let contact =
+                Self { a, b, normal, limit: limit[lane], hard_limit: hard_limit[lane], share: share[lane], touching };
+            keep(if sorted.roles.is_empty() || !heaped.is_empty() { contact } else { contact.by_roles(sorted) });
         }
         depth.reduce_max()
+    }
+
+    /// Spares a body that stands its ground against the other.
+    #[inline(always)]
+    fn by_roles(self, sorted: &Sorted) -> Self {
+        let [one, other] = [self.a, self.b].map(|rank| sorted.roles[rank as usize]);
+        let mut touching = self.touching;
+        for (touching, (_, theirs)) in touching.iter_mut().zip([other, one]).filter(|(it, _)| !it.is_empty()) {
+            touching.set(Touching::ENEMY, one.1.is_enemy_of(other.1));
+            touching.set(Touching::WAITER, theirs.stance == Stance::Waiting);
+        }
+        let is_fixed = |rank: u32| sorted.discs[rank as usize].inverse_mass() == 0.0;
+        let (share, limit) =
+            match (is_fixed(self.a) || withstands(one, other), is_fixed(self.b) || withstands(other, one)) {
+                (false, false) => (self.share, self.limit),
+                (true, false) => (0.0, self.limit),
+                (false, true) => (1.0, self.limit),
+                // Undoing an overlap would move whoever stands.
+                (true, true) => (STANDOFF, self.limit.max(0.0)),
+            };
+        Self { share, limit, touching, ..self }
     }
 
     /// Says whether the two were closing halfway to the hard limit, or more.
@@ -96,7 +121,7 @@ impl Contact {
         // Few need it, and the rest then need not wait for each other's writes.
         let needed = self.closing(velocities) > self.hard_limit / 2.0;
         if needed {
-            let share = if self.share == 0.0 || self.share == 1.0 { self.share } else { 0.5 };
+            let share = if self.share <= 0.0 || self.share == 1.0 { self.share } else { 0.5 };
             self.project(self.hard_limit / 2.0, share, velocities);
         }
         needed
@@ -112,6 +137,12 @@ impl Contact {
         let (a, b) = (velocities[self.a as usize], velocities[self.b as usize]);
         let excess = self.closing(velocities) - limit;
         let excess = if excess > 0.0 { excess } else { 0.0 };
+        let share = if share == STANDOFF {
+            let (ours, theirs) = (self.normal.dot(a).max(0.0), (-self.normal.dot(b)).max(0.0));
+            ours / (ours + theirs + f32::MIN_POSITIVE)
+        } else {
+            share
+        };
         velocities[self.a as usize] = a - self.normal * share * excess;
         velocities[self.b as usize] = b + self.normal * (1.0 - share) * excess;
         excess
@@ -144,7 +175,7 @@ fn yielding<S: Simd>(body: &Discs<S>, normal: Vec2s<S>) -> f32x16<S> {
 
 #[inline(always)]
 fn is_still<S: Simd>(body: &Discs<S>, speed: f32x16<S>) -> mask32x16<S> {
-    body.desired.dot(body.desired).simd_eq(0.0) & body.velocity.dot(body.velocity).simd_lt(speed * speed * 0.0025)
+    body.is_standing() & body.velocity.dot(body.velocity).simd_lt(speed * speed * 0.0025)
 }
 
 /// Whom each of two bodies touches. In a crowd no branch on this could be foreseen, hence the table.

@@ -133,6 +133,12 @@ pub(super) struct Discs<S: Simd> {
 }
 
 impl<S: Simd> Discs<S> {
+    /// Which have no wish to move.
+    #[inline(always)]
+    pub fn is_standing(&self) -> mask32x16<S> {
+        self.desired.dot(self.desired).simd_eq(0.0)
+    }
+
     /// Loads whole discs and transposes them, which is far quicker than 128 separate loads.
     #[cfg_attr(whole_kernels, inline(always))]
     pub fn gather(simd: S, discs: &[Disc], ranks: &[u32; LANES]) -> Self {

@@ -17,6 +17,7 @@ const CLOSING_STEPS: f32 = 2.0;
 pub(super) struct Census {
     pub present: usize,
     pub asleep: usize,
+    pub has_roles: bool,
     /// In 256ths, as whole numbers add up alike in any order.
     radius_sum: u64,
     largest: f32,
@@ -43,6 +44,7 @@ impl Census {
         Self {
             present: 1,
             asleep: usize::from(body.presence == Presence::Asleep),
+            has_roles: !body.role.is_none(),
             radius_sum: u64::from((body.radius * 256.0) as u16) + 1,
             largest: body.radius,
             fastest: body.speed,
@@ -57,6 +59,7 @@ impl Census {
         Self {
             present: self.present + other.present,
             asleep: self.asleep + other.asleep,
+            has_roles: self.has_roles | other.has_roles,
             radius_sum: self.radius_sum + other.radius_sum,
             largest: larger(self.largest, other.largest),
             fastest: larger(self.fastest, other.fastest),

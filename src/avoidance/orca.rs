@@ -59,8 +59,7 @@ impl<S: Simd> HalfPlanes<S> {
         let depth = by_circle.select(reach * urgency - distance, -normal.dot(closing));
 
         // Somebody who stands still will not do their half.
-        let standing = other.desired.dot(other.desired).simd_eq(0.0);
-        let share = standing.select(one, me.inverse_mass / (me.inverse_mass + other.inverse_mass + 1e-12));
+        let share = other.is_standing().select(one, me.inverse_mass / (me.inverse_mass + other.inverse_mass + 1e-12));
         let share = depth.simd_gt(0.0).select(share, share.max(0.5));
         let least = normal.dot(me.velocity) + share * depth;
         Self { normal: Vec2s::select(present, normal, Vec2s::zero(simd)), least: present.select(least, zero) }

@@ -15,7 +15,7 @@ use super::body::{Tag, Traits};
 use super::lanes::Disc;
 use super::layout::{ActiveRegion, Census, Layout};
 use super::threads::{Threads, for_each};
-use super::{Body, Presence, Surroundings};
+use super::{Body, Presence, Role, Surroundings};
 use crate::prefetch::prefetch;
 
 /// The most bodies in a chunk.
@@ -93,6 +93,8 @@ pub(super) struct Sorted {
     pub keys: Vec<u32>,
     pub discs: Vec<Disc>,
     pub traits: Vec<Traits>,
+    /// With their ids; empty unless somebody has one.
+    pub roles: Vec<(u32, Role)>,
     chunks: Vec<Chunk>,
     active: ActiveRegion,
 }
@@ -125,7 +127,7 @@ impl Sorted {
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
-        let Self { layout, keys, discs, traits, chunks, active } = self;
+        let Self { layout, keys, discs, traits, roles, chunks, active } = self;
         let body_of = &body_of;
         let bodies = |chunk: usize| {
             members[chunk].iter().enumerate().map(
@@ -164,14 +166,16 @@ impl Sorted {
         keys.resize(total, 0);
         discs.resize(total, Disc::default());
         traits.resize(total, Traits::default());
+        roles.resize(if census.has_roles { total } else { 0 }, Default::default());
         let (chunks, mut rest, mut ranked) = (&*chunks, (&mut keys[..], &mut discs[..], &mut traits[..]), 0);
+        let mut roles = &mut roles[..];
         let work = (0..count).map(|strip| {
             let size: usize = chunks.iter().map(|chunk| chunk.strip(strip).len()).sum();
             let outputs = (rest.0.split_off_mut(..size), rest.1.split_off_mut(..size), rest.2.split_off_mut(..size));
             ranked += size;
-            (strip, ranked - size, outputs)
+            (strip, ranked - size, outputs, roles.split_off_mut(..size).unwrap_or_default())
         });
-        for_each(threads, work, |(strip, first, outputs)| {
+        for_each(threads, work, |(strip, first, outputs, roles)| {
             let (Some(keys), Some(discs), Some(traits)) = outputs else { return };
             let entries = &mut Vec::with_capacity(keys.len());
             for (number, chunk) in (0..).zip(chunks) {
@@ -189,6 +193,9 @@ impl Sorted {
                 }
                 (keys[nth], discs[nth]) = (sort_key.cell, Disc::of(&body));
                 traits[nth] = Traits { speed, recent_velocity, id, group, floor, tag: Tag::of(&body), presence };
+                if let Some(slot) = roles.get_mut(nth) {
+                    *slot = (id, body.role);
+                }
                 chunks[chunk as usize].ranks[usize::from(sort_key.place)].store((first + nth) as u32, Relaxed);
             }
         });

@@ -12,7 +12,7 @@ use super::lanes::{Discs, LANES, Vec2s};
 use super::neighbours::{Nearest, Runs};
 use super::orca::{self, HalfPlane, HalfPlanes};
 use super::sort::Sorted;
-use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Presence, Step, Surroundings};
+use super::{AvoidanceMode, AvoidanceSettings, MAX_NEIGHBOURS, Presence, Stance, Step, Surroundings, withstands};
 
 /// ORCA has its full say up to the first crowding, and none from the second on.
 const ELBOW_ROOM: f32 = 0.5;
@@ -66,6 +66,8 @@ mod make_way {
 struct Other<S: Simd> {
     discs: Discs<S>,
     present: mask32x16<S>,
+    /// Where the body in that lane, if it stands, will not make way for it.
+    is_withstood: mask32x16<S>,
     /// The direction to it.
     towards: Vec2s<S>,
     /// 1 when it touches, falling to 0 at a gap as wide as both radii.
@@ -82,15 +84,32 @@ struct Block<S: Simd> {
     /// The deepest overlap.
     sunk: f32x16<S>,
     in_file: mask32x16<S>,
+    closing: mask32x16<S>,
+}
+
+/// The lanes, from the first on, of which something holds.
+#[inline(always)]
+fn lanes_where<S: Simd>(simd: S, holds: impl DoubleEndedIterator<Item = bool>) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, holds.rev().fold(0, |lanes, it| lanes << 1 | u64::from(it)))
+}
+
+/// The numbers of some of the first `count` lanes.
+#[inline(always)]
+fn each_lane<S: Simd>(mask: mask32x16<S>, count: usize, mut visit: impl FnMut(usize)) {
+    let mut lanes = mask.to_bitmask() & ((1 << count) - 1);
+    while lanes != 0 {
+        visit(lanes.trailing_zeros() as usize % LANES);
+        lanes &= lanes - 1;
+    }
 }
 
 impl<S: Simd> Block<S> {
     #[inline(always)]
     fn empty(simd: S, sorted: &Sorted) -> Self {
         let (me, zero) = (Discs::gather(simd, &sorted.discs, &[0; LANES]), f32x16::splat(simd, 0.0));
-        let nobody =
-            Other { discs: me, present: mask32x16::splat(simd, false), towards: Vec2s::zero(simd), closeness: zero };
-        Self { me, others: [nobody; MAX_NEIGHBOURS], count: 0, crowding: zero, sunk: zero, in_file: nobody.present }
+        let (none, towards) = (mask32x16::splat(simd, false), Vec2s::zero(simd));
+        let others = [Other { discs: me, present: none, is_withstood: none, towards, closeness: zero }; MAX_NEIGHBOURS];
+        Self { me, others, count: 0, crowding: zero, sunk: zero, in_file: none, closing: none }
     }
 
     /// Loads the bodies of `block` and their neighbours, and reports the pairs that may touch.
@@ -103,11 +122,9 @@ impl<S: Simd> Block<S> {
         let nearest = Nearest::find(simd, sorted, runs, &block, ranks, &me);
         (self.me, self.count, self.crowding) = (me, 0, f32x16::splat(simd, 0.0));
         self.sunk = self.crowding;
-        let lanes = sorted.traits[block.clone()]
-            .iter()
-            .rev()
-            .fold(0, |lanes, it| lanes << 1 | u64::from(it.presence == Presence::InFile));
-        self.in_file = mask32x16::from_bitmask(simd, lanes);
+        self.in_file = lanes_where(simd, sorted.traits[block.clone()].iter().map(|it| it.presence == Presence::InFile));
+        let roles = sorted.roles.get(block.clone()).unwrap_or_default();
+        self.closing = lanes_where(simd, roles.iter().map(|(_, role)| role.stance == Stance::Closing));
         for (nth, slot) in self.others.iter_mut().enumerate() {
             let (present, other_ranks) = nearest.nth(nth);
             if present.all_false() {
@@ -118,7 +135,18 @@ impl<S: Simd> Block<S> {
             let distance = offset.length();
             let closeness = (-distance / touching + 2.0).max(0.0).min(1.0);
             let closeness = present.select(closeness, f32x16::splat(simd, 0.0));
-            *slot = Other { discs, present, towards: offset * distance.recip(), closeness };
+            let mut withstood = 0;
+            if !roles.is_empty() {
+                let is_urged = me.is_standing()
+                    & (!discs.is_standing() | discs.velocity.dot(offset).simd_lt(0.0))
+                    & closeness.simd_gt(0.0);
+                each_lane(is_urged, roles.len(), |lane| {
+                    let (me, other) = (roles[lane], sorted.roles[other_ranks[lane] as usize]);
+                    withstood |= u64::from(me.1.stance == Stance::Posted || withstands(me, other)) << lane;
+                });
+            }
+            let is_withstood = mask32x16::from_bitmask(simd, withstood);
+            *slot = Other { discs, present, is_withstood, towards: offset * distance.recip(), closeness };
             self.crowding += closeness;
             self.sunk = self.sunk.max(present.select(-distance / touching + 1.0, self.sunk));
             self.count += 1;
@@ -128,12 +156,7 @@ impl<S: Simd> Block<S> {
             let later = u32x16::load_array(simd, other_ranks).simd_gt(ranks);
             let mine = me.radius.simd_lt(discs.radius) | me.radius.simd_eq(discs.radius) & later;
             let near = distance.simd_lt(touching + sorted.layout.margin) & (mine | distance.simd_lt(touching * HEAPED));
-            let mut lanes = (present & near).to_bitmask() & ((1 << block.len()) - 1);
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize % LANES;
-                lanes &= lanes - 1;
-                touch(block.start + lane, other_ranks[lane] as usize);
-            }
+            each_lane(present & near, block.len(), |lane| touch(block.start + lane, other_ranks[lane] as usize));
         }
     }
 
@@ -198,7 +221,7 @@ impl<S: Simd> Block<S> {
             }
             _ => self.sidestep(settings, speed),
         };
-        let walking = steered * (speed / steered.length()).min(1.0);
+        let walking = Vec2s::select(self.closing, self.me.desired, steered * (speed / steered.length()).min(1.0));
         let walking = if self.in_file.any_true() { self.keep_distance(settings, walking, speed) } else { walking };
         let standing = speed.simd_lt(1e-5) & self.me.inverse_mass.simd_gt(0.0);
         if standing.any_true() { Vec2s::select(standing, self.make_way(), walking) } else { walking }
@@ -230,15 +253,16 @@ impl<S: Simd> Block<S> {
         let (mut dodge, mut along) = (Vec2s::zero(self.crowding.token()), Vec2s::zero(self.crowding.token()));
         let mut weight = f32x16::splat(self.crowding.token(), make_way::RELUCTANCE);
         for other in &self.others[..self.count] {
+            let closeness = other.is_withstood.select(f32x16::splat(weight.token(), 0.0), other.closeness);
             let approach =
                 (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
             let pushing = (-other.discs.velocity.dot(other.towards) / other.discs.velocity.length()).max(0.0)
-                * other.closeness
-                * other.closeness;
+                * closeness
+                * closeness;
             along = along + other.discs.velocity * pushing;
             weight += pushing;
             let lighter = self.me.inverse_mass / (self.me.inverse_mass + other.discs.inverse_mass + 1e-12);
-            let push = other.closeness * approach * lighter * make_way::ASIDE;
+            let push = closeness * approach * lighter * make_way::ASIDE;
             dodge = dodge
                 + other.discs.desired.right()
                     * push.copysign(

@@ -9,6 +9,7 @@ use crate::avoidance::Touching;
 use crate::grid::cell_of;
 use crate::orders::Order;
 use crate::path::{Corridor, SLIM};
+use crate::search::RouteStatus;
 
 /// Seconds without progress after which a walker settles for where it is, if that will do.
 const SETTLING_SECONDS: f32 = 1.5;
@@ -24,7 +25,7 @@ pub(crate) enum Ending {
     /// At the end of its route, or as near as it needs.
     AtEnd,
     InRange,
-    /// Somebody holds position just ahead, and the route is older than that.
+    /// Its route has run out short of its range, or is older than somebody who holds position just ahead.
     Obstructed,
     Blocked,
 }
@@ -43,7 +44,7 @@ pub(crate) fn note_progress(walker: &Walker, corridor: &mut Corridor, crowd: &Cr
 pub(crate) fn place_in_group(now: &Situation, goal: Vec2, groups: &Groups) -> Option<Vec2> {
     let &Situation { walker, journey, .. } = now;
     let group = (journey.ahead().len() == 1).then(|| groups.get(walker.body().group))??;
-    if journey.assignment.live()?.range != 0.0
+    if journey.assignment.live()?.reach().is_some()
         || journey.stalled() > 2.0 * SETTLING_SECONDS && walker.crowding() < 1.0
         || walker.position().distance(goal) > group.horizon()
     {
@@ -70,11 +71,17 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
             .then_some(Ending::AtEnd);
     }
     let order = journey.assignment.live()?;
-    if order.is_in_range(position, radius, now.floor) {
+    if order.is_in_range(position, now.floor) {
         return Some(Ending::InRange);
     }
-    if is_there(now, order, groups) && journey.is_final() {
-        return Some(Ending::AtEnd);
+    match order.reach_to_enter().filter(|_| journey.route().status == RouteStatus::Found) {
+        None if is_there(now, order, groups) && journey.is_final() => return Some(Ending::AtEnd),
+        Some(reach) if now.left() < radius && journey.waiting_since().is_none() => {
+            return (!reach.contains(*journey.ahead().last()?, now.floor)).then_some(Ending::Obstructed);
+        }
+        // Whoever holds position there has merely taken the room.
+        Some(reach) if reach.gap(position) < (now.floor.span() + 3) as f32 => return None,
+        _ => {}
     }
     if journey.stalled() > SETTLING_SECONDS && journey.waiting_since().is_none() {
         let mut just_ahead =
@@ -99,7 +106,9 @@ fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
     let (position, radius, stalled) = (walker.position(), walker.radius(), journey.stalled());
     let pack_radius = groups.get(walker.body().group).map_or(0.0, Group::pack_radius);
     let tolerance = if order.passing || pack_radius > 0.0 { radius } else { radius / 4.0 };
-    let outside_by = left - order.range - pack_radius;
+    let is_straight = journey.ahead().len() == 1;
+    let outside_by =
+        order.reach().filter(|_| is_straight).map_or(left, |reach| reach.gap(position).min(left)) - pack_radius;
     let slowed = || walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * 0.9;
     // Walls can keep a group from packing round its goal. The further out, the longer it tries.
     let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 2.0;

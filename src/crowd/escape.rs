@@ -78,7 +78,7 @@ fn way_out(&Situation { walker, grid, floor, .. }: &Situation, tries: u32) -> Op
     let is_solid = |cell| grid.ground(grid.terrain(cell)).cost.is_infinite();
     let is_caught = floor.has_caught(position, walker.radius());
     let bars = |cell| floor.is_wall(cell) && (!is_caught || is_solid(cell) && !is_solid(home));
-    let is_open = |&place: &Vec2| !cells_along([position, place]).any(bars);
+    let is_open = |&place: &Vec2| !cells_along([position, place]).any(|(cell, _)| bars(cell));
     if tries == 0 && is_open(&nearest) {
         return Some(nearest);
     }

@@ -10,10 +10,12 @@ pub(crate) mod escape;
 mod groups;
 pub(crate) mod lanes;
 pub(crate) mod pibt;
+pub(crate) mod ranks;
 pub(crate) mod recovery;
 pub(crate) mod resting;
 mod situation;
 mod state;
+pub(crate) mod surround;
 pub(crate) mod traffic;
 mod way;
 

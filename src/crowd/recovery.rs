@@ -57,6 +57,12 @@ pub(super) fn shaken(walker: &Walker, aim: Vec2, seconds: f32) -> Vec2 {
     if is_stuck && dice(walker.id(), (2.0 * seconds) as u32) < SHAKEN { 2.0 * walker.position() - aim } else { aim }
 }
 
+/// Whether it goes out of its way to get round others. One that gets nowhere does so only now and then.
+#[inline]
+pub(super) fn is_trying(journey: &Journey) -> bool {
+    journey.stalled() % TRY_SECONDS <= HELD_UP_SECONDS
+}
+
 /// Whether it is time to give up its seniority.
 #[inline]
 pub(crate) fn lets_others_try(journey: &Journey, stalled_before: f32) -> bool {

@@ -82,6 +82,11 @@ impl Rest {
         self.home = None;
     }
 
+    /// It belongs wherever it stands.
+    pub fn stay_here(&mut self, walker: &Walker) {
+        self.home.iter_mut().for_each(|home| home.place = walker.position());
+    }
+
     pub(super) fn settle(&mut self, walker: &Walker, place: Option<Vec2>, groups: &Groups) {
         let pack_radius = groups.get(walker.body().group).map_or(0.0, Group::pack_radius);
         let leash =
@@ -112,7 +117,7 @@ impl Rest {
         let pace = meek.pace * CLOSING_PACE;
         let ticks = now.clock.ticks((group.pack_radius() / pace).min(CLOSING_SECONDS));
         if group.gathered_since().is_none_or(|since| now.clock.tick >= since + ticks)
-            || now.journey.assignment.order().is_none_or(|order| order.range != 0.0)
+            || now.journey.assignment.order().is_none_or(|order| order.reach().is_some())
         {
             return standing;
         }

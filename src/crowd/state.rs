@@ -7,6 +7,7 @@ use super::Groups;
 use super::escape::Escape;
 use super::pibt::Turn;
 use super::resting::Rest;
+use super::surround::Approach;
 use super::traffic::Reviews;
 use crate::agent::{Walker, dice};
 
@@ -20,12 +21,14 @@ pub(crate) struct CrowdState {
     pub escape: Escape,
     pub turn: Turn,
     pub reviews: Reviews,
+    pub approach: Approach,
 }
 
 impl CrowdState {
     pub fn on_order(&mut self, tick: u64) {
         self.turn.restart(tick);
         self.rest.forget_home();
+        self.approach = default();
     }
 
     /// Its walk is over, and it belongs at `place` if it has one.

@@ -19,10 +19,20 @@ pub fn cell_of(point: Vec2) -> IVec2 {
     IVec2::new(down(point.x), down(point.y))
 }
 
-/// The cells under points half a cell apart along a line.
-pub(crate) fn cells_along([a, b]: [Vec2; 2]) -> impl Iterator<Item = IVec2> {
-    let samples = (a.distance(b) * 2.0) as u32 + 1;
-    (0..=samples).map(move |sample| cell_of(a.lerp(b, sample as f32 / samples as f32)))
+/// Every cell that a line passes through, with the share of the way at which it enters (Amanatides and Woo, "A
+/// Fast Voxel Traversal Algorithm for Ray Tracing", 1987). It slips through no corner between two cells.
+#[inline]
+pub(crate) fn cells_along([a, b]: [Vec2; 2]) -> impl Iterator<Item = (IVec2, f32)> {
+    let (mut cell, last) = (cell_of(a), cell_of(b));
+    let (step, pace) = ((last - cell).signum(), (b - a).recip());
+    std::iter::once((cell, 0.0)).chain(std::iter::from_fn(move || {
+        let exits = ((cell + step.max(IVec2::ZERO)).as_vec2() - a) * pace;
+        let axis = usize::from(cell.x == last.x || cell.y != last.y && exits.y < exits.x);
+        (cell != last).then(|| {
+            cell[axis] += step[axis];
+            (cell, exits[axis])
+        })
+    }))
 }
 
 /// The middle of a cell.

@@ -61,6 +61,8 @@ pub struct Floor {
     pub(super) columns: Bits,
     /// Both again, with several rows in one, so that a sweep crosses open ground in long strides.
     pub(super) bands: [Bits; 2],
+    /// Cells that stop its fire.
+    opaque: Bits,
     /// Spots that hold a wall.
     pub(super) shut: Bits,
     /// Spots where bodies cannot pass each other, and the same in bands.
@@ -93,6 +95,7 @@ impl Floor {
             rows: Bits::full(size),
             columns: Bits::full(size.yx()),
             bands: [size, size.yx()].map(banded),
+            opaque: Bits::full(size),
             shut: Bits::full(size),
             narrow: Bits::full(size),
             narrow_bands: banded(size),
@@ -130,7 +133,7 @@ impl Floor {
 
         let area = area.intersection(self.area());
         for y in area.min.y..area.max.y {
-            let mut row = self.rows.row_mut(y);
+            let (mut row, mut opaque) = (self.rows.row_mut(y), self.opaque.row_mut(y));
             for x in area.min.x..area.max.x {
                 let index = (y * self.size.x + x) as usize;
                 let is_shut = table[usize::from(grid.terrain[index].0)].is_infinite()
@@ -138,6 +141,7 @@ impl Floor {
                     || grid.locks[index] != 0 && grid.locks[index] & keys == 0
                     || cliffs.is_some_and(|(heights, climb)| drop_beside(heights, self.size, IVec2::new(x, y)) > climb);
                 row.set(x, !flies && is_shut || barriers.iter().any(|counts| counts[index] > 0));
+                opaque.set(x, !flies && grid.stops_fire(IVec2::new(x, y)));
             }
         }
         for x in area.min.x..area.max.x {
@@ -229,10 +233,21 @@ impl Floor {
         self.rows.get(cell.x, cell.y)
     }
 
+    /// Whether this profile cannot shoot across a cell.
+    #[inline]
+    pub(crate) fn stops_fire(&self, cell: IVec2) -> bool {
+        self.opaque.get(cell.x, cell.y)
+    }
+
     /// Whether any cell of an area is a wall.
     #[inline]
     pub fn has_wall(&self, area: Area) -> bool {
         self.rows.any(area)
+    }
+
+    /// Whether any cell of an area stops its fire.
+    pub(crate) fn has_cover(&self, area: Area) -> bool {
+        self.opaque.any(area)
     }
 
     /// False only if no wall is within `reach`, at most 27, of a point on the map. Much quicker than
@@ -307,6 +322,12 @@ impl Floor {
         self.costs.get(index).copied().unwrap_or(1.0)
     }
 
+    /// How far a line can go towards a place beside one who holds position, before the ground counts as dear.
+    #[inline]
+    pub(crate) fn short_of_holder(&self, from: Vec2, place: Vec2) -> Vec2 {
+        place.move_towards(from, 1.0 + self.span() as f32)
+    }
+
     /// Whether height matters on this floor.
     #[inline]
     pub(crate) fn is_hilly(&self) -> bool {
@@ -358,6 +379,7 @@ impl Floor {
             .map(Bits::memory)
             .iter()
             .sum::<usize>()
+            + self.opaque.memory()
             + self.costs.memory()
     }
 }

@@ -161,6 +161,17 @@ impl Grid {
         self.ground(self.terrain(cell)).cost.is_finite() && !self.is_blocked(cell) && self.lock(cell) == 0
     }
 
+    /// Whether a cell stops a shot: a block, an obstacle, a door, or any impassable terrain but water.
+    #[inline]
+    pub fn stops_fire(&self, cell: IVec2) -> bool {
+        let Some(index) = self.index(cell) else { return true };
+        let terrain = self.terrain[index];
+        terrain != Terrain::WATER && self.ground(terrain).cost.is_infinite()
+            || self.blocks[index] > 0
+            || self.locks[index] != 0
+            || self.overlay.marks_at(index).any(|mark| matches!(mark, Mark::Locked(_)))
+    }
+
     /// The links, with the ids that [`add_link`](Self::add_link) gave them.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
         (0..).zip(&self.links).filter_map(|(id, link)| Some((LinkId(id), link.as_ref()?)))

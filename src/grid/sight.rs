@@ -153,6 +153,13 @@ impl Floor {
         }
     }
 
+    /// Whether a line that is clear crosses no ground that is much dearer than where it starts.
+    #[inline]
+    pub(crate) fn is_plain(&self, a: Vec2, b: Vec2) -> bool {
+        let usual = || self.cost(self.spot_at(a).max(IVec2::ZERO)).max(1.0);
+        self.is_uniform() || self.line_cost(a, b) <= (a.distance(b) + 1.0) * usual() * 1.5
+    }
+
     /// Adds up the spots under a line, a column at a time. Along its longer axis it meets at most
     /// two in each, which makes a loop without branches.
     fn integrate<const HILLY: bool>(&self, a: Vec2, b: Vec2) -> f32 {

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Range;
 use crate::entity_bits::EntityBits;
 use crate::scheduler::Priority;
 
@@ -17,6 +18,17 @@ pub(crate) enum Goal {
     /// Behind a thin pointer, so that the commoner stops stay small.
     Nearest(Arc<Vec<Vec2>>),
     Target(EntityBits),
+    Targets(Arc<Vec<EntityBits>>),
+}
+
+impl Goal {
+    pub fn targets(&self) -> &[EntityBits] {
+        match self {
+            Self::Target(target) => std::slice::from_ref(target),
+            Self::Targets(targets) => targets,
+            Self::Point(_) | Self::Nearest(_) => &[],
+        }
+    }
 }
 
 /// An order to an [`Agent`](crate::Agent). Inserting another replaces it, and removing it cancels
@@ -46,10 +58,11 @@ pub struct Destination {
 /// All of an order but where it leads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Terms {
-    pub range: f32,
+    pub range: Range,
     pub top_speed: f32,
     pub priority: Priority,
     pub exact: bool,
+    pub tag: u32,
 }
 
 impl MapEntities for Destination {
@@ -63,7 +76,7 @@ impl Destination {
     pub(crate) const RECALLED: u32 = u32::MAX;
 
     fn new(stop: Goal) -> Self {
-        let terms = Terms { range: 0.0, top_speed: f32::INFINITY, priority: default(), exact: false };
+        let terms = Terms { range: default(), top_speed: f32::INFINITY, priority: default(), exact: false, tag: 0 };
         Self { stops: [stop].into(), terms, serial: 0 }
     }
 
@@ -77,11 +90,17 @@ impl Destination {
         Self::new(Goal::Nearest(Arc::new(points.into_iter().collect())))
     }
 
-    /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is
-    /// reached on touching it. If the target is despawned, the order goes on to its next stop or is
-    /// cancelled.
+    /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is reached on touching it,
+    /// and those who are sent to it surround it. They cut it off if it crosses their path, and keep pace once
+    /// they have arrived. If the target is despawned, the order goes on to its next stop or is cancelled.
     pub fn entity(target: Entity) -> Self {
         Self::new(Goal::Target(EntityBits(target)))
+    }
+
+    /// To ground that is at least `distance` from every one of some entities, by a way that leads no nearer to
+    /// them and not past them. If it is cornered, it ends as `Partial` at the safest place.
+    pub fn away_from(threats: impl IntoIterator<Item = Entity>, distance: f32) -> Self {
+        Self::new(Goal::Targets(Arc::new(threats.into_iter().map(EntityBits).collect()))).beyond(distance)
     }
 
     /// And after that to another point. A stop that cannot be reached is passed as near as may be.
@@ -90,9 +109,37 @@ impl Destination {
         self
     }
 
-    /// Stops as soon as each goal is this near: from centre to centre, and through any wall.
+    /// Stops as soon as each goal is this near: by default from centre to centre, and through any wall. Those
+    /// for whom there is no room in range of the last goal wait until there is.
     pub fn within(mut self, range: f32) -> Self {
-        self.terms_mut().range = range;
+        self.terms_mut().range.most = range;
+        self
+    }
+
+    /// Keeps at least this far from each goal. Without [`within`](Self::within), that makes the order a
+    /// [flight](Self::away_from).
+    pub fn beyond(mut self, range: f32) -> Self {
+        self.terms_mut().range.least = range;
+        self
+    }
+
+    /// Measures its ranges from the edge of the body to the edge of the target: an agent's disc, or the cells
+    /// under an obstacle.
+    pub fn edge_to_edge(mut self) -> Self {
+        self.terms_mut().range.is_edge_to_edge = true;
+        self
+    }
+
+    /// Counts as in range only where no cell in between [stops fire](crate::grid::Grid::stops_fire). Bodies do not
+    /// stop it, and flyers shoot over everything.
+    pub fn in_line_of_fire(mut self) -> Self {
+        self.terms_mut().range.needs_line_of_fire = true;
+        self
+    }
+
+    /// Gives it a number of the game's own, which its [`OrderEnded`](crate::OrderEnded) carries.
+    pub fn tagged(mut self, tag: u32) -> Self {
+        self.terms_mut().tag = tag;
         self
     }
 
@@ -125,15 +172,17 @@ impl Destination {
         self.stops.iter().filter_map(|stop| if let Goal::Point(point) = stop { Some(*point) } else { None })
     }
 
-    /// The entities that it leads to.
-    pub(crate) fn targets(&self) -> impl Iterator<Item = Entity> {
-        self.stops.iter().filter_map(|stop| if let Goal::Target(target) = stop { Some(target.0) } else { None })
+    /// The entities that it leads to, or away from.
+    pub fn targets(&self) -> impl Iterator<Item = Entity> {
+        self.stops.iter().flat_map(Goal::targets).map(|target| target.0)
     }
 
     pub(crate) fn map_targets(&mut self, mut map: impl FnMut(Entity) -> Entity) {
         for stop in &mut self.stops {
-            if let Goal::Target(target) = stop {
-                target.0 = map(target.0);
+            match stop {
+                Goal::Target(target) => target.0 = map(target.0),
+                Goal::Targets(targets) => Arc::make_mut(targets).iter_mut().for_each(|it| it.0 = map(it.0)),
+                Goal::Point(_) | Goal::Nearest(_) => {}
             }
         }
     }

@@ -6,14 +6,23 @@
 
 mod assignment;
 mod destination;
+mod fitting;
 mod formation;
+mod group_order;
+mod march;
 mod order;
+mod pursuit;
+mod range;
 mod targets;
 
 pub use assignment::OrderEnded;
 pub(crate) use assignment::{Assignment, Chase, Inbox, Reading};
 pub use destination::Destination;
 pub(crate) use destination::{Goal, Terms};
-pub use formation::{Formation, GroupOrder};
+pub use formation::Formation;
+pub use group_order::GroupOrder;
+pub(crate) use march::{Rank, Ranks, Squad, Squads};
 pub(crate) use order::{NUDGE, Order};
+pub(crate) use pursuit::Pursuit;
+pub(crate) use range::Range;
 pub(crate) use targets::Targets;

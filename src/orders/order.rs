@@ -2,35 +2,30 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::destination::{Goal, Terms};
+use super::range::TOUCH;
 use super::targets::{Sighting, Targets, edges_round};
+use super::{Pursuit, Range};
 use crate::agent::{AgentError, Outcome, Walker};
+use crate::avoidance::Target;
 use crate::entity_bits::EntityBits;
-use crate::grid::{Area, Floor, cell_of, require};
+use crate::grid::{Floor, require};
 use crate::scheduler::Priority;
-use crate::search::{Goals, Planner, Route, RouteStatus, fingerprint};
-use crate::world::NavGrid;
+use crate::search::{Goals, Planner, Reach, Route, RouteStatus, fingerprint};
+use crate::world::{Clock, NavGrid};
 
-/// A chaser stops this many radii inside its range, so that it need not start again at every step
-/// of its target.
-pub(super) const SLACK: f32 = 1.0;
 /// A new goal within this many cells of the last is the same goal moved, and its route is mended.
 pub(crate) const NUDGE: f32 = 3.0;
-/// A body touches whatever is this many radii from its centre.
-const TOUCH: f32 = 1.5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Order {
     /// Its point, the first of several, or where its target was last seen.
     pub goal: Vec2,
-    pub special: Option<Box<Special>>,
-    /// How near it has to get, and the range that the game asked for.
-    pub range: f32,
-    asked_range: f32,
+    pub(super) special: Option<Box<Special>>,
     pub top_speed: f32,
     pub priority: Priority,
+    pub tag: u32,
     pub exact: bool,
     /// Whether more stops follow.
     pub passing: bool,
@@ -42,63 +37,72 @@ pub(crate) struct Order {
     pub outcome: Option<Outcome>,
 }
 
-/// A stop that is more than one point.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Special {
-    /// The points that were given, and the places at which they are reached.
-    Nearest(Vec<Vec2>, Vec<Vec2>),
-    /// With the cells that it covers, if it is an obstacle.
-    Target(EntityBits, SmallVec<Area, 1>),
+/// What a stop has that is more than one point.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Special {
+    /// The points that were given, if there are several, and the places at which they are reached.
+    given: Vec<Vec2>,
+    places: Vec<Vec2>,
+    range: Range,
+    pub reach: Option<Reach>,
+    pub pursuit: Option<Pursuit>,
+    /// The only places in range that its routes may lead to, if others are taken.
+    pub posts: Vec<Vec2>,
+    /// It has arrived before and not been left behind, so the game hears nothing if it does so again.
+    pub is_quiet: bool,
 }
 
 impl Order {
     /// `None` if the target is gone.
     pub fn new(
         stop: &Goal,
-        terms: Terms,
+        Terms { range, top_speed, priority, exact, tag }: Terms,
         walker: &Walker,
         grid: &NavGrid,
         targets: &Targets,
+        clock: &Clock,
     ) -> Result<Option<Self>, AgentError> {
-        require(terms.range >= 0.0, "the range", terms.range, "0 or more")?;
-        require(terms.top_speed > 0.0, "the order's speed", terms.top_speed, "above 0")?;
-        let (mut range, radius) = (terms.range / grid.cell_size(), walker.radius());
-        let (goal, special) = match stop {
-            Goal::Point(point) => (on_map(*point, grid)?, None),
+        let mut special = Special { range: range.in_cells(grid.cell_size())?, ..default() };
+        require(top_speed > 0.0, "the order's speed", top_speed, "above 0")?;
+        let goal = match stop {
+            Goal::Point(point) => on_map(*point, grid)?,
             Goal::Nearest(points) => {
-                let points = points.iter().map(|&point| on_map(point, grid)).collect::<Result<Vec<_>, _>>()?;
-                let places = places_of(&points, walker, grid);
-                (*points.first().ok_or(AgentError::NoGoal)?, Some(Special::Nearest(points, places)))
+                special.given = points.iter().map(|&point| on_map(point, grid)).collect::<Result<_, _>>()?;
+                *special.given.first().ok_or(AgentError::NoGoal)?
             }
-            Goal::Target(target) => {
-                let Some(Sighting { point, radius: its, cells }) = targets.sight(target.0, grid) else {
-                    return Ok(None);
+            Goal::Target(_) | Goal::Targets(_) => {
+                let mut pursuit = Pursuit::new(stop.targets());
+                let Some((goal, reach)) = pursuit.look(special.range, walker, grid, targets, clock) else {
+                    let astray = stop.targets().iter().find_map(|target| targets.sight(target.0, grid));
+                    return astray.map_or(Ok(None), |it| Err(AgentError::Goal(grid.to_world(it.point))));
                 };
-                let touching = its.map_or(radius, |its| its / grid.cell_size() + TOUCH * radius);
-                range = (range - SLACK * radius).max(touching);
-                (on_map(point, grid)?, Some(Special::Target(*target, cells)))
+                pursuit.anchor = goal;
+                (special.reach, special.pursuit) = (Some(reach), Some(pursuit));
+                goal
             }
         };
-        Ok(Some(Self {
+        let mut order = Self {
             goal,
-            special: special.map(Box::new),
-            range,
-            asked_range: terms.range,
+            special: (range.is_given() || !matches!(stop, Goal::Point(_))).then(|| Box::new(special)),
             way_round: None,
-            top_speed: terms.top_speed / grid.cell_size(),
-            priority: terms.priority,
-            exact: terms.exact,
+            top_speed: top_speed / grid.cell_size(),
+            priority,
+            tag,
+            exact,
             passing: false,
             suspended: false,
             outcome: None,
-        }))
+        };
+        order.review_places(walker, grid);
+        Ok(Some(order))
     }
 
-    /// The route leads to whichever of these is cheapest to reach.
+    /// The route leads to whichever of these is cheapest to reach, unless it can end in range.
     #[inline]
     pub fn points(&self) -> &[Vec2] {
         match self.special.as_deref() {
-            Some(Special::Nearest(_, places)) => places,
+            Some(Special { posts, .. }) if !posts.is_empty() => posts,
+            Some(Special { places, .. }) if !places.is_empty() => places,
             _ => std::slice::from_ref(&self.goal),
         }
     }
@@ -106,94 +110,176 @@ impl Order {
     /// The points that the game named.
     #[inline]
     fn given(&self) -> &[Vec2] {
-        match self.special.as_deref() {
-            Some(Special::Nearest(given, _)) => given,
-            _ => std::slice::from_ref(&self.goal),
-        }
+        let several = self.special.as_deref().map(|special| &special.given[..]).filter(|given| !given.is_empty());
+        several.unwrap_or(std::slice::from_ref(&self.goal))
+    }
+
+    /// What is in range, if it has a range or a target.
+    #[inline]
+    pub fn reach(&self) -> Option<&Reach> {
+        self.special.as_deref()?.reach.as_ref()
+    }
+
+    /// The same, if every agent has to get into range to arrive. Those who merely pass a stop gather instead, as do
+    /// those who are sent to the very place of an entity without a body.
+    #[inline]
+    pub fn reach_to_enter(&self) -> Option<&Reach> {
+        let Special { range, reach, .. } = self.special.as_deref().filter(|_| !self.passing)?;
+        reach.as_ref().filter(|reach| range.is_given() || reach.parts[0].solid > 0.0)
+    }
+
+    /// The same, if its routes may end anywhere in it.
+    pub fn reach_to_search(&self) -> Option<&Reach> {
+        self.reach().filter(|_| self.special.as_deref().is_some_and(|special| special.posts.is_empty()))
+    }
+
+    #[inline]
+    pub fn pursuit(&self) -> Option<&Pursuit> {
+        self.special.as_deref()?.pursuit.as_ref()
+    }
+
+    /// Whether it has a target that is on the move.
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.pursuit().is_some_and(|pursuit| pursuit.velocity() != Vec2::ZERO)
+    }
+
+    /// How far its target will have gone by the time that a chaser at some `pace` has caught up a `way`, short of walls.
+    #[inline]
+    pub fn lead(&self, way: Vec2, pace: f32, floor: &Floor) -> Vec2 {
+        let Some(pursuit) = self.pursuit().filter(|_| self.is_moving()) else { return Vec2::ZERO };
+        let lead = pursuit.lead(way, pace);
+        let mut shorter = [1.0, 0.5, 0.25].into_iter().map(|share| lead * share);
+        shorter.find(|&lead| floor.is_clear(self.goal, self.goal + lead, 0.0)).unwrap_or_default()
+    }
+
+    pub(super) fn targets(&self) -> &[EntityBits] {
+        self.pursuit().map_or(&[], |pursuit| &pursuit.targets)
     }
 
     pub fn target(&self) -> Option<Entity> {
-        if let Some(Special::Target(target, _)) = self.special.as_deref() { Some(target.0) } else { None }
+        self.targets().first().map(|target| target.0)
     }
 
-    /// Where its target is now, if that is still on the grid.
-    pub fn sighting(&mut self, grid: &NavGrid, targets: &Targets) -> Option<Vec2> {
-        let Special::Target(target, footprint) = self.special.as_deref_mut()? else { return None };
-        let Sighting { point, cells, .. } = targets.sight(target.0, grid)?;
-        *footprint = cells;
-        on_map(point, grid).ok()
-    }
-
-    /// Finds its places afresh, since obstacles may have come or gone. Says whether any has changed.
-    pub(super) fn review_places(&mut self, walker: &Walker, grid: &NavGrid) -> bool {
-        let Some(Special::Nearest(points, places)) = self.special.as_deref_mut() else { return false };
-        std::mem::replace(places, places_of(points, walker, grid)) != *places
-    }
-
-    /// Whether a body at `place` is near enough. A range reaches through walls, and a touch does not.
+    /// Looks where its targets have got to, and says whether any is still on the grid.
     #[inline]
-    pub fn is_in_range(&self, place: Vec2, radius: f32, floor: &Floor) -> bool {
-        let reaches = |&goal: &Vec2| {
-            goal.distance(place) <= self.range
-                && (self.asked_range > 0.0 || floor.is_wall(cell_of(goal)) || floor.is_clear(place, goal, 0.0))
+    pub(super) fn look(&mut self, walker: &Walker, grid: &NavGrid, targets: &Targets, clock: &Clock) -> bool {
+        let Some(Special { range, reach, pursuit: Some(pursuit), is_quiet, .. }) = self.special.as_deref_mut() else {
+            return true;
         };
-        let touches = |area: &Area| area.distance(place) <= TOUCH * radius;
-        self.given().iter().any(reaches)
-            || matches!(self.special.as_deref(), Some(Special::Target(_, cells)) if cells.iter().any(touches))
+        let Some((goal, seen)) = pursuit.look(*range, walker, grid, targets, clock) else { return false };
+        *is_quiet &= seen.gap(walker.position()) < NUDGE;
+        (self.goal, *reach) = (goal, Some(seen));
+        true
+    }
+
+    /// Finds where its points are reached afresh, since obstacles may have come or gone. Says whether that has changed.
+    pub(super) fn review_places(&mut self, walker: &Walker, grid: &NavGrid) -> bool {
+        let Some(special) = self.special.as_deref_mut().filter(|special| special.pursuit.is_none()) else {
+            return false;
+        };
+        let (radius, flies) = (walker.radius(), grid.planner(walker.body().planner.class).floor().profile().flies);
+        let places_of = |&point: &Vec2| if flies { [point].into() } else { edges_round(point, radius, grid) };
+        let places: Vec<Vec2> = special.given.iter().flat_map(places_of).collect();
+        if special.range.is_given() {
+            let (range, mut reach) = (special.range, special.range.reach(radius));
+            let given = if special.given.is_empty() { std::slice::from_ref(&self.goal) } else { &special.given };
+            given.iter().for_each(|&point| range.surround(&Sighting { point, ..default() }, &mut reach));
+            let edges = places.iter().filter(|place| range.least == 0.0 && !given.contains(place));
+            let touch = Range { most: TOUCH * radius, ..default() };
+            edges.for_each(|&point| touch.surround(&Sighting { point, ..default() }, &mut reach));
+            special.reach = Some(reach);
+        }
+        std::mem::replace(&mut special.places, places) != special.places
+    }
+
+    #[inline]
+    pub fn is_in_range(&self, place: Vec2, floor: &Floor) -> bool {
+        self.reach().is_some_and(|reach| reach.contains(place, floor))
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.special.as_deref().is_some_and(|special| special.is_quiet)
     }
 
     /// Whether the game has yet to hear how it ended. It hears nothing of a stop that is passed.
     pub fn is_open(&self) -> bool {
-        self.outcome.is_none() || self.passing && self.outcome == Some(Outcome::Arrived)
+        self.outcome.is_none() && !self.is_quiet() || self.passing && self.outcome == Some(Outcome::Arrived)
     }
 
     pub fn goals(&self, radius: f32) -> Goals {
-        Goals { points: self.points().into(), radius, accept_partial: !self.exact || self.range > 0.0 }
+        Goals { points: self.points().into(), radius, accept_partial: !self.exact || self.reach().is_some() }
     }
 
-    /// The same for all who gather at one place, and never 0. Those who are cut off from the goal do not
-    /// gather with those who can get there, nor with those who are stopped by other walls.
+    /// The same for all who gather at one place, and 0 for one that looks for room instead. Those who are cut off
+    /// from the goal do not gather with those who can get there, nor with those who are stopped by other walls.
     pub fn group(&self, walker: &Walker, route: &Route) -> u32 {
         let is_cut_off = route.status == RouteStatus::Partial;
+        if !is_cut_off && self.reach_to_enter().is_some() {
+            return 0;
+        }
         let choice = route.waypoints.last().filter(|_| self.points().len() > 1 && !is_cut_off);
         let nearest = choice.and_then(|end| self.given().iter().min_by_key(|it| it.distance_squared(*end).to_bits()));
         let class = if is_cut_off { f32::from(walker.body().planner.class) } else { -1.0 };
-        let terms = fingerprint(&[vec2(walker.zone().into(), class), vec2(self.asked_range, 0.0)]);
+        let terms = fingerprint(&[vec2(walker.zone().into(), class), vec2(self.range().most, 0.0)]);
         (fingerprint(nearest.map_or(self.given(), std::slice::from_ref)) ^ terms) as u32 | 1
+    }
+
+    /// Gives it the id of the agent that it leads to.
+    pub fn name_quarry(&mut self, id: Option<u32>) {
+        self.special.iter_mut().flat_map(|special| &mut special.pursuit).for_each(|pursuit| pursuit.quarry = id);
+    }
+
+    /// What it wants room at, or has room at.
+    #[inline]
+    pub fn sought(&self) -> Target {
+        match (self.reach_to_enter(), self.pursuit().and_then(|pursuit| pursuit.quarry)) {
+            _ if self.special.is_none() || self.outcome.is_some_and(|it| it != Outcome::Arrived) => Target::None,
+            _ if self.is_flight() => Target::None,
+            (_, Some(id)) => Target::Body(id),
+            (Some(_), None) => match self.target() {
+                Some(entity) => Target::Entity(entity.index_u32()),
+                None => Target::Place(fingerprint(self.given()) as u32),
+            },
+            (None, None) => Target::None,
+        }
+    }
+
+    #[inline]
+    pub fn is_flight(&self) -> bool {
+        self.reach().is_some_and(Reach::is_flight)
+    }
+
+    fn range(&self) -> Range {
+        self.special.as_deref().map(|special| special.range).unwrap_or_default()
     }
 
     pub fn leads_to(&self, stop: &Goal, grid: &NavGrid) -> bool {
         let is_same = |points: &[Vec2]| points.iter().map(|&it| grid.to_cells(it)).eq(self.given().iter().copied());
-        match stop {
-            Goal::Target(target) => self.target() == Some(target.0),
-            _ if self.target().is_some() => false,
-            Goal::Point(point) => is_same(&[*point]),
-            Goal::Nearest(points) => is_same(points),
-        }
+        self.targets() == stop.targets()
+            && match stop {
+                Goal::Point(point) => is_same(&[*point]),
+                Goal::Nearest(points) => is_same(points),
+                Goal::Target(_) | Goal::Targets(_) => true,
+            }
     }
 
     pub fn has_terms_of(&self, other: &Self) -> bool {
-        let terms = |order: &Self| (order.range, order.top_speed, order.priority, order.exact);
+        let terms = |order: &Self| (order.range(), order.top_speed, order.priority, order.exact, order.tag);
         terms(self) == terms(other)
     }
 
     pub fn is_reachable(&self, walker: &Walker, planner: &Planner) -> bool {
-        self.points().iter().any(|&goal| planner.is_reachable(walker.footing(), goal, walker.radius()))
+        match self.reach() {
+            Some(reach) => !reach.is_flight() && planner.can_reach(walker.footing(), reach),
+            None => self.points().iter().any(|&goal| planner.is_reachable(walker.footing(), goal, walker.radius())),
+        }
     }
 
     /// Whether it ended because no route leads to its goal.
     pub fn is_cut_off(&self) -> bool {
         matches!(self.outcome, Some(Outcome::Partial | Outcome::Unreachable))
     }
-}
-
-/// Where a body reaches some points.
-fn places_of(points: &[Vec2], walker: &Walker, grid: &NavGrid) -> Vec<Vec2> {
-    let flies = grid.planner(walker.body().planner.class).floor().profile().flies;
-    points
-        .iter()
-        .flat_map(|&point| if flies { [point].into() } else { edges_round(point, walker.radius(), grid) })
-        .collect()
 }
 
 /// A world point, in cells.

@@ -4,27 +4,30 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::grid::{Area, cell_of};
+use crate::grid::{Area, Stamp, cell_of, centre_of};
 use crate::search::STEPS;
-use crate::world::{Agent, NavGrid, Obstacle, Poses};
+use crate::world::{Agent, Footprint, NavGrid, Poses};
 
 /// An obstacle's sides are up to this many times further from a point in it than the nearest is.
 const OBLONG: f32 = 2.0;
+
+type Target<'a> = (&'a Transform, Option<&'a ChildOf>, Option<&'a Agent>, Option<&'a Footprint>);
 
 /// What can be chased.
 #[derive(SystemParam)]
 pub(crate) struct Targets<'w, 's> {
     pub poses: Poses<'w, 's>,
-    bodies: Query<'w, 's, (Option<&'static Agent>, Option<&'static Obstacle>), With<Transform>>,
+    bodies: Query<'w, 's, Target<'static>>,
 }
 
-/// A target as it is now.
-pub(super) struct Sighting {
-    /// In the world's units.
+/// A thing as it is now, in cells.
+#[derive(Default)]
+pub(crate) struct Sighting<'a> {
     pub point: Vec2,
+    /// If it is an agent.
     pub radius: Option<f32>,
-    /// The cells that it covers, if it is an obstacle.
-    pub cells: SmallVec<Area, 1>,
+    /// What it covers, if it is an obstacle.
+    pub cells: &'a [Stamp],
 }
 
 impl Targets<'_, '_> {
@@ -32,16 +35,16 @@ impl Targets<'_, '_> {
         self.bodies.contains(target)
     }
 
-    pub(super) fn sight(&self, target: Entity, grid: &NavGrid) -> Option<Sighting> {
-        let ((agent, obstacle), pose) = (self.bodies.get(target).ok()?, self.poses.of(target)?);
-        let cells = obstacle.map(|it| it.cells(grid.frame.cells_of(pose), grid.area())).unwrap_or_default();
-        let point = grid.point_of(pose.translation.as_vec3());
+    #[inline]
+    pub(super) fn sight(&self, target: Entity, grid: &NavGrid) -> Option<Sighting<'_>> {
+        let (transform, child, agent, footprint) = self.bodies.get(target).ok()?;
+        let origin = grid.to_cells(grid.frame.plane.read(transform.translation, self.poses.parent(child).as_ref()));
+        let cells = footprint.map_or(&[][..], Footprint::stamps);
         // A polygon may lie anywhere round its origin.
-        let origin = grid.to_cells(point);
-        let beside =
-            cells.iter().min_by_key(|area| area.distance(origin).to_bits()).filter(|it| it.distance(origin) > 0.0);
-        let point = beside.map_or(point, |area| grid.cell_centre(cell_of(origin).clamp(area.min, area.max - 1)));
-        Some(Sighting { point, radius: agent.map(|agent| agent.radius), cells })
+        let beside = cells.iter().map(|stamp| stamp.area()).min_by_key(|area| area.distance(origin).to_bits());
+        let beside = beside.filter(|area| area.distance(origin) > 0.0);
+        let point = beside.map_or(origin, |area| centre_of(cell_of(origin).clamp(area.min, area.max - 1)));
+        Some(Sighting { point, radius: agent.map(|agent| agent.radius / grid.cell_size()), cells })
     }
 }
 

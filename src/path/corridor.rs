@@ -179,6 +179,17 @@ impl Corridor {
         self.least_left += self.left(line[0]) - left_before;
     }
 
+    /// Drops the rest of its route for a straight line.
+    pub fn go_straight(&mut self, position: Vec2, end: Vec2) {
+        (self.route.status, self.route.hops, self.is_rough) = (RouteStatus::Found, default(), false);
+        self.guide(&[position, end], self.ahead().len());
+    }
+
+    /// Counts the time without progress from now.
+    pub fn forgive_stall(&mut self) {
+        self.stalled = 0.0;
+    }
+
     /// So that a walk through traffic allocates once, rather than at every change of lane.
     pub fn make_room_for_guides(&mut self) {
         if self.guides == 0 {

@@ -13,7 +13,7 @@ pub(crate) const SLIM: f32 = 0.7;
 /// One that nobody watches does not slide, and needs this share of its radius.
 pub(crate) const FAR_SLIM: f32 = 0.98;
 /// The least time between one agent's searches, unless it is given a new order.
-const SEARCH_SECONDS: f32 = 0.5;
+pub(crate) const SEARCH_SECONDS: f32 = 0.5;
 /// The time within which a route that came half smoothed is finished.
 const SMOOTHING_SECONDS: f32 = 10.0;
 /// How far from its route an agent may be pushed before it plans afresh, in cells.

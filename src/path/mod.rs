@@ -13,10 +13,10 @@ mod routing;
 
 pub(crate) use corridor::Corridor;
 pub(crate) use edits::{Edits, Impact};
-pub(crate) use following::{FAR_SLIM, Lapse, SLIM, check_route, follow, sees, stride};
+pub(crate) use following::{FAR_SLIM, Lapse, SEARCH_SECONDS, SLIM, check_route, follow, sees, stride};
 pub(crate) use journey::ExactJourney;
 pub use journey::Journey;
 pub use links::LinkEntered;
 pub(crate) use links::{enter_link, leave_link};
 pub(crate) use request::{PathRequest, Purpose, RUSH, RUSH_TICKS, Requests};
-pub(crate) use routing::{Receipt, drag_goal, receive, to_submit};
+pub(crate) use routing::{Receipt, drag_end, drag_goal, go_straight, interception, receive, to_submit};

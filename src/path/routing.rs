@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 
 use super::{Corridor, Journey, Purpose};
-use crate::agent::Walker;
+use crate::agent::{Reason, Walker};
 use crate::grid::Floor;
-use crate::orders::NUDGE;
+use crate::orders::{NUDGE, Order};
 use crate::scheduler::{Delivery, PathScheduler, Priority, Request};
 use crate::search::{Goals, Hop, Planner, Route, RouteStatus};
 
@@ -22,11 +22,21 @@ pub(crate) fn to_submit(agent: Entity, walker: &Walker, journey: &Journey, home:
         false => (Goals::point(home, walker.radius()), Priority::Background),
     };
     let (mut from, waypoints) = (walker.footing(), &journey.route().waypoints);
+    let is_whole = matches!(pending.purpose, Purpose::Route);
+    let reach = journey.assignment.live().and_then(|order| order.reach_to_search()).filter(|_| is_whole);
     if let Purpose::Splice([before, after]) = pending.purpose {
         goals = Goals { accept_partial: false, ..Goals::point(*waypoints.get(after)?, walker.radius()) };
         from = if before < journey.corridor.next() { from } else { waypoints[before] };
     }
-    Some(Request { agent, planner: walker.body().planner, from, goals, priority })
+    Some(Request {
+        agent,
+        planner: walker.body().planner,
+        from,
+        goals,
+        reach: reach.cloned().map(Box::new),
+        priority,
+        is_barred: walker.reason() == Reason::Barred,
+    })
 }
 
 /// What came of an answer.
@@ -44,7 +54,7 @@ pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Jou
     if let (Some(order), Some(end), RouteStatus::Partial) =
         (journey.assignment.live(), route.waypoints.last(), route.status)
     {
-        if order.is_in_range(*end, radius, floor) {
+        if order.is_in_range(*end, floor) {
             route.status = RouteStatus::Found;
         } else if order.exact {
             route = Route::default();
@@ -85,8 +95,7 @@ fn spliced(
     is_open.then_some(route)
 }
 
-/// Keeps walking while the goal moves on from `old`. The route's end is dragged along, and a search is
-/// asked for only once that has gone on for a good part of the way left.
+/// Keeps walking while the goal moves on from `old`.
 pub(crate) fn drag_goal(
     old: Vec2,
     walker: &mut Walker,
@@ -101,7 +110,29 @@ pub(crate) fn drag_goal(
         (journey.wear.is_outdated, journey.wear.drift) = (false, 0.0);
         return journey.install(Route::through([position, goal]), walker, planner.floor());
     }
-    let (is_clear, left) = journey.corridor.drag_end(goal, position, planner.floor(), radius);
-    journey.wear.drift += old.distance(goal);
+    drag_end(goal, old.distance(goal), walker, journey, planner.floor());
+}
+
+/// Drags a route's end along with a goal that has moved by some `distance`. A search is asked for only once that has
+/// gone on for a good part of the way left.
+pub(crate) fn drag_end(end: Vec2, distance: f32, walker: &Walker, journey: &mut Journey, floor: &Floor) {
+    let (is_clear, left) = journey.corridor.drag_end(end, walker.position(), floor, walker.radius());
+    journey.wear.drift += distance;
     journey.wear.is_outdated |= !is_clear || journey.wear.drift > NUDGE.max(left / 4.0);
+}
+
+/// Takes a straight line that is known to be the best way.
+pub(crate) fn go_straight(end: Vec2, walker: &Walker, journey: &mut Journey) {
+    journey.corridor.go_straight(walker.position(), end);
+    (journey.wear.is_outdated, journey.wear.drift) = (false, 0.0);
+}
+
+/// Where a straight line gets an agent into range at some `pace`, cutting off a target that moves.
+#[inline]
+pub(crate) fn interception(walker: &Walker, order: &Order, pace: f32, planner: &Planner) -> Option<Vec2> {
+    let (position, reach) = (walker.position(), order.reach()?);
+    let lead = order.lead(reach.project(position) - position, pace, planner.floor());
+    planner
+        .approach(position, reach, lead)
+        .or_else(|| planner.approach(position, reach, Some(Vec2::ZERO).filter(|&it| it != lead)?))
 }

@@ -8,10 +8,10 @@ use bevy::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::agent::{AgentState, ExactWalker, HoldPosition, Paused, Velocity, VelocityOnly, Walker};
+use crate::agent::{AgentState, ExactWalker, HoldPosition, Paused, Team, Velocity, VelocityOnly, Walker};
 use crate::crowd::CrowdState;
 use crate::entity_bits::EntityBits;
-use crate::orders::Destination;
+use crate::orders::{Destination, Ranks};
 use crate::path::{ExactJourney, Journey};
 use crate::world::{Agent, ExactGrid, Footprint, NavGrid, Obstacle, PointOfInterest};
 
@@ -55,7 +55,8 @@ macro_rules! kept_as_they_are {
 }
 kept_as_they_are!(
     Destination: Self::eq, HoldPosition: Self::eq, Paused: Self::eq, VelocityOnly: Self::eq, PointOfInterest: Self::eq,
-    Obstacle: Self::eq, Footprint: Self::eq, Agent: Self::eq, Velocity: Self::eq, AgentState: Self::eq, CrowdState
+    Obstacle: Self::eq, Footprint: Self::eq, Agent: Self::eq, Velocity: Self::eq, AgentState: Self::eq, CrowdState,
+    Team: Self::eq, Ranks: Self::eq
 );
 
 /// These are public, and their layout is not to be.
@@ -142,6 +143,12 @@ impl<'de, C: Kept> Deserialize<'de> for Column<C> {
     }
 }
 
+/// Nested, since a tuple of filters has a limit.
+macro_rules! with_any {
+    ($last:ty) => { With<$last> };
+    ($first:ty, $($rest:ty),*) => { Or<(With<$first>, with_any!($($rest),*))> };
+}
+
 macro_rules! columns {
     ($($field:ident: $component:ty),*) => {
         #[derive(Default, Serialize, Deserialize)]
@@ -150,7 +157,7 @@ macro_rules! columns {
         }
 
         /// The entities that have any of the components.
-        pub(super) type Simulated = (Or<($(With<$component>,)*)>, Allow<Disabled>);
+        pub(super) type Simulated = (with_any!($($component),*), Allow<Disabled>);
 
         impl Columns {
             pub fn of(world: &mut World) -> Self {
@@ -165,7 +172,7 @@ macro_rules! columns {
 }
 // Each comes before those that its observers change. The large ones come last, as a table that a new entity passes through keeps its memory.
 columns!(
-    destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly,
+    destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly, teams: Team, ranks: Ranks,
     interests: PointOfInterest, obstacles: Obstacle, grids: NavGrid, footprints: Footprint,
     agents: Agent, walkers: Walker, journeys: Journey, crowd_states: CrowdState, velocities: Velocity, states: AgentState
 );

@@ -9,11 +9,13 @@ use super::columns::Column;
 use super::state::{Member, State};
 use super::stored::{self, Counts, Reference};
 use crate::SchedulerTotals;
-use crate::agent::{AgentBody, AgentState, HoldPosition, Life, Paused, Transition, Velocity, VelocityOnly, Walker};
+use crate::agent::{
+    AgentBody, AgentState, HoldPosition, Life, Paused, Team, Transition, Velocity, VelocityOnly, Walker,
+};
 use crate::avoidance::Step;
 use crate::entity_bits::EntityBits;
 use crate::grid::{Grid, GridError, Ground, Link, Profile, Terrain};
-use crate::orders::{Destination, Goal, Terms};
+use crate::orders::{Destination, Goal, Range, Terms};
 use crate::scheduler::Settled;
 use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose};
 
@@ -50,6 +52,7 @@ pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridE
         add(&mut columns.holders, entity, it.holds_position.then_some(HoldPosition));
         add(&mut columns.paused, entity, it.paused.then_some(Paused));
         add(&mut columns.velocity_only, entity, it.velocity_only.then_some(VelocityOnly));
+        add(&mut columns.teams, entity, it.team.map(Team));
         if let Some(agent) = &it.agent {
             add_agent(&mut state, entity, agent);
         }
@@ -83,9 +86,13 @@ fn destination(destination: &stored::Destination, named: impl Fn(Reference) -> E
         stored::Stop::Point(point) => Goal::Point(*point),
         stored::Stop::Nearest(points) => Goal::Nearest(Arc::new(points.clone())),
         stored::Stop::Target(target) => Goal::Target(named(*target)),
+        stored::Stop::Targets(targets) => Goal::Targets(Arc::new(targets.iter().map(|&it| named(it)).collect())),
     };
-    let &stored::Destination { ref stops, range, top_speed, priority, exact } = destination;
-    let terms = Terms { range, top_speed, priority, exact };
+    let &stored::Destination { ref stops, range: most, least_range: least, top_speed, priority, exact, tag, .. } =
+        destination;
+    let range =
+        Range { least, most, is_edge_to_edge: destination.edge_to_edge, needs_line_of_fire: destination.line_of_fire };
+    let terms = Terms { range, top_speed, priority, exact, tag };
     Destination { stops: stops.iter().map(stop).collect(), terms, serial: Destination::RECALLED }
 }
 

@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::columns::{Columns, Simulated};
 use super::identity::{Clues, Matching};
 use super::stored::Place;
-use crate::agent::{Roster, Walker};
+use crate::agent::{Roster, Team, Walker};
+use crate::avoidance::Target;
 use crate::crowd::escape::CallsForRoom;
+use crate::crowd::surround::StandsWanted;
 use crate::crowd::traffic::{Jams, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
-use crate::orders::{Destination, Inbox};
+use crate::nearby::Census;
+use crate::orders::{Destination, Inbox, Order, Squads};
 use crate::path::{Journey, Requests};
 use crate::scheduler::Settled;
 use crate::tick::{LastAdmission, Recalled, Stats};
@@ -43,7 +46,7 @@ macro_rules! resources {
 resources!(
     clock: Clock, zones: Zones, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
     jams: Jams, field: TrafficField, calls: CallsForRoom, stats: Stats,
-    recalled: Recalled
+    recalled: Recalled, squads: Squads, stands_wanted: StandsWanted
 );
 
 /// An entity that has one of the plugin's components, or that one of those names.
@@ -90,6 +93,7 @@ impl State {
         }
         let (columns, mut resources) = (Columns::of(world), Resources::of(world));
         resources.roster.to_admit.extend(unread_changes::<Agent>(world));
+        resources.roster.to_admit.extend(unread_changes::<Team>(world));
         resources.inbox.to_read.extend(unread_changes::<Destination>(world));
 
         let mut simulated = world.query_filtered::<Common, Simulated>();
@@ -120,6 +124,7 @@ impl State {
         }
         // Last, since hooks have written to them meanwhile.
         resources.insert(world);
+        *world.resource_mut::<Census>() = default();
         *world.resource_mut() = PathScheduler::resume(self.scheduler.clone(), rename);
         world.resource_mut::<Settings>().set_if_neq(self.settings);
         renamed
@@ -206,8 +211,14 @@ fn rename_references(world: &mut World, resources: &mut Resources, rename: &impl
     for mut destination in world.query_filtered::<&mut Destination, Allow<Disabled>>().iter_mut(world) {
         destination.bypass_change_detection().map_targets(rename);
     }
-    for mut journey in world.query_filtered::<&mut Journey, Allow<Disabled>>().iter_mut(world) {
-        journey.assignment.map_target(rename);
+    for (mut journey, mut walker) in
+        world.query_filtered::<(&mut Journey, &mut Walker), Allow<Disabled>>().iter_mut(world)
+    {
+        journey.assignment.map_targets(rename);
+        let role = walker.body().role;
+        if let (Target::Entity(_), Some(entity)) = (role.target, journey.assignment.order().and_then(Order::target)) {
+            walker.set_role(Target::Entity(entity.index_u32()), role.stance);
+        }
     }
     let Resources { zones, roster, inbox, requests, .. } = resources;
     let lists = [&mut roster.to_admit, &mut roster.enabled, &mut inbox.to_read, &mut requests.0];

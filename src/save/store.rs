@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::state::{Member, State};
 use super::stored::{self, Crossing, Progress, Reference};
-use crate::agent::{AgentState, HoldPosition, Outcome, Paused, Velocity, VelocityOnly, Walker};
+use crate::agent::{AgentState, HoldPosition, Outcome, Paused, Team, Velocity, VelocityOnly, Walker};
 use crate::grid::{Link, Profile};
 use crate::orders::{Destination, Goal};
 use crate::path::Journey;
@@ -57,6 +57,7 @@ impl Describer<'_> {
             paused: it.contains::<Paused>(),
             velocity_only: it.contains::<VelocityOnly>(),
             disabled: member.disabled,
+            team: it.get().map(|&Team(team)| team),
         };
         self.add_agent(it, &mut entity);
         entity
@@ -113,13 +114,18 @@ impl Describer<'_> {
             Goal::Point(point) => stored::Stop::Point(*point),
             Goal::Nearest(points) => stored::Stop::Nearest(points.to_vec()),
             Goal::Target(target) => stored::Stop::Target(self.reference(target.0)),
+            Goal::Targets(targets) => stored::Stop::Targets(targets.iter().map(|it| self.reference(it.0)).collect()),
         };
         stored::Destination {
             stops: stops.iter().map(stop).collect(),
-            range: terms.range,
+            range: terms.range.most,
             top_speed: terms.top_speed,
             priority: terms.priority,
             exact: terms.exact,
+            least_range: terms.range.least,
+            edge_to_edge: terms.range.is_edge_to_edge,
+            line_of_fire: terms.range.needs_line_of_fire,
+            tag: terms.tag,
         }
     }
 }
@@ -140,8 +146,10 @@ fn progress(
     let leads_there = is_taken_up || destination.zip(grid).is_some_and(|(it, grid)| order.leads_to(&it.stops[0], grid));
     let has_passed_stop =
         leads_there && order.outcome == Some(Outcome::Arrived) && destination.is_some_and(|it| it.stops.len() > 1);
-    let outcome = order.outcome.filter(|_| is_taken_up && !order.suspended && !has_passed_stop);
-    (Progress { open: order.is_open(), replaced: !leads_there, outcome, crossing }, has_passed_stop)
+    // One that is on its way back into range has been said to have arrived.
+    let told = order.outcome.or((!order.is_open()).then_some(Outcome::Arrived));
+    let outcome = told.filter(|_| is_taken_up && !order.suspended && !has_passed_stop);
+    (Progress { open: order.is_open(), replaced: !leads_there, outcome, crossing, tag: order.tag }, has_passed_stop)
 }
 
 pub(super) fn grid(grid: &NavGrid) -> stored::Grid {

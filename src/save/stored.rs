@@ -71,6 +71,8 @@ pub(super) struct Entity {
     pub velocity_only: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team: Option<u8>,
 }
 
 /// Without its obstacles. Cells are listed row by row.
@@ -144,7 +146,7 @@ pub(super) struct Profile {
     pub flies: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Destination {
     /// Those not yet passed.
     pub stops: Vec<Stop>,
@@ -152,6 +154,14 @@ pub(super) struct Destination {
     pub top_speed: f32,
     pub priority: Priority,
     pub exact: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub least_range: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edge_to_edge: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub line_of_fire: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tag: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -159,6 +169,7 @@ pub(super) enum Stop {
     Point(Vec2),
     Nearest(Vec<Vec2>),
     Target(Reference),
+    Targets(Vec<Reference>),
 }
 
 /// The game's data, with what it may know the entities by.

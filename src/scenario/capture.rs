@@ -40,6 +40,7 @@ impl Scenario {
             events: blocks.chain(to_come).collect(),
             groups: groups(world, &grid),
             reactions: world.get_resource::<MonsterReactions>().map(|reactions| reactions.0.clone()),
+            defence: world.get_resource().copied(),
             settings: *world.resource::<Settings>(),
             title: script.title,
             watch: script.watch,
@@ -98,7 +99,7 @@ fn groups(world: &mut World, grid: &Grid) -> Vec<Group> {
         let (hold, behaviour) = (entity.contains::<HoldPosition>(), Behaviour::of(entity));
         let order = entity.get::<Destination>().filter(|_| behaviour.as_ref().is_none_or(Behaviour::wanders));
         let goal = order.and_then(|order| order.points().last()).filter(|&goal| grid.check_point(goal).is_ok());
-        let kind = Group { team, priority, hold, behaviour, ..Group::like(agent) };
+        let kind = Group { team, hostile: entity.contains::<Team>(), priority, hold, behaviour, ..Group::like(agent) };
         let start = transform.translation.xy();
         match groups.last_mut() {
             Some((last, starts, goals)) if *last == kind && goals.is_empty() == goal.is_none() => {

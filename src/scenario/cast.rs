@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::error::{Checked, ensure};
 use super::scatter::{self, Taken};
-use super::{Group, Member, ScenarioError, Script};
+use super::{Behaviour, Group, Member, ScenarioError, Script};
 use crate::prelude::*;
 
 /// The most agents in a scenario.
@@ -89,6 +89,9 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
         let new = &members[done..];
         if group.hold {
             world.insert_batch(new.iter().map(|&member| (member, HoldPosition)));
+        }
+        if group.hostile || matches!(group.behaviour, Some(Behaviour::Fighter(_))) {
+            world.insert_batch(new.iter().map(|&member| (member, Team(team))));
         }
         if let Some(behaviour) = &group.behaviour {
             behaviour.begin(world, &agent, priority, new, starts);

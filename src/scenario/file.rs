@@ -10,8 +10,8 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use super::error::line_at;
 use super::group::is_default;
 use super::{
-    Barrier, Behaviour, Door, Dungeon, Event, Group, Material, Origin, Paint, Passage, Reaction, ScenarioError,
-    TerrainRow,
+    Barrier, Behaviour, Defence, Door, Dungeon, Event, Group, Material, Origin, Paint, Passage, Reaction,
+    ScenarioError, TerrainRow,
 };
 use crate::Settings;
 use crate::lab::reactions::Reactions;
@@ -78,6 +78,8 @@ pub struct Scenario {
     /// What monsters do on seeing the hero, by bands of the hero's health.
     #[serde(rename = "band")]
     pub reactions: Option<Reactions<Reaction>>,
+    /// Makes it a tower defence.
+    pub defence: Option<Defence>,
     /// The agents, numbered in this order.
     #[serde(rename = "group", skip_serializing_if = "is_default")]
     pub groups: Vec<Group>,

@@ -46,6 +46,8 @@ pub fn gallery() -> &'static [Exhibit] {
         "counterflow",
         "circle",
         "dungeon",
-        "mmo-zone"
+        "mmo-zone",
+        "battle",
+        "tower-defence"
     )
 }

@@ -29,9 +29,12 @@ pub struct Group {
     pub weight: f32,
     /// See [`Agent::layers`].
     pub layers: u8,
-    /// Their side, which only colours them.
+    /// Their side, which only colours them unless they are `hostile`.
     #[serde(skip_serializing_if = "is_default")]
     pub team: u8,
+    /// Whether that side is their [`Team`](crate::Team). A fighter's always is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hostile: bool,
     /// Whether they [hold position](crate::HoldPosition).
     #[serde(skip_serializing_if = "is_default")]
     pub hold: bool,
@@ -120,6 +123,7 @@ impl Group {
             weight,
             layers,
             team: 0,
+            hostile: false,
             hold: false,
             priority: Priority::Normal,
             starts: Vec::new(),

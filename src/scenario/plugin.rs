@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::member::count_arrival;
 use super::stage::Blank;
-use super::{Script, TICKS_PER_SECOND, behaviour, timetable};
+use super::{Defence, Flashes, Script, TICKS_PER_SECOND, behaviour, defence, timetable};
 use crate::prelude::*;
 use crate::snapshot::Checkpoint;
 
@@ -17,9 +17,13 @@ pub struct ScenarioPlugin;
 impl Plugin for ScenarioPlugin {
     fn build(&self, app: &mut App) {
         let count_tick = |mut script: ResMut<Script>| script.ticks += 1;
-        let systems = (timetable::run_events, timetable::move_barriers, behaviour::systems(), count_tick).chain();
+        let defend = (defence::send_waves, defence::shoot, defence::build).chain().run_if(resource_exists::<Defence>);
+        let systems =
+            (Flashes::fade, timetable::run_events, timetable::move_barriers, defend, behaviour::systems(), count_tick)
+                .chain();
         app.add_plugins(ThrongPlugin::default())
             .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
+            .init_resource::<Flashes>()
             .add_systems(FixedUpdate, systems.before(ThrongSystems::Request).run_if(resource_exists::<Script>))
             .add_observer(count_arrival)
             .add_observer(behaviour::wander_on);

@@ -9,7 +9,7 @@ use super::cast::{check_population, enlist};
 use super::error::{Blame, Checked, amount, each};
 use super::group::check_planners;
 use super::scatter::{self, Taken};
-use super::{Barrier, Dice, MonsterReactions, Scenario, ScenarioError, Script, Seed};
+use super::{Barrier, Defence, Dice, Flashes, MonsterReactions, Scenario, ScenarioError, Script, Seed};
 use crate::SettingsError;
 use crate::prelude::*;
 use crate::snapshot::Checkpoint;
@@ -48,6 +48,8 @@ impl Scenario {
         world.insert_resource(Script { title, watch, seconds, seed, events, luck, members_numbered: 0, ticks: 0 });
         world.insert_resource(self.settings);
         MonsterReactions::set(world, self.reactions.clone());
+        Defence::set(world, self.defence);
+        world.insert_resource(Flashes::default());
         world.spawn(grid);
         for barrier in &self.obstacles {
             let mut entity = world.spawn(barrier.clone());
@@ -72,6 +74,7 @@ impl Scenario {
         each("obstacle", &self.obstacles, |barrier| barrier.check(&grid))?;
         each("event", &self.events, |event| event.check(&grid))?;
         each("group", &self.groups, |group| group.check(&grid))?;
+        self.defence.iter().try_for_each(|defence| defence.check(&grid)).map_err(|error| error.under("defence"))?;
         check_planners(&self.groups, &grid)?;
         Ok(grid)
     }

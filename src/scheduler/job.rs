@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 
 use super::cache::Label;
 use super::{PlannerId, Priority, Request, Ticket};
-use crate::search::{Congestion, Goals, Outline, PausedSearch, Planner, Progress, Route, Search, SearchSettings};
+use crate::search::{
+    Congestion, Goals, Outline, PausedSearch, Planner, Progress, Reach, Route, Search, SearchSettings,
+};
 
 /// With requests in more blocks of the map than this, one field is cheaper than aiming at each.
 const SCATTERED: usize = 48;
@@ -31,6 +33,7 @@ pub(super) struct Job {
     pub name: Ticket,
     pub planner: PlannerId,
     pub goals: Goals,
+    pub reach: Option<Box<Reach>>,
     pub priority: Priority,
     /// Once it has begun, the last is served first.
     pub requests: SmallVec<CoalescedRequest, 1>,
@@ -89,9 +92,18 @@ impl Report {
 
 impl Job {
     pub fn new(ticket: Ticket, request: Request) -> Self {
-        let Request { planner, from, goals, priority, .. } = request;
+        let Request { planner, from, goals, reach, priority, .. } = request;
         let requests = [CoalescedRequest { ticket, from }].into();
-        Self { name: ticket, planner, goals, priority, requests, scattered: false, paused: None }
+        Self { name: ticket, planner, goals, reach, priority, requests, scattered: false, paused: None }
+    }
+
+    /// Whether one search can serve both.
+    pub fn can_share(&self, other: &Self) -> bool {
+        (self.planner, &self.goals, &self.reach) == (other.planner, &other.goals, &other.reach) && !self.is_flight()
+    }
+
+    fn is_flight(&self) -> bool {
+        self.reach.as_ref().is_some_and(|reach| reach.is_flight())
     }
 
     pub fn has_begun(&self) -> bool {
@@ -167,14 +179,14 @@ impl Job {
         let rough = settings.smoothing && self.scattered && route.hops.is_empty() && route.waypoints.len() > 2 * HEAD;
         if rough {
             route.smooth_part(0..HEAD, floor, self.goals.radius);
-        } else if settings.smoothing {
+        } else if settings.smoothing && !self.is_flight() {
             route = route.smoothed(floor, self.goals.radius);
         }
         let duration = began.elapsed();
         if report.slowest.as_ref().is_none_or(|record| record.duration < duration) {
             report.slowest = Some(SearchRecord { tick: 0, from, goals: self.goals.clone(), expansions, duration });
         }
-        let label = (!rough && search.is_current(planner) && !search.has_met_a_jam())
+        let label = (!rough && self.reach.is_none() && search.is_current(planner) && !search.has_met_a_jam())
             .then(|| Label::new(self.planner, floor, &self.goals, &route));
         Some(Answer { ticket, outline: Outline::of(&route), route, rough, label: label.flatten() })
     }
@@ -182,6 +194,7 @@ impl Job {
     /// Puts neighbours next to each other, so that each can build on the work done for the last.
     fn begin(&mut self, planner: &Planner, settings: SearchSettings, search: &mut Search) {
         search.aim(self.goals.clone(), settings);
+        search.settle_for(self.reach.clone());
         if self.requests.len() > 1 {
             let block = |request: &CoalescedRequest| (planner.floor().spot_at(request.from) / BLOCK).to_array();
             self.requests.sort_by_cached_key(|request| {

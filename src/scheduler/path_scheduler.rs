@@ -88,26 +88,32 @@ impl PathScheduler {
 
     pub(crate) fn submit(
         &mut self,
-        request: Request,
+        mut request: Request,
         planner: &Planner,
         congestion: &Congestion,
         settings: &SchedulerSettings,
     ) -> Reply {
         self.state.totals.requests += 1;
-        if let &[goal] = request.goals.points.as_slice() {
-            if settings.sharing && planner.is_in_plain_sight(request.from, goal, request.goals.radius) {
-                self.state.totals.in_sight += 1;
-                return Reply::Now(Route::through([request.from, goal]));
-            }
-            if let Some(route) = self
-                .state
-                .cache
-                .find(request.planner, planner.floor(), request.from, &request.goals)
-                .filter(|route| congestion.delay(&route.waypoints) == 0.0)
-            {
-                self.state.totals.cache_hits += 1;
-                return Reply::Now(route);
-            }
+        let (from, radius) = (request.from, request.goals.radius);
+        let in_sight = match (&request.reach, request.goals.points.as_slice()) {
+            _ if !settings.sharing || request.is_barred => None,
+            (Some(reach), _) => planner.approach(from, reach, Vec2::ZERO),
+            (None, &[goal]) => planner.is_in_plain_sight(from, goal, radius).then_some(goal),
+            (None, _) => None,
+        };
+        if let Some(end) = in_sight {
+            self.state.totals.in_sight += 1;
+            return Reply::Now(Route::through([from, end]));
+        }
+        // A route to a point can be cached.
+        request.reach.take_if(|reach| reach.is_open(planner.floor()));
+        if request.reach.is_none()
+            && request.goals.points.len() == 1
+            && let Some(route) = self.state.cache.find(request.planner, planner.floor(), from, &request.goals)
+            && congestion.delay(&route.waypoints) == 0.0
+        {
+            self.state.totals.cache_hits += 1;
+            return Reply::Now(route);
         }
         let ticket = Ticket(NonZeroU64::MIN.saturating_add(self.state.tickets_issued));
         self.state.tickets_issued += 1;

@@ -28,7 +28,9 @@ struct Line {
 
 /// A hash of what requests must have in common to share a search.
 fn coalescing_key(job: &Job) -> u64 {
-    fingerprint(&job.goals.points) ^ (u64::from(job.planner.zone) << 16 | u64::from(job.planner.class))
+    let range = job.reach.as_ref().map_or(0, |reach| reach.parts[0].most.to_bits());
+    fingerprint(&job.goals.points)
+        ^ (u64::from(range) << 32 | u64::from(job.planner.zone) << 16 | u64::from(job.planner.class))
 }
 
 impl Line {
@@ -41,7 +43,7 @@ impl Line {
         if let Some(&name) = self.coalescing.get(&key).filter(|_| sharing) {
             let place = self.place_of(name);
             let shared = &mut self.jobs[place];
-            if (shared.planner, &shared.goals) == (job.planner, &job.goals) && shared.requests.len() < MOST_COALESCED {
+            if shared.can_share(&job) && shared.requests.len() < MOST_COALESCED {
                 return shared.requests.extend(job.requests);
             }
         }

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::search::{Goals, Outline, Route};
+use crate::search::{Goals, Outline, Reach, Route};
 
 /// How soon a request is served when there is a queue. None waits for ever.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,7 +38,11 @@ pub(crate) struct Request {
     pub planner: PlannerId,
     pub from: Vec2,
     pub goals: Goals,
+    /// The range within which it may end short of them.
+    pub reach: Option<Box<Reach>>,
     pub priority: Priority,
+    /// Whether enemies stand in the way that it would otherwise take, in sight or not.
+    pub is_barred: bool,
 }
 
 pub(crate) struct Delivery {

@@ -35,10 +35,10 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    /// Reads a chunk, and measures it from `source`.
-    pub fn from(floor: &Floor, chunk: IVec2, source: IVec2) -> Box<Self> {
+    /// Reads a chunk, and measures it from the nearest of some `sources`.
+    pub fn from(floor: &Floor, chunk: IVec2, sources: impl IntoIterator<Item = IVec2>) -> Box<Self> {
         let mut flood = Self::new(floor, chunk);
-        flood.spread(source);
+        flood.spread(sources);
         flood
     }
 
@@ -52,12 +52,15 @@ impl Flood {
         flood
     }
 
-    /// Measures every spot's distance from `source`.
-    pub fn spread(&mut self, source: IVec2) {
-        let local = source - self.first;
+    /// Measures every spot's distance from the nearest of some `sources`.
+    pub fn spread(&mut self, sources: impl IntoIterator<Item = IVec2>) {
         self.distances = [[SHUT; SIDE]; SIDE];
-        self.distances[local.y as usize][local.x as usize] = 0.0;
-        dispatch!(Level::new(), simd => relax(simd, self, local.y as usize));
+        let mut rows = 0;
+        for local in sources.into_iter().map(|source| source - self.first) {
+            self.distances[local.y as usize][local.x as usize] = 0.0;
+            rows |= 1 << local.y;
+        }
+        dispatch!(Level::new(), simd => relax(simd, self, rows));
     }
 
     /// The cost from the source to a spot, if it is in this chunk and can be reached inside it.
@@ -198,10 +201,12 @@ fn pour<S: Simd>(simd: S, flood: &mut Flood, from: usize, to: usize) -> bool {
 }
 
 #[simd]
-fn relax<S: Simd>(simd: S, flood: &mut Flood, source_row: usize) {
-    settle(flood, source_row, f32x16::load_array_ref(simd, &flood.distances[source_row]));
+fn relax<S: Simd>(simd: S, flood: &mut Flood, source_rows: u16) {
+    for y in (0..SIDE).filter(|y| source_rows >> y & 1 != 0) {
+        settle(flood, y, f32x16::load_array_ref(simd, &flood.distances[y]));
+    }
     // Rows with news for the row below them, and for the row above.
-    let (mut downward, mut upward) = (1_u16 << source_row, 1_u16 << source_row);
+    let (mut downward, mut upward) = (source_rows, source_rows);
     while downward | upward != 0 {
         while downward != 0 {
             let y = downward.trailing_zeros() as usize;

@@ -5,6 +5,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Reach;
 use super::chunk::{SIDE, STRIDE, connected, fitting, marked};
 use super::landmarks::{Landmarks, Residuals};
 use super::portals::Portals;
@@ -115,6 +116,31 @@ impl Planner {
     pub fn is_reachable(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let region = self.footing(from).and_then(|spot| self.region(spot));
         region.is_some_and(|region| self.exact_end(&self.regions_from(region), to, radius).is_some())
+    }
+
+    /// Whether a body can get into range of something.
+    pub(crate) fn can_reach(&self, from: Vec2, reach: &Reach) -> bool {
+        let region = self.footing(from).and_then(|spot| self.region(spot));
+        region.is_some_and(|region| self.ends_within(&self.regions_from(region), reach).next().is_some())
+    }
+
+    /// Places in `regions` that are in range of something, and their spots.
+    pub(super) fn ends_within(&self, regions: &[Region], reach: &Reach) -> impl Iterator<Item = (IVec2, Vec2)> {
+        reach.ends().filter_map(move |end| {
+            let spot = self.floor.spot_at(end);
+            let mut around = [spot].into_iter().chain(Area::cell(spot).grown(1).rim());
+            let spot = around.find(|&spot| self.floor.fits(spot)).filter(|_| !self.floor.is_wall(cell_of(end)))?;
+            let place = self.stand(spot, end, reach.radius);
+            (reach.contains(place, &self.floor) && self.is_in(regions, spot)).then_some((spot, place))
+        })
+    }
+
+    /// Where a straight line comes into range of something that will have moved by `lead`, if no way is much cheaper.
+    pub(crate) fn approach(&self, from: Vec2, reach: &Reach, lead: Vec2) -> Option<Vec2> {
+        let place = reach.project(from - lead);
+        let (end, is_good) = (place + lead, !reach.is_flight() && reach.contains(place, &self.floor));
+        let is_plain = || self.is_in_plain_sight(from, self.floor.short_of_holder(from, end), reach.radius);
+        (is_good && self.floor.is_clear(from, end, reach.radius) && is_plain()).then_some(end)
     }
 
     /// Whether the straight line is clear, and no other way could be much cheaper.

@@ -70,12 +70,20 @@ impl Planner {
         congestion.delay(&line)
     }
 
-    /// Starts a search from the gates round each goal.
+    /// The distances to those of some goals that lie in a chunk.
+    fn flood_from(&self, goals: &[IVec2], chunk: IVec2) -> Box<Flood> {
+        Flood::from(self.floor(), chunk, goals.iter().copied().filter(|&goal| self.portals.layout.of(goal) == chunk))
+    }
+
+    /// Starts a search from the gates round its goals. The first goal in a chunk stands for them all.
     pub(super) fn seed(&self, frontier: &mut Frontier, goals: &[IVec2]) {
         frontier.reset(self.portals.node_slots());
         for (index, &goal) in (0..).zip(goals) {
             let chunk = self.portals.layout.of(goal);
-            for (gate, cost) in self.portals.gates_reached(chunk, &Flood::from(self.floor(), chunk, goal)) {
+            if goals[..index as usize].iter().rev().any(|&earlier| self.portals.layout.of(earlier) == chunk) {
+                continue;
+            }
+            for (gate, cost) in self.portals.gates_reached(chunk, &self.flood_from(&goals[index as usize..], chunk)) {
                 if let Some(cost) = self.crossing_to(gate).map(|crossing| cost + crossing) {
                     frontier.offer(gate / 2, cost, parent(GOAL | index, gate), || (cost, 0.0));
                 }
@@ -94,7 +102,7 @@ impl Planner {
         budget: &mut u32,
     ) -> Progress<Option<GridPath>> {
         let chunk = self.portals.layout.of(start);
-        let flood = Flood::from(self.floor(), chunk, start);
+        let flood = Flood::from(self.floor(), chunk, [start]);
         let located = self.landmarks.as_ref().map(|it| (it, it.locate(self.portals.gates_reached(chunk, &flood))));
         // A link may be a short cut to anywhere, which no distance on the map foresees.
         let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
@@ -177,7 +185,7 @@ impl Planner {
             gate = frontier.parent(gate / 2) >> 1;
             if gate & GOAL != 0 {
                 let goal = goals[(gate ^ GOAL) as usize];
-                let flood = Flood::from(self.floor(), self.portals.layout.of(goal), goal);
+                let flood = self.flood_from(goals, self.portals.layout.of(goal));
                 flood.distance(path.end())?;
                 flood.descend(path.end(), |turn| path.walk(turn));
                 return Some(path);

@@ -216,7 +216,7 @@ impl Portals {
         // The cost and route between each two gates.
         let mut ways = smallvec::from_elem::<Option<(f32, u32)>, 256>(None, gates.len() * gates.len());
         for (low, &(_, source)) in gates.iter().enumerate().take(gates.len().saturating_sub(1)) {
-            flood.spread(source);
+            flood.spread([source]);
             for (high, &(_, spot)) in gates.iter().enumerate().skip(low + 1) {
                 let Some(cost) = flood.distance(spot) else { continue };
                 let route = turns.len();

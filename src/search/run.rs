@@ -12,7 +12,7 @@ use super::frontier::Frontier;
 use super::grid_path::GridPath;
 use super::portal_search::Tolls;
 use super::{
-    Algorithm, Congestion, Goals, Heuristic, Hop, Planner, Progress, Region, Route, RouteStatus, SearchSettings,
+    Algorithm, Congestion, Goals, Heuristic, Hop, Planner, Progress, Reach, Region, Route, RouteStatus, SearchSettings,
 };
 use crate::grid::{Area, Floor};
 
@@ -40,10 +40,12 @@ struct Ends {
 #[derive(Clone, Default)]
 pub struct Search {
     goals: Goals,
+    /// Where it may end instead. The goals then only say where to go if it cannot.
+    reach: Option<Box<Reach>>,
     settings: SearchSettings,
     as_field: bool,
     frontier: Frontier,
-    local: Frontier,
+    pub(super) local: Frontier,
     ends: Option<Ends>,
     /// The spot that the paused search is for.
     paused_at: Option<IVec2>,
@@ -59,6 +61,7 @@ pub(crate) struct PausedSearch(#[serde(with = "SearchFields")] pub Search);
 #[serde(remote = "Search")]
 struct SearchFields {
     goals: Goals,
+    reach: Option<Box<Reach>>,
     settings: SearchSettings,
     as_field: bool,
     frontier: Frontier,
@@ -81,6 +84,11 @@ impl Search {
     pub fn aim(&mut self, goals: Goals, settings: SearchSettings) {
         let Self { frontier, local, .. } = std::mem::take(self);
         *self = Self { goals, settings, frontier, local, ..Self::default() };
+    }
+
+    /// Ends wherever it first comes into range, until it is next aimed.
+    pub(crate) fn settle_for(&mut self, reach: Option<Box<Reach>>) {
+        self.reach = reach;
     }
 
     /// Goes round jams where that is quicker, until it is next aimed.
@@ -110,6 +118,9 @@ impl Search {
     /// Works towards the unsmoothed route from `from`, taking one from `budget` for each node that
     /// it expands.
     pub fn advance(&mut self, planner: &Planner, from: Vec2, budget: &mut u32) -> Progress<Route> {
+        if let Some(threats) = self.reach.as_ref().filter(|reach| reach.is_flight()) {
+            return Progress::Done(planner.flee(&mut self.local, from, threats, budget));
+        }
         let Some(start) = planner.footing(from) else { return Progress::Done(Route::default()) };
         // A paused search goes on over an edited map, or constant edits would starve it.
         let mut resumed = self.paused_at.take() == Some(start);
@@ -193,7 +204,7 @@ impl Search {
         let region = planner.region(start).expect("a body fits on its footing");
         let shared = self.ends.take().filter(|ends| ends.region == region && ends.revision == planner.revision());
         let fresh = shared.is_none();
-        let ends = shared.unwrap_or_else(|| find_ends(planner, &self.goals, region, start));
+        let ends = shared.unwrap_or_else(|| find_ends(planner, &self.goals, self.reach.as_deref(), region, start));
         match self.settings.algorithm {
             _ if ends.status == RouteStatus::Unreachable => {}
             Algorithm::Auto if fresh => planner.seed(&mut self.frontier, &ends.spots),
@@ -217,11 +228,15 @@ impl Planner {
     }
 }
 
-fn find_ends(planner: &Planner, goals: &Goals, region: Region, start: IVec2) -> Ends {
+fn find_ends(planner: &Planner, goals: &Goals, reach: Option<&Reach>, region: Region, start: IVec2) -> Ends {
     let regions = planner.regions_from(region);
     let points = goals.points.iter().copied().filter(|point| point.is_finite());
     let exact = points.clone().filter_map(|goal| Some((planner.exact_end(&regions, goal, goals.radius)?, goal)));
-    let (mut ends, mut status) = (exact.collect::<SmallVec<_, 1>>(), RouteStatus::Found);
+    let mut ends: SmallVec<_, 1> = match reach {
+        Some(reach) => planner.ends_within(&regions, reach).collect(),
+        None => exact.collect(),
+    };
+    let mut status = RouteStatus::Found;
     if ends.is_empty() && goals.accept_partial {
         ends = nearest_ends(planner, &regions, start, points);
         status = RouteStatus::Partial;

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
 use super::parents::Parents;
-use crate::agent::{AgentError, HoldPosition, Outcome, Paused, Roster, VelocityOnly, Walker};
+use crate::agent::{AgentError, HoldPosition, Outcome, Paused, Roster, Team, VelocityOnly, Walker};
 use crate::world::{Agent, Grids, NavGrid, OnGrid};
 
 /// What the game has said about an agent.
@@ -18,6 +18,7 @@ pub(super) struct Description {
     transform: &'static Transform,
     child: Option<&'static ChildOf>,
     on: Option<&'static OnGrid>,
+    team: Option<&'static Team>,
     holding: Has<HoldPosition>,
     paused: Has<Paused>,
     velocity_only: Has<VelocityOnly>,
@@ -29,7 +30,7 @@ pub(crate) struct LastAdmission(pub Tick);
 
 pub(super) fn admit_agents(
     (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),
-    (changed, mut roster): (Query<Entity, Changed<Agent>>, ResMut<Roster>),
+    (changed, mut roster): (Query<Entity, Or<(Changed<Agent>, Changed<Team>)>>, ResMut<Roster>),
     (descriptions, parents): (Query<Description>, Res<Parents>),
     mut agents: Query<AgentParts, Allow<Disabled>>,
     disabled: Query<(), With<Disabled>>,
@@ -100,9 +101,11 @@ fn admit(
     }
     let is_resized =
         agent.walker.describe(it.agent, planner, grid.cell_size(), it.holding || it.paused, it.velocity_only);
+    agent.walker.join_team(it.team.map(|team| team.0));
     let has_somewhere_to_go =
         agent.journey.assignment.order().is_some_and(|order| order.outcome != Some(Outcome::Arrived));
     if is_resized && has_somewhere_to_go && !is_entering {
+        agent.journey.assignment.review_places(&agent.walker, grid);
         lifecycle.set_out(agent);
     }
     Ok(())

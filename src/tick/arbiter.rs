@@ -5,8 +5,8 @@
 //! | On a link, or frozen | Stay |
 //! | Caught in a wall | Walk out |
 //! | Refused a narrow place | Wait, or yield, as the solver says |
-//! | Without a route | Rest, or close ranks |
-//! | With one | Make room for one who is caught; keep its lane; go round a knot; follow the route |
+//! | Without a route | Keep in range; close ranks; rest |
+//! | With one | Make room for one who is caught; go round those who stand fast, or wait; keep its rank; keep its lane; go round a knot; follow the route |
 //!
 //! It runs in parallel, so it changes only the agent's own state. Whatever touches others is left as an
 //! [`Event`].
@@ -14,16 +14,25 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::agent::{Intent, Phase, Reason, Transition, Walker};
-use crate::avoidance::{AvoidanceMode, Touching};
+use crate::agent::{Intent, Outcome, Phase, Reason, Transition, Walker};
+use crate::avoidance::{AvoidanceMode, Stance, Target, Touching};
 use crate::crowd::arrival::{self, Ending};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::resting::{self, Wish};
+use crate::crowd::surround::{Plan, Stands};
 use crate::crowd::traffic::{self, HoldUp, TrafficField};
-use crate::crowd::{CrowdState, Groups, Situation, lanes, pibt, recovery};
+use crate::crowd::{CrowdState, Groups, Situation, lanes, pibt, ranks, recovery};
 use crate::grid::{Floor, cell_of};
+use crate::orders::{Chase, Order, Ranks, Squads, Targets};
 use crate::path::{self, Journey, Lapse};
+use crate::search::{Planner, RouteStatus};
 use crate::world::{Clock, NavGrid};
+
+/// The longest that a flight from several threats keeps its route.
+const FLIGHT_SECONDS: f32 = 1.5;
+
+/// How often one whom enemies bar looks for another way.
+const BARRED_SECONDS: f32 = 4.0;
 
 /// What an agent leaves for the serial part of the tick.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +49,9 @@ pub(super) enum Event {
     HasCompany,
     /// It is in a wall, with a crowd in the way out.
     Trapped,
-    Chase,
+    Chase(Chase),
+    /// It marches with this squad, and is so many radii behind its slot.
+    InRank(u32, f32),
     Teleported,
     OffGrid,
 }
@@ -51,12 +62,16 @@ pub(super) struct Surroundings<'a> {
     pub groups: &'a Groups,
     pub field: &'a TrafficField,
     pub calls: &'a CallsForRoom,
+    pub stands: &'a Stands,
+    pub squads: &'a Squads,
+    pub targets: &'a Targets<'a, 'a>,
 }
 
 pub(super) struct Arbiter<'a> {
     pub walker: &'a mut Walker,
     pub journey: &'a mut Journey,
     pub crowd: &'a mut CrowdState,
+    pub ranks: Option<&'a Ranks>,
     pub grid: &'a NavGrid,
     pub floor: &'a Floor,
     pub around: &'a Surroundings<'a>,
@@ -64,6 +79,7 @@ pub(super) struct Arbiter<'a> {
     pub events: SmallVec<Event, 2>,
     /// Whether its route is due for a review against the traffic.
     pub wants_review: bool,
+    pub wants_stands: bool,
     pub hold_up: Option<HoldUp>,
 }
 
@@ -82,10 +98,11 @@ macro_rules! situation {
     };
 }
 
-impl Arbiter<'_> {
+impl<'a> Arbiter<'a> {
     #[inline]
     pub fn update(&mut self) {
         self.journey.age(self.elapsed);
+        self.walker.set_role(self.journey.assignment.order().map_or(Target::None, Order::sought), Stance::Free);
         if self.walker.touches(Touching::WALKER) {
             self.crowd.rest.excuse_returns();
         }
@@ -114,6 +131,15 @@ impl Arbiter<'_> {
         self.around.clock.settings.avoidance.mode != AvoidanceMode::None
             && self.walker.body().layers != 0
             && !self.walker.is_far()
+    }
+
+    #[inline]
+    fn planner(&self) -> &'a Planner {
+        self.grid.planner(self.walker.body().planner.class)
+    }
+
+    fn take_stance(&mut self, stance: Stance) {
+        self.walker.set_role(self.walker.body().role.target, stance);
     }
 
     /// The speed that its order and the ground allow.
@@ -174,12 +200,13 @@ impl Arbiter<'_> {
     }
 
     fn rest(&mut self, last: Intent) -> Intent {
+        let at_post = self.keep_post(last);
         let (now, is_moved) = (situation!(self, last), self.crowd.turn.is_held());
-        let intent = self.crowd.rest.propose(now, self.around.groups);
-        if intent.reason == Reason::ClosingRanks {
+        let intent = at_post.unwrap_or_else(|| self.crowd.rest.propose(now, self.around.groups));
+        if !intent.brakes {
             return intent;
         }
-        let (bars_the_way, planner) = (resting::bars_the_way(now), self.grid.planner(self.walker.body().planner.class));
+        let (bars_the_way, planner) = (resting::bars_the_way(now), self.planner());
         match self.crowd.rest.wait(now, bars_the_way, is_moved, self.around.groups) {
             Some(Wish::TryAgain) => self.events.push(Event::TryAgain),
             Some(Wish::GoHome) => self.events.push(Event::GoHome),
@@ -193,9 +220,107 @@ impl Arbiter<'_> {
         intent
     }
 
+    /// For one that has arrived in range.
+    #[inline]
+    fn keep_post(&mut self, last: Intent) -> Option<Intent> {
+        let order = self.journey.assignment.order().filter(|order| order.outcome == Some(Outcome::Arrived))?;
+        let reach = order.reach().filter(|reach| reach.contains(self.walker.position(), self.floor))?;
+        let (intent, stance) = self.crowd.approach.keep_post(situation!(self, last), order, reach, self.around.stands);
+        let must_enter = order.reach_to_enter().is_some();
+        if must_enter {
+            self.crowd.rest.stay_here(self.walker);
+            self.take_stance(stance);
+        }
+        intent.filter(|intent| must_enter || !intent.brakes)
+    }
+
+    /// Fits its route to where its target has got to, and to the room that there is.
+    #[inline]
+    fn aim_at_room(&mut self, last: Intent) {
+        let (position, planner) = (self.walker.position(), self.planner());
+        let Some(order) = self.journey.assignment.live().filter(|order| order.reach().is_some()) else { return };
+        if order.is_flight() {
+            // Only the nearest threat is watched, so a route from several does not last either.
+            let is_stale =
+                order.reach().is_some_and(|it| it.parts.len() > 1) && self.journey.route_age() > FLIGHT_SECONDS;
+            let has_moved = self.journey.assignment.take_shift(2.0 * self.walker.radius()).is_some();
+            return if has_moved || is_stale {
+                self.journey.outdate()
+            };
+        }
+        if let Some((shift, &end)) =
+            self.journey.assignment.take_shift(self.walker.radius() / 4.0).zip(self.journey.ahead().last())
+        {
+            path::drag_end(end + shift, shift.length(), self.walker, self.journey, self.floor);
+        }
+        let Some(order) = self.journey.assignment.live().filter(|_| !self.journey.ahead().is_empty()) else { return };
+        let plan = match order.reach_to_enter().filter(|_| self.journey.route().status == RouteStatus::Found) {
+            Some(reach) => self.crowd.approach.plan(situation!(self, last), order.goal, reach, self.around.stands),
+            None => Plan::Nearest,
+        };
+        let end = match plan {
+            Plan::Straight(post) => {
+                let ahead = post + order.lead(post - position, last.pace, self.floor);
+                Some(if ahead == post || path::sees(self.walker, ahead, self.floor) { ahead } else { post })
+            }
+            // A way round holders, or through traffic to a goal that stands still, is not to be cut short.
+            Plan::Nearest
+                if order.way_round.is_some() || order.pursuit().is_none() && self.journey.corridor.is_guided() =>
+            {
+                None
+            }
+            Plan::Nearest => path::interception(self.walker, order, last.pace, planner),
+            Plan::Search(posts) if self.journey.waiting_since().is_none() => {
+                let is_first = order.reach_to_search().is_some();
+                self.journey.assignment.set_posts(posts);
+                self.events
+                    .extend((is_first || self.journey.route_age() >= path::SEARCH_SECONDS).then_some(Event::Replan));
+                None
+            }
+            Plan::Search(_) | Plan::Keep => None,
+            Plan::StartAfresh => return self.journey.corridor.forgive_stall(),
+        };
+        end.into_iter().for_each(|end| path::go_straight(end, self.walker, self.journey));
+    }
+
+    /// For one that may meet others who stand their ground.
+    #[inline]
+    fn go_round(&mut self, intent: Intent) -> Option<Intent> {
+        let order = self
+            .journey
+            .assignment
+            .live()
+            .filter(|order| !order.is_flight() && self.journey.route().status == RouteStatus::Found);
+        let (now, reach) = (situation!(self, intent), order.and_then(Order::reach_to_enter));
+        self.wants_stands = self.crowd.approach.is_concerned(now, reach);
+        let (intent, stance) =
+            self.wants_stands.then(|| self.crowd.approach.propose(now, reach, self.around.stands))?;
+        self.take_stance(stance);
+        intent
+    }
+
+    /// For a member of a formation on the march.
+    #[inline]
+    fn keep_rank(&mut self, intent: Intent) -> Option<Intent> {
+        let (ranks, goal) = (self.ranks?, self.journey.assignment.live()?.goal);
+        let rank = ranks.iter().find(|rank| rank.goal == goal)?;
+        let kept = ranks::keep_rank(situation!(self, intent), self.around.squads.get(rank.squad)?, rank.offset);
+        self.events.push(Event::InRank(rank.squad, kept.map_or(0.0, |(_, lag)| lag)));
+        let (in_rank, _) = kept.filter(|_| !self.walker.is_in_narrows())?;
+        // Its own route has to be of use when the ranks break.
+        let position = self.walker.position();
+        if self.journey.ahead().len() > 1 && self.planner().is_in_plain_sight(position, goal, self.walker.radius()) {
+            path::go_straight(goal, self.walker, self.journey);
+        } else if (intent.aim - position).dot(in_rank.aim - position) < 0.0 {
+            self.journey.outdate();
+        }
+        Some(in_rank)
+    }
+
     #[inline]
     fn walk(&mut self, last: Intent) -> Intent {
-        let planner = self.grid.planner(self.walker.body().planner.class);
+        let planner = self.planner();
+        self.aim_at_room(last);
         traffic::join_group(self.walker, &mut self.journey.corridor, self.around.groups, planner);
         let Some(waypoint) = path::follow(self.walker, self.journey, self.floor, last.pace * self.around.clock.seconds)
         else {
@@ -214,13 +339,21 @@ impl Arbiter<'_> {
         if let Some(before) = self.watch_route(waypoint) {
             intent = intent.through(before, intent.reason);
         }
+        let in_rank = self.keep_rank(intent);
         if !self.meets_others() {
-            return intent;
+            return in_rank.unwrap_or(intent);
         }
+        let (intent, going_round) = (in_rank.unwrap_or(intent), self.go_round(in_rank.unwrap_or(intent)));
         let (now, Surroundings { field, calls, groups, .. }) = (situation!(self, intent), self.around);
-        self.wants_review = self.walker.life().is_ordered() && self.crowd.reviews.is_due(now);
-        self.hold_up = HoldUp::of(now, self.crowd.turn.is_held());
-        (calls.propose(now))
+        let is_barred = going_round.is_some_and(|intent| intent.reason == Reason::Barred);
+        self.events.extend((is_barred && self.journey.route_age() > BARRED_SECONDS).then_some(Event::Replan));
+        let picks_its_way = in_rank.is_some()
+            || self.walker.body().role.stance != Stance::Free && !is_barred
+            || self.journey.assignment.live().is_some_and(Order::is_flight);
+        self.wants_review = !picks_its_way && self.walker.life().is_ordered() && self.crowd.reviews.is_due(now);
+        let hold_up = HoldUp::of(now, self.crowd.turn.is_held() || is_barred).filter(|_| !picks_its_way);
+        self.hold_up = if is_barred { hold_up.map(HoldUp::for_good) } else { hold_up };
+        (calls.propose(now).or(going_round).or(in_rank))
             .or_else(|| lanes::keep_lane(now, field.flows(self.walker.company())?))
             .or_else(|| lanes::bear_right(now, groups))
             .unwrap_or(intent)
@@ -230,14 +363,21 @@ impl Arbiter<'_> {
     #[inline]
     fn follow_route(&mut self, waypoint: Vec2, last: Intent) -> Intent {
         let place = arrival::place_in_group(situation!(self, last), waypoint, self.around.groups);
-        arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, last.pace, self.elapsed);
+        let is_holding_back =
+            matches!(last.reason, Reason::AwaitingRoom | Reason::KeepingRank) && !self.crowd.approach.was_thwarted();
+        let pace = if is_holding_back { self.walker.intent().pace } else { last.pace };
+        arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, pace, self.elapsed);
         Intent {
             aim: place.unwrap_or(waypoint),
             pace: last.pace,
             inverse_mass: self.crowd.inverse_mass(self.walker, self.journey.stalled()),
             in_file: false,
             brakes: self.journey.ahead().len() == 1
-                && self.journey.assignment.live().is_none_or(|order| !order.passing),
+                && self
+                    .journey
+                    .assignment
+                    .live()
+                    .is_none_or(|order| !order.passing && order.reach_to_enter().is_none() && !order.is_moving()),
             reason: if self.walker.life().is_ordered() { Reason::FollowingRoute } else { Reason::Returning },
         }
     }

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::Stats;
 use super::pool::Pool;
 use crate::agent::{AgentBody, Walker};
-use crate::avoidance::{AvoidanceSettings, Body, CHUNK, Crowd, Neighbour, Presence, Surroundings};
+use crate::avoidance::{AvoidanceSettings, Body, CHUNK, Crowd, Neighbour, Presence, Stance, Surroundings};
 use crate::grid::Floor;
 use crate::search::Planner;
 use crate::world::{Clock, Grids, NavGrid};
@@ -73,12 +73,12 @@ pub(super) fn avoid(
 
 #[inline(always)]
 fn body_of(walker: &Walker, seconds: f32) -> Body {
-    let (&AgentBody { position, step, radius, speed, frozen, .. }, life, intent) =
+    let (&AgentBody { position, step, radius, speed, frozen, role, .. }, life, intent) =
         (walker.body(), walker.life(), walker.intent());
     let presence = match () {
         () if !life.is_on_grid() || life.is_on_link() || walker.is_far() => Presence::Absent,
         () if walker.is_asleep() => Presence::Asleep,
-        () if !life.is_ordered() || frozen => Presence::Resting,
+        () if !life.is_ordered() || frozen || role.stance == Stance::Waiting => Presence::Resting,
         () if intent.in_file => Presence::InFile,
         () => Presence::Walking,
     };
@@ -96,11 +96,16 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
         inverse_mass: intent.inverse_mass,
         speed: speed.min(limit),
         id,
-        // One that is paused on its way is no part of the pack at its goal.
-        group: if frozen && life.is_ordered() { 0 } else { group },
+        // One that stands on its way is no part of the pack at its goal.
+        group: if life.is_ordered() && presence != Presence::Walking && presence != Presence::InFile {
+            0
+        } else {
+            group
+        },
         floor: planner.class,
         zone: planner.zone,
         layers,
         presence,
+        role,
     }
 }

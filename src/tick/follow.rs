@@ -6,20 +6,20 @@ use bevy::prelude::*;
 use super::arbiter::{Arbiter, Event, Surroundings};
 use super::parents::Parents;
 use super::pool::{BATCH, Pool};
-use crate::agent::{Moved, Walker};
+use crate::agent::{Moved, Transition, UPDATE_PERIOD, Walker};
 use crate::avoidance::for_each;
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::pibt::ROUND;
+use crate::crowd::surround::{Stand, Stands, StandsWanted};
 use crate::crowd::traffic::{HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups};
+use crate::orders::{Order, Ranks, Squads, Targets};
 use crate::path::{self, Journey};
 use crate::prefetch::prefetch;
 use crate::world::{Clock, Company, Grids, NavGrid, OnGrid, PointOfInterest, Poses};
 
 /// How many updates ahead scattered memory is asked for.
 const LOOK_AHEAD: usize = 4;
-/// All chasers look at their targets together, once in this many ticks, so that they share searches.
-const CHASE_PERIOD: u64 = 4;
 
 /// What one batch of agents has to tell.
 #[derive(Default)]
@@ -30,6 +30,7 @@ pub(super) struct Batch {
     pub in_narrows: Vec<Concerned>,
     /// Those whose routes are due for a review.
     pub reviews: Vec<(u32, Entity)>,
+    wants_stands: bool,
     /// The rows whose turn it is.
     turns: Vec<u16>,
 }
@@ -65,7 +66,25 @@ fn zones<'a>(grids: &'a Grids, (interests, poses): &Interests) -> Vec<Option<Zon
     zones
 }
 
-type Row<'a> = (Entity, &'a mut Walker, &'a mut Journey, &'a mut CrowdState, &'a Transform, Option<&'a ChildOf>);
+type Row<'a> = (
+    Entity,
+    &'a mut Walker,
+    &'a mut Journey,
+    &'a mut CrowdState,
+    &'a Transform,
+    Option<&'a ChildOf>,
+    Option<&'a Ranks>,
+);
+
+/// Lists in parallel where the agents stand.
+fn find_stands(slices: &[Slice], pool: &Pool) -> Stands {
+    let mut lists = vec![Vec::new(); slices.len()];
+    for_each(pool, slices.iter().zip(&mut lists), |(slice, list)| {
+        let parts = |index: usize| move || (&slice.journeys[index], &slice.crowds[index].approach);
+        list.extend(slice.walkers.iter().enumerate().filter_map(|(index, walker)| Stand::of(walker, parts(index))));
+    });
+    Stands::new(lists.concat())
+}
 
 pub(super) fn update_intents(
     mut agents: Query<Row>,
@@ -73,12 +92,12 @@ pub(super) fn update_intents(
     grids: Grids,
     (clock, parents): (Res<Clock>, Res<Parents>),
     (groups, field, calls): (Res<Groups>, Res<TrafficField>, Res<CallsForRoom>),
-    mut batches: ResMut<Batches>,
+    (targets, squads): (Targets, Res<Squads>),
+    (mut batches, mut wanted): (ResMut<Batches>, ResMut<StandsWanted>),
 ) {
     let zones = zones(&grids, &interests);
-    let around = &Surroundings { clock: &clock, groups: &groups, calls: &calls, field: &field };
     let mut slices = Vec::new();
-    for (entities, walkers, journeys, crowds, transforms, children) in
+    for (entities, walkers, journeys, crowds, transforms, children, ranks) in
         agents.contiguous_iter_mut().expect("components are in tables")
     {
         let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
@@ -87,14 +106,19 @@ pub(super) fn update_intents(
             .zip(transforms.chunks(BATCH))
             .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)))
             .zip(ContiguousMut::split(crowds).0.chunks_mut(BATCH));
-        let mut children = children.map(|all| all.chunks(BATCH));
+        let (mut children, mut ranks) = (children.map(|all| all.chunks(BATCH)), ranks.map(|all| all.chunks(BATCH)));
         for (((entities, transforms), (walkers, journeys)), crowds) in columns {
             let children = children.as_mut().and_then(Iterator::next).unwrap_or_default();
-            slices.push(Slice { entities, transforms, children, parents: &parents, walkers, journeys, crowds });
+            let ranks = ranks.as_mut().and_then(Iterator::next).unwrap_or_default();
+            slices.push(Slice { entities, transforms, children, ranks, parents: &parents, walkers, journeys, crowds });
         }
     }
     batches.resize_with(slices.len(), Batch::default);
-    for_each(&Pool::new(&clock.settings), slices.into_iter().zip(batches.iter_mut()), |(mut slice, batch)| {
+    let (pool, clock, targets) = (&Pool::new(&clock.settings), &*clock, &targets);
+    let stands = &if clock.tick <= wanted.0 { find_stands(&slices, pool) } else { default() };
+    let around =
+        &Surroundings { clock, groups: &groups, calls: &calls, field: &field, stands, squads: &squads, targets };
+    for_each(pool, slices.into_iter().zip(batches.iter_mut()), |(mut slice, batch)| {
         // Those whose turn it is go last, by when their journeys have reached the cache.
         let mut turns = std::mem::take(&mut batch.turns);
         for index in 0..slice.walkers.len() {
@@ -116,6 +140,9 @@ pub(super) fn update_intents(
         turns.clear();
         batch.turns = turns;
     });
+    if batches.iter_mut().fold(false, |any, batch| std::mem::take(&mut batch.wants_stands) | any) {
+        wanted.0 = clock.tick + UPDATE_PERIOD;
+    }
 }
 
 /// Some rows of a table of agents.
@@ -124,6 +151,8 @@ struct Slice<'a> {
     transforms: &'a [Transform],
     /// Empty if they have no parents.
     children: &'a [ChildOf],
+    /// Likewise, if they have had no group order.
+    ranks: &'a [Ranks],
     parents: &'a Parents,
     walkers: &'a mut [Walker],
     journeys: &'a mut [Journey],
@@ -147,8 +176,8 @@ impl Slice<'_> {
                 .frame
                 .plane
                 .read(self.transforms[index].translation, self.parents.of(self.children.get(index)));
-            Follower { entity, walker, journey, crowd: &mut self.crowds[index], zone, around, batch }
-                .follow(regular, point);
+            let (crowd, ranks) = (&mut self.crowds[index], self.ranks.get(index));
+            Follower { entity, walker, journey, crowd, ranks, zone, around, batch }.follow(regular, point);
             if walker.is_in_narrows() && around.clock.tick.is_multiple_of(ROUND) {
                 let (company, is_awake) = (walker.company(), !walker.is_asleep());
                 batch.in_narrows.push(Concerned { company, id: walker.id(), entity: *entity, is_awake });
@@ -172,6 +201,7 @@ struct Follower<'a> {
     walker: &'a mut Walker,
     journey: &'a mut Journey,
     crowd: &'a mut CrowdState,
+    ranks: Option<&'a Ranks>,
     zone: &'a Zone<'a>,
     around: &'a Surroundings<'a>,
     batch: &'a mut Batch,
@@ -182,14 +212,35 @@ impl Follower<'_> {
     fn follow(&mut self, is_regular: bool, point: Vec2) {
         let clock = self.around.clock;
         let is_moved = point != self.walker.body().written;
-        if is_moved && !self.notice_move(point) || !self.walker.life().is_on_grid() || self.walker.is_asleep() {
+        if is_moved && !self.notice_move(point) || !self.walker.life().is_on_grid() {
             return;
         }
-        if is_regular || self.walker.is_due(clock.seconds) {
-            self.update(is_regular);
+        if self.walker.is_asleep() {
+            if self.around.stands.is_awaited(self.walker.body().role.target) {
+                self.walker.apply(Transition::Disturbed);
+            }
+        } else if is_regular || self.walker.is_due(clock.seconds) {
+            self.look(is_regular, true);
+        } else if self.walker.is_watchful() {
+            self.look(false, false);
         }
-        if self.walker.is_chasing() && (clock.tick.is_multiple_of(CHASE_PERIOD) || self.walker.is_far()) {
-            self.report(Event::Chase);
+    }
+
+    /// Looks at its goal, and has a steering update if that `is_due` or what it sees calls for one.
+    #[inline]
+    fn look(&mut self, is_regular: bool, is_due: bool) {
+        let (grid, &Surroundings { targets, clock, .. }) = (self.zone.grid, self.around);
+        if let Some(chase) =
+            self.journey.assignment.chase(self.walker, || self.crowd.rest.leash(), grid, targets, clock)
+        {
+            return self.report(Event::Chase(chase));
+        }
+        let has_news = |order: &Order| match order.outcome {
+            None => order.is_in_range(self.walker.position(), grid.planner(self.walker.body().planner.class).floor()),
+            Some(_) => order.is_moving(),
+        };
+        if is_due || self.journey.assignment.order().is_some_and(has_news) {
+            self.update(is_regular);
         }
     }
 
@@ -222,7 +273,7 @@ impl Follower<'_> {
 
     #[inline(never)]
     fn update(&mut self, is_regular: bool) {
-        let (&Zone { grid, ref interest }, Self { walker, journey, crowd, around, batch, .. }) =
+        let (&Zone { grid, ref interest }, Self { walker, journey, crowd, ranks, around, batch, .. }) =
             (self.zone, &mut *self);
         let (body, floor) = (walker.body(), grid.planner(walker.body().planner.class).floor());
         if let Some(circles) = interest.as_ref().filter(|_| is_regular && walker.life().follows_route()) {
@@ -238,16 +289,19 @@ impl Follower<'_> {
             walker,
             journey,
             crowd,
+            ranks: *ranks,
             grid,
             floor,
             around,
             elapsed,
             events: default(),
             wants_review: false,
+            wants_stands: false,
             hold_up: None,
         };
         arbiter.update();
-        let Arbiter { events, wants_review, hold_up, .. } = arbiter;
+        let Arbiter { events, wants_review, wants_stands, hold_up, .. } = arbiter;
+        batch.wants_stands |= wants_stands;
         batch.hold_ups.extend(hold_up);
         events.into_iter().for_each(|event| self.report(event));
         self.batch.reviews.extend(wants_review.then_some((self.walker.id(), *self.entity)));

@@ -25,6 +25,8 @@ pub(crate) struct Progress {
     /// How it ended; `Cancelled` if it was dropped for any reason.
     pub outcome: Option<Outcome>,
     pub crossing: Option<Crossing>,
+    #[serde(default)]
+    pub tag: u32,
 }
 
 /// The rest of the way over a link.
@@ -53,6 +55,8 @@ pub(super) fn take_orders(
     due.extend(&destinations.p0());
     let (mut destinations, mut groups) = (destinations.p1(), Vec::new());
     for entity in in_order(due, &agents) {
+        let target = destinations.get(entity).ok().and_then(|destination| destination.targets().next());
+        let quarry = target.and_then(|target| agents.get(target).ok()).map(|it| it.walker.id());
         let Ok(agent) = &mut agents.get_mut(entity) else { continue };
         let Ok(mut destination) = destinations.get_mut(entity) else {
             agent.journey.assignment.take_up(None);
@@ -67,11 +71,11 @@ pub(super) fn take_orders(
         let ended =
             recalled.0.remove(&agent.walker.id()).and_then(|it| recall(agent, it, Some(destination), lifecycle));
         let is_known = agent.journey.assignment.has_taken_up(destination);
-        if let Err(error) = take(agent, destination, grid, &targets, &places, lifecycle) {
+        if let Err(error) = take(agent, destination, quarry, grid, &targets, &places, lifecycle) {
             Rejected::report(entity, error, &mut lifecycle.commands);
-            drop_order(agent, Outcome::Invalid, is_known, lifecycle);
+            drop_order(agent, destination, Outcome::Invalid, is_known, lifecycle);
         }
-        if let Some(outcome) = ended.filter(|&outcome| agent.journey.assignment.end(outcome)) {
+        if let Some(outcome) = ended.filter(|&outcome| agent.journey.assignment.end(entity, outcome).is_some()) {
             lifecycle.end(agent, outcome);
         }
         groups.extend((!is_known).then_some(agent.walker.body().group));
@@ -86,15 +90,19 @@ pub(super) fn take_orders(
 fn take(
     agent: &mut AgentMut,
     destination: &mut Destination,
+    quarry: Option<u32>,
     grid: &NavGrid,
     targets: &Targets,
     (places, parents): &Places,
     lifecycle: &mut Lifecycle,
 ) -> Result<(), AgentError> {
-    match agent.journey.assignment.read(destination, &agent.walker, grid, targets, &mut lifecycle.inbox)? {
+    let Lifecycle { inbox, clock, .. } = lifecycle;
+    match agent.journey.assignment.read(destination, &agent.walker, grid, targets, inbox, clock)? {
         Reading::Unchanged => {}
-        Reading::Void { is_same } => drop_order(agent, Outcome::Cancelled, is_same, lifecycle),
-        Reading::New { order, goes_on } => {
+        Reading::Fulfilled => lifecycle.commands.trigger(OrderEnded::of(agent.entity, Outcome::Arrived, destination)),
+        Reading::Void { is_same } => drop_order(agent, destination, Outcome::Cancelled, is_same, lifecycle),
+        Reading::New { mut order, goes_on } => {
+            order.name_quarry(quarry);
             if !goes_on {
                 lifecycle.report(agent, Outcome::Cancelled);
             }
@@ -119,12 +127,18 @@ fn take(
 
 /// Ends a destination that cannot be taken up. Unless it `is_same` as the order under way, that is
 /// cancelled first.
-fn drop_order(agent: &mut AgentMut, outcome: Outcome, is_same: bool, lifecycle: &mut Lifecycle) {
+fn drop_order(
+    agent: &mut AgentMut,
+    destination: &Destination,
+    outcome: Outcome,
+    is_same: bool,
+    lifecycle: &mut Lifecycle,
+) {
     if is_same && agent.journey.assignment.order().is_some_and(Order::is_open) {
         return lifecycle.end(agent, outcome);
     }
     lifecycle.end(agent, Outcome::Cancelled);
-    lifecycle.commands.trigger(OrderEnded { entity: agent.entity, outcome });
+    lifecycle.commands.trigger(OrderEnded::of(agent.entity, outcome, destination));
 }
 
 /// Goes on from where a save left it. Returns how its destination ended, if the game has heard that.
@@ -141,7 +155,12 @@ fn recall(
     }
     let is_same = !progress.replaced && destination.is_some_and(|it| it.serial == Destination::RECALLED);
     if progress.open && !is_same {
-        lifecycle.commands.trigger(OrderEnded { entity: agent.entity, outcome: Outcome::Cancelled });
+        lifecycle.commands.trigger(OrderEnded {
+            entity: agent.entity,
+            outcome: Outcome::Cancelled,
+            tag: progress.tag,
+            target: None,
+        });
     }
     let ended = progress.outcome.filter(|_| is_same);
     if ended == Some(Outcome::Cancelled) {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::agent::{AgentError, Outcome, Phase, Rejected, Transition, Walker};
 use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
-use crate::orders::{Inbox, OrderEnded};
+use crate::orders::Inbox;
 use crate::path::{self, Journey, Purpose, Requests};
 use crate::scheduler::PathScheduler;
 use crate::search::{Planner, RouteStatus};
@@ -83,7 +83,7 @@ impl Lifecycle<'_, '_> {
     pub fn regroup(&mut self, agent: &mut AgentMut) {
         let Some(order) = agent.journey.assignment.live() else { return };
         let (before, group) = (agent.walker.body().group, order.group(&agent.walker, agent.journey.route()));
-        if group != before && order.target().is_none() && self.groups.get(before).is_some() {
+        if group != before && group != 0 && order.target().is_none() && self.groups.get(before).is_some() {
             self.groups.watch(group);
         }
         agent.walker.join_group(group);
@@ -127,8 +127,8 @@ impl Lifecycle<'_, '_> {
 
     /// Tells the game how the order ended, unless it has been told.
     pub fn report(&mut self, agent: &mut AgentMut, outcome: Outcome) {
-        if agent.journey.assignment.end(outcome) {
-            self.commands.trigger(OrderEnded { entity: agent.entity, outcome });
+        if let Some(news) = agent.journey.assignment.end(agent.entity, outcome) {
+            self.commands.trigger(news);
         }
     }
 
@@ -148,6 +148,7 @@ impl Lifecycle<'_, '_> {
         if agent.journey.assignment.order().is_some_and(|order| order.outcome != Some(Outcome::Arrived)) {
             return self.set_out(agent);
         }
+        agent.journey.assignment.let_go();
         agent.walker.join_group(0);
         self.give_up_walk(agent);
     }

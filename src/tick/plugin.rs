@@ -11,12 +11,14 @@ use super::{
     props, traffic,
 };
 use crate::Settings;
-use crate::agent::{AgentState, HoldPosition, Paused, Roster, Velocity, VelocityOnly, Walker};
+use crate::agent::{AgentState, HoldPosition, Paused, Roster, Team, Velocity, VelocityOnly, Walker};
 use crate::crowd::escape::CallsForRoom;
+use crate::crowd::surround::StandsWanted;
 use crate::crowd::traffic::{Jams, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
-use crate::orders::{Destination, Inbox};
+use crate::nearby::Census;
+use crate::orders::{Destination, Inbox, Squads};
 use crate::path::{Journey, Requests};
 use crate::scheduler::PathScheduler;
 use crate::world::{Agent, Clock, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones, number_grids, watch_obstacles};
@@ -59,6 +61,7 @@ impl Plugin for ThrongPlugin {
             .register_type::<Destination>()
             .register_type::<HoldPosition>()
             .register_type::<Paused>()
+            .register_type::<Team>()
             .register_type::<VelocityOnly>()
             .register_type::<Obstacle>()
             .register_type::<PointOfInterest>();
@@ -89,7 +92,9 @@ impl Plugin for ThrongPlugin {
             (planning::dispatch_requests, time_stage(Dispatch)).chain_ignore_deferred().in_set(Dispatch),
             (follow.chain_ignore_deferred(), time_stage(Follow)).chain_ignore_deferred().in_set(Follow),
             (avoid::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
-            (movement::move_agents, time_stage(Move), planning::release_searches).chain_ignore_deferred().in_set(Move),
+            (movement::move_agents, Census::outdate, time_stage(Move), planning::release_searches)
+                .chain_ignore_deferred()
+                .in_set(Move),
         );
         // Events are delivered after the tick, so that observers see and change a settled world.
         let time_passes = |time: Res<Time>| !time.delta().is_zero();
@@ -110,7 +115,7 @@ fn add_state(app: &mut App) {
     app.init_resource::<Settings>().init_resource::<PathScheduler>();
     app.init_resource::<Clock>().init_resource::<Zones>().init_resource::<parents::Parents>();
     app.init_resource::<Roster>().init_resource::<Inbox>().init_resource::<Requests>();
-    app.init_resource::<Groups>();
+    app.init_resource::<Groups>().init_resource::<Squads>().init_resource::<StandsWanted>().init_resource::<Census>();
     app.init_resource::<Jams>().init_resource::<TrafficField>().init_resource::<CallsForRoom>();
     app.init_resource::<Stats>().init_resource::<Avoidance>().init_resource::<follow::Batches>();
     app.init_resource::<admission::LastAdmission>().init_resource::<intake::Recalled>();
@@ -123,7 +128,7 @@ fn add_state(app: &mut App) {
 
 /// Has agents looked at again after the changes that no query would show.
 fn watch_components(app: &mut App) {
-    type Markers = (OnGrid, HoldPosition, Paused, VelocityOnly);
+    type Markers = (OnGrid, HoldPosition, Paused, VelocityOnly, Team);
     app.add_observer(|added: On<Insert<Markers>>, mut roster: ResMut<Roster>| roster.readmit(added.entity));
     app.add_observer(|lost: On<Remove<(Agent, Markers)>>, mut roster: ResMut<Roster>| roster.readmit(lost.entity));
     app.add_observer(|lost: On<Remove<Destination>>, mut inbox: ResMut<Inbox>| inbox.reread(lost.entity));

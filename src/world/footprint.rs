@@ -20,6 +20,11 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
+    #[inline]
+    pub fn stamps(&self) -> &[Stamp] {
+        &self.stamps
+    }
+
     pub fn update(&mut self, obstacle: &Obstacle, pose: Pose, grid: &NavGrid) -> &[Stamp] {
         let source = (obstacle, pose, grid.frame, grid.size());
         if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2, old.3) != source) {

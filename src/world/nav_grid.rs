@@ -243,7 +243,7 @@ impl NavGrid {
         Self { grid, frame, stamps, planners, recent_edits, zone, ..blank }
     }
 
-    pub(super) fn is_zone(&self, zone: u16) -> bool {
+    pub(crate) fn is_zone(&self, zone: u16) -> bool {
         self.zone == Some(zone) && self.grid.owner.0 == self.mark
     }
 

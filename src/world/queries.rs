@@ -71,11 +71,24 @@ impl NavGrid {
         after.drop_landmarks();
         after.repair(&grid, areas.into_iter().reduce(Area::union).as_slice());
         let points = points.iter().filter(|&&point| self.contains(point)).map(|&point| self.to_cells(point));
+        // Points that fare alike need trying only once, so that a whole wave of creeps can be asked about.
+        let fate = |planner: &Planner, point: Vec2| {
+            (planner.footing(point).and_then(|spot| planner.region(spot)), planner.is_reachable(point, point, radius))
+        };
+        let mut kinds: Vec<_> = points.map(|point| ([fate(&before, point), fate(&after, point)], point)).collect();
+        kinds.sort_by_key(|&(fates, _)| fates);
+        let points: Vec<Vec2> = kinds
+            .chunk_by(|a, b| a.0 == b.0)
+            .flat_map(|alike| {
+                let other = alike.iter().find(|it| it.1 != alike[0].1);
+                std::iter::once(&alike[0]).chain(other).map(|it| it.1)
+            })
+            .collect();
         let is_cut = |from, to| !after.is_reachable(from, to, radius) && before.is_reachable(from, to, radius);
-        points.clone().any(|from| points.clone().any(|to| from != to && is_cut(from, to)))
+        points.iter().any(|&from| points.iter().any(|&to| from != to && is_cut(from, to)))
     }
 
-    fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
+    pub(crate) fn ask<T>(&mut self, agent: &Agent, question: impl FnOnce(&Planner, f32) -> Option<T>) -> Option<T> {
         self.planner_for(agent).and_then(|(planner, radius)| question(planner, radius))
     }
 

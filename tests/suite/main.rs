@@ -4,6 +4,7 @@
 mod assets;
 #[cfg(feature = "cli")]
 mod cli;
+mod combat;
 mod crowds;
 mod game;
 mod golden;

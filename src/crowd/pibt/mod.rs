@@ -17,6 +17,7 @@ use super::Situation;
 use super::recovery::{self, Rung};
 use super::way::{self, Step};
 use crate::agent::{Intent, Reason, Walker};
+use crate::avoidance::Stance;
 use crate::grid::{Area, Floor};
 use crate::path::Journey;
 use mover::{Move, Mover};
@@ -117,9 +118,10 @@ impl Turn {
 
     fn mover<'a>(self, walker: &Walker, journey: &Journey, floor: &'a Floor) -> Mover<'a> {
         let body = walker.body();
-        let spots =
-            way::spots_along(floor, body.position, if body.frozen { &[] } else { journey.corridor.ahead_on_foot() });
-        let rung = Rung::of(journey);
+        let is_waiting = body.role.stance == Stance::Waiting;
+        let ahead = if body.frozen || is_waiting { &[] } else { journey.corridor.ahead_on_foot() };
+        let spots = way::spots_along(floor, body.position, ahead);
+        let (rung, is_ordered) = (Rung::of(journey), walker.life().is_ordered() && !is_waiting);
         let mut way = way::through(floor, spots, |way| goes_on(way, floor, rung));
         if recovery::is_wedged(walker, journey, floor) && (rung == Rung::Stuck || !matches!(self.given, Move::Merge(_)))
         {
@@ -136,9 +138,10 @@ impl Turn {
             way,
             goal: journey.ahead().last().map(|&goal| floor.spot_at(goal)),
             group: body.group,
-            is_stuck: rung == Rung::Stuck && walker.life().is_ordered(),
+            role: body.role,
+            is_stuck: rung == Rung::Stuck && is_ordered,
             is_frozen: body.frozen,
-            is_ordered: walker.life().is_ordered(),
+            is_ordered,
             since: self.since,
             waited: self.waited,
         }

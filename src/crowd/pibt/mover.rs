@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::avoidance::{Role, withstands};
 use crate::crowd::way::{Step, Way};
 use crate::grid::{Area, Floor};
 
@@ -38,6 +39,7 @@ pub(super) struct Mover<'a> {
     pub goal: Option<IVec2>,
     /// 0 is none.
     pub group: u32,
+    pub role: Role,
     pub is_frozen: bool,
     pub is_stuck: bool,
     pub is_ordered: bool,
@@ -56,6 +58,12 @@ impl Mover<'_> {
     #[inline]
     pub fn area(&self, spot: IVec2) -> Area {
         Area { min: spot, max: spot + self.floor.span() }
+    }
+
+    /// Whether it will neither wait nor make way for another.
+    #[inline]
+    pub fn withstands(&self, other: &Self) -> bool {
+        withstands((self.id, self.role), (other.id, other.role))
     }
 
     /// Whether another on the same spot would be in the way of a step.

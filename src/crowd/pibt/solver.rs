@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::claims::{ByCell, Claim};
 use super::mover::{Move, Mover};
 use super::{LONGEST_WAY, queues};
+use crate::avoidance::Stance;
 use crate::crowd::way::{self, Step, Way};
 use crate::grid::Area;
 use crate::search::STEPS;
@@ -66,11 +67,15 @@ impl Solver<'_> {
         let mover = &self.movers[me];
         mover.way.iter().enumerate().find_map(|(index, step)| {
             let meets = |claim: Claim| {
+                let other = &self.movers[claim.owner];
+                let is_in_its_queue = mover.role.stance == Stance::Waiting && mover.role.target == other.role.target;
+                if is_in_its_queue || mover.withstands(other) {
+                    return false;
+                }
                 let shares = mover.is_ordered && claim.heading.dot(step.heading) >= 0;
                 if claim.is_sole || shares || !step.is_narrow && !claim.is_narrow {
                     return claim.is_sole;
                 }
-                let other = &self.movers[claim.owner];
                 let margin = (CLEARANCE + mover.radius + other.radius) / mover.speed.min(other.speed);
                 let is_meanwhile = !mover.is_ordered || (claim.seconds - index as f32 / mover.speed).abs() < margin;
                 // Those who have arrived would take turns at the goal with the rest of their group for ever.
@@ -176,6 +181,7 @@ impl Solver<'_> {
             self.standing.find(mover.area(step.spot), |other| {
                 let index = mover.nearest_step(way, self.movers[other].position);
                 if let Some(next) = way.get(index + 1).filter(|_| !self.moves[other].is_some_and(stands))
+                    && !self.movers[other].withstands(mover)
                     && (index > 0 || mover.runs_into(&self.movers[other], next.spot - way[0].spot))
                 {
                     self.moves[other] = Some(Move::Yield { aim: mover.floor.centre(next.spot), to });
@@ -231,7 +237,7 @@ impl Solver<'_> {
                         mover.area(next).intersection(mover.area(next + step * (floor.span() - 1))),
                         &opposes,
                     )
-                    && !is_on(next, &|other| self.movers[other].is_frozen)
+                    && !is_on(next, &|other| self.movers[other].is_frozen || self.movers[other].withstands(mover))
                     && !(index == 0 && is_on(start, &is_between))
                     && seen.insert(next)
                 {

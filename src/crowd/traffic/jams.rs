@@ -13,6 +13,8 @@ use crate::world::Company;
 const SLOW: f32 = 0.7;
 /// The ground that a body takes up in a crowd, against the square round it.
 const PACKING: f32 = 1.56;
+/// One whom enemies bar counts as this many.
+const BLOCKADE: f32 = 50.0;
 /// How long a jam takes to count in full, and to be forgotten.
 const MEMORY_SECONDS: f32 = 3.3;
 
@@ -36,6 +38,11 @@ impl HoldUp {
         let lost = 1.0 - onward.max(0.0) / (SLOW * intent.pace);
         let weight = lost * now.elapsed * 4.0 * walker.radius() * walker.radius() * PACKING;
         (lost > 0.0).then_some(Self { company: walker.company(), place: walker.position(), weight })
+    }
+
+    /// By enemies, who will not clear as a jam does.
+    pub fn for_good(self) -> Self {
+        Self { weight: self.weight * BLOCKADE, ..self }
     }
 }
 

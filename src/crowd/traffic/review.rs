@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::costs::SIDE;
 use super::field::{Entry, Flows, samples};
 use super::window::Window;
-use crate::agent::{UPDATE_PERIOD, Walker};
+use crate::agent::{Reason, UPDATE_PERIOD, Walker};
 use crate::crowd::recovery::Rung;
 use crate::crowd::{Groups, Situation};
 use crate::grid::{Area, Floor, cell_of};
@@ -54,9 +54,10 @@ impl Reviews {
         let (corridor, way) = (&now.journey.corridor, (now.intent.aim - now.walker.position()).abs());
         let is_in_a_passage =
             || now.floor.gap(cell_of(now.walker.position()), usize::from(way.x > way.y), 27).is_some();
+        let is_held_up = Rung::of(now.journey) >= Rung::HeldUp || now.walker.reason() == Reason::Barred;
         (now.clock.tick as u32).wrapping_sub(self.last) >= self.wait
             && corridor.can_be_guided()
-            && (corridor.route().waypoints.len() > 2 || Rung::of(now.journey) >= Rung::HeldUp || is_in_a_passage())
+            && (corridor.route().waypoints.len() > 2 || is_held_up || is_in_a_passage())
     }
 
     pub fn put_off(&mut self, ticks: u32, tick: u64) {

@@ -149,7 +149,7 @@ fn progress(
     let open = order.outcome.is_none() || order.passing && order.outcome == Some(ARRIVED);
     let outcome = order.outcome.filter(|_| is_taken_up && !order.suspended && !has_passed_stop);
     let outcome = outcome.map(|tag| variant(tag, &[Arrived, Partial, Unreachable, Blocked, Cancelled]));
-    (Progress { open, replaced: !leads_there, outcome, crossing }, has_passed_stop)
+    (Progress { open, replaced: !leads_there, outcome, crossing, tag: 0 }, has_passed_stop)
 }
 
 fn leads_to(order: &Order, stop: &Stop, grid: &NavGrid) -> bool {
@@ -170,7 +170,14 @@ fn destination(old: &Destination, places: &FxHashMap<u64, u32>) -> stored::Desti
     };
     let priority = variant(old.priority, &[Priority::Background, Priority::Normal, Priority::High, Priority::Urgent]);
     let stops = old.stops.iter().map(stop).collect();
-    stored::Destination { stops, range: old.range, top_speed: old.top_speed, priority, exact: old.exact }
+    stored::Destination {
+        stops,
+        range: old.range,
+        top_speed: old.top_speed,
+        priority,
+        exact: old.exact,
+        ..Default::default()
+    }
 }
 
 fn grid(old: &NavGrid) -> stored::Grid {

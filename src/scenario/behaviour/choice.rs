@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::{Errand, Errands, Hero, Monster, Mood, Patrol, Round, Senses, Wander, wander};
+use super::{Arms, Errand, Errands, Fighter, Hero, Monster, Mood, Patrol, Round, Senses, Wander, wander};
 use crate::prelude::*;
 use crate::scenario::error::{Checked, each, ensure};
 use crate::scenario::{Script, Seed};
@@ -24,6 +24,8 @@ pub enum Behaviour {
     Hero,
     /// They stroll about their starts, and react to the hero.
     Monster(Senses),
+    /// They fight those of other teams.
+    Fighter(Arms),
 }
 
 impl Behaviour {
@@ -36,6 +38,7 @@ impl Behaviour {
                 each("errands", errands, |errand| errand.check(grid)).map(drop)
             }
             Self::Monster(senses) => senses.check().map_err(|error| error.under("monster")),
+            Self::Fighter(arms) => arms.check(grid).map_err(|error| error.under("fighter")),
         }
     }
 
@@ -72,6 +75,9 @@ impl Behaviour {
             Self::Monster(senses) => {
                 world.insert_batch(cast.map(|(member, home, luck)| (member, Monster { senses: *senses, home, luck })));
             }
+            &Self::Fighter(arms) => {
+                world.insert_batch(members.iter().map(|&member| (member, Fighter { arms, health: arms.health })));
+            }
         }
     }
 
@@ -82,6 +88,9 @@ impl Behaviour {
             .or_else(|| agent.get().map(Patrol::ahead).map(Self::Patrol))
             .or_else(|| agent.get().map(Errands::ahead).filter(|ahead| !ahead.is_empty()).map(Self::Errands))
             .or_else(|| agent.get().map(|monster: &Monster| Self::Monster(monster.senses)))
+            .or_else(|| {
+                agent.get().map(|&Fighter { arms, health }| Self::Fighter(Arms { health: health.max(1), ..arms }))
+            })
     }
 }
 
@@ -89,6 +98,6 @@ impl Behaviour {
 /// [`Hero`] stays one.
 pub fn release(world: &mut World, agent: Entity) {
     if let Ok(mut agent) = world.get_entity_mut(agent) {
-        agent.remove::<(Wander, Patrol, Errands, Monster, Mood)>();
+        agent.remove::<(Wander, Patrol, Errands, Monster, Mood, Fighter)>();
     }
 }

@@ -6,6 +6,7 @@
 
 mod choice;
 mod errands;
+mod fighter;
 mod hero;
 mod monster;
 mod mood;
@@ -15,6 +16,7 @@ mod wander;
 
 pub use choice::{Behaviour, release};
 pub use errands::{Errand, Errands, Stop};
+pub use fighter::{Arms, Fighter};
 pub use hero::Hero;
 pub(super) use monster::Monster;
 pub use monster::{MonsterReactions, Reaction, Senses};

@@ -17,6 +17,8 @@ const THINKING_TICKS: u64 = 6;
 const RESTLESSNESS: f32 = 0.06;
 /// The share of its speed at which it does.
 const STROLLING_PACE: f32 = 0.4;
+/// It flees until the hero is this many times further off than it can see.
+const FLIGHT: f32 = 1.5;
 
 /// What a monster does on seeing the hero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,9 +127,8 @@ impl Monster {
     fn order(&mut self, mood: Mood, now: &Situation, grid: &mut NavGrid) -> Option<Destination> {
         match mood {
             Mood::Chasing | Mood::Calling if !now.mood.is_hostile() => Some(Destination::entity(now.quarry?.entity)),
-            Mood::Fleeing if now.mood != mood || !now.busy => {
-                let away = (now.place - now.quarry?.place).normalize_or(Vec2::X) * self.senses.sight;
-                grid.nearest_free(now.agent, now.place + away).map(Destination::point)
+            Mood::Fleeing if now.mood != mood => {
+                Some(Destination::away_from([now.quarry?.entity], FLIGHT * self.senses.sight))
             }
             Mood::GoingHome if now.mood != mood => Some(Destination::point(self.home)),
             Mood::Patrolling if !now.busy && self.luck.dice().random::<f32>() < RESTLESSNESS => {

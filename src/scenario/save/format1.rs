@@ -52,6 +52,7 @@ pub fn read<'a>(old: Extras, restored: impl Fn(u64) -> Option<EntityRef<'a>>) ->
     let placed = |parts: &Parts| Some((barrier(parts.barrier?), restored(parts.entity).and_then(centre_of_obstacle)));
     let cast = |parts: Parts| Some((restored(parts.entity)?.get::<Walker>()?.id(), roles(parts)));
     Play {
+        defence: None,
         title: old.title,
         watch: old.watch,
         seconds: old.seconds,

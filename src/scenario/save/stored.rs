@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lab::reactions::Reactions;
 use crate::scenario::behaviour::{Errand, Round, Senses, Stop};
-use crate::scenario::{Barrier, Event, Mood, Reaction};
+use crate::scenario::{Barrier, Defence, Event, Fighter, Mood, Reaction};
 use crate::{Obstacle, Priority};
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Play {
     /// Those still to come.
     pub events: Vec<Event>,
     pub reactions: Option<Reactions<Reaction>>,
+    #[serde(default)]
+    pub defence: Option<Defence>,
     /// Each with the centre of its obstacle, unless it is open.
     pub barriers: Vec<(Barrier, Option<Vec2>)>,
     /// By the id of the agent.
@@ -38,6 +40,7 @@ pub enum Role {
     Errands { errands: Vec<Errand>, finished: usize, stops_left: Vec<Stop> },
     Hero { health: f32, shrine: Vec2, deaths: u32 },
     Monster { senses: Senses, home: Vec2, luck: u64, mood: Mood },
+    Fighter(Fighter),
 }
 
 /// Where a barrier's obstacle stands, by which the two find each other again.

@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 use super::format1;
 use super::stored::{Play, Role, centre_of_obstacle};
 use crate::scenario::behaviour::{Monster, Patrol, Wander};
-use crate::scenario::{Barrier, Errands, Hero, Member, MonsterReactions, Mood, Script, Seed};
+use crate::scenario::{Barrier, Defence, Errands, Hero, Member, MonsterReactions, Mood, Script, Seed};
 use crate::snapshot::{self, Snapshot, SnapshotError};
 use crate::{Agent, Obstacle, Walker};
 
@@ -28,6 +28,7 @@ pub fn save(world: &mut World) -> Result<Vec<u8>, SnapshotError> {
         members_numbered,
         events,
         reactions: world.get_resource::<MonsterReactions>().map(|reactions| reactions.0.clone()),
+        defence: world.get_resource().copied(),
         barriers: barriers.iter(world).map(|(barrier, entity)| (barrier.clone(), centre_of_obstacle(entity))).collect(),
         roles: agents.iter(world).map(|(walker, agent)| (walker.id(), roles_of(agent))).collect(),
     };
@@ -52,6 +53,7 @@ fn roles_of(agent: EntityRef) -> Vec<Role> {
         }),
         agent.get().map(|&Hero { health, shrine, deaths }| Role::Hero { health, shrine, deaths }),
         agent.get().map(|&Monster { senses, home, luck }| Role::Monster { senses, home, luck: luck.0, mood }),
+        agent.get().copied().map(Role::Fighter),
     ];
     roles.into_iter().flatten().collect()
 }
@@ -64,9 +66,23 @@ pub fn restore(world: &mut World, snapshot: &Snapshot) -> Result<(), SnapshotErr
         _ => rmp_serde::from_slice(&snapshot.data::<ByteBuf>()?)
             .map_err(|cause| SnapshotError::Contents(cause.into()))?,
     };
-    let Play { title, watch, seconds, seed, ticks, luck, members_numbered, events, reactions, barriers, roles } = play;
+    let Play {
+        title,
+        watch,
+        seconds,
+        seed,
+        ticks,
+        luck,
+        members_numbered,
+        events,
+        reactions,
+        defence,
+        barriers,
+        roles,
+    } = play;
     world.insert_resource(Script { title, watch, seconds, seed, events, luck: Seed(luck), members_numbered, ticks });
     MonsterReactions::set(world, reactions);
+    Defence::set(world, defence);
     place_barriers(world, barriers);
 
     let mut agents = world.query_filtered::<(&Walker, Entity), Allow<Disabled>>();
@@ -102,5 +118,6 @@ fn cast(agent: &mut EntityWorldMut, role: Role) {
         }
         Role::Hero { health, shrine, deaths } => agent.insert(Hero { health, shrine, deaths }),
         Role::Monster { senses, home, luck, mood } => agent.insert((Monster { senses, home, luck: Seed(luck) }, mood)),
+        Role::Fighter(fighter) => agent.insert(fighter),
     };
 }

@@ -134,19 +134,6 @@ fn an_order_that_is_done_is_left_behind() {
 }
 
 #[test]
-fn a_building_is_reached_by_all_who_gather_round_it() {
-    let mut game = field();
-    let building = game.spawn((Obstacle::new(Vec2::splat(4.0)), Transform::from_xyz(30.0, 10.0, 0.0))).id();
-    let attacker = |cell| {
-        let agent = game.idler(centre_of(cell));
-        game.give(agent, Destination::entity(building).exact())
-    };
-    let squad: Vec<_> = Area::new(5, 8, 6, 4).cells().map(attacker).collect();
-    game.until_arrived(20.0, &squad);
-    assert!(squad.iter().all(|&agent| game.at(agent).distance(vec2(30.0, 10.0)) < 8.0));
-}
-
-#[test]
 fn a_formation_fits_itself_to_walls_and_passes_over_bad_members() {
     let mut game = Game::new(walled(80, 60, &[[40, 0, 2, 50]]));
     let good: Vec<_> = Area::new(20, 8, 6, 4).cells().map(|cell| game.idler(centre_of(cell))).collect();
@@ -231,7 +218,8 @@ fn a_chaser_that_has_arrived_is_in_range() {
         game.teleport(target, game.at(target) + Vec2::X * 0.005);
         assert!(game.state(archer) != AgentState::Arrived || game.at(archer).distance(game.at(target)) < 5.03);
     });
-    assert!(game.outcomes(archer).len() > 3);
+    assert_eq!(game.outcomes(archer), [Outcome::Arrived]);
+    assert!(game.at(archer).x > 11.0);
 }
 
 #[test]

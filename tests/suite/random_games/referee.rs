@@ -141,10 +141,12 @@ impl Table {
 
     /// An agent that is not as it should be once the world has been left in peace, and how.
     pub fn unfinished(&self) -> Option<(Entity, String)> {
-        let busy = self
-            .agents
-            .iter()
-            .find(|&&it| self.is_active(it) && self.game.state(it).is_busy() && !self.blocked.contains(&it));
+        let has_no_room = |agent| {
+            self.game.get::<Walker>(agent).unwrap().reason() == Reason::AwaitingRoom
+                && self.company(agent).any(|it| self.overlap(agent, it) > -1.0)
+        };
+        let is_busy = |it| self.is_active(it) && self.game.state(it).is_busy();
+        let busy = self.agents.iter().find(|&&it| is_busy(it) && !self.blocked.contains(&it) && !has_no_room(it));
         busy.map(|&it| (it, "its order never ends".into()))
             .or_else(|| self.active().find_map(|it| Some((it, self.fault_at_rest(it)?))))
     }

@@ -147,7 +147,8 @@ fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
         assert!(places(&mut simulation)[1].x < 34.0 + 24.0);
     }
     moods.dedup();
-    assert_eq!(moods, [Mood::Chasing, Mood::GoingHome, Mood::Patrolling]);
+    // It keeps up with the hero and bites, until the hero is weak enough for a call for help.
+    assert_eq!(moods, [Mood::Chasing, Mood::Calling, Mood::GoingHome, Mood::Patrolling]);
     assert!(places(&mut simulation)[1].distance(Vec2::new(34.0, 10.0)) < 1.0);
 }
 
@@ -173,4 +174,29 @@ fn the_built_in_zone_shows_every_mood() {
         all::<Mood>(&mut simulation).into_iter().for_each(|mood| seen[mood as usize] = true);
     }
     assert_eq!(seen, [true; 5]);
+}
+
+#[test]
+fn the_battle_is_fought_until_one_side_is_left() {
+    let mut simulation = exhibit("battle");
+    play(&mut simulation, 120);
+    let teams = all::<Team>(&mut simulation);
+    assert!(!teams.is_empty() && teams.len() < 300 && teams.iter().all(|&team| team == teams[0]), "{teams:?}");
+}
+
+#[test]
+fn the_tower_defence_builds_a_maze_and_never_seals_it() {
+    let (mut simulation, mut refused) = (exhibit("tower-defence"), 0);
+    let (entry, exit, mut length) = (vec2(3.0, 12.0), vec2(53.0, 12.0), 0.0);
+    for _ in 0..180 {
+        play(&mut simulation, 1);
+        refused += simulation.world().resource::<throng::scenario::Flashes>().refusals().count();
+        assert!(!all::<AgentState>(&mut simulation).contains(&AgentState::Partial));
+        let world = simulation.world();
+        let route = world.query::<&mut NavGrid>().single_mut(world).unwrap().route(&default(), entry, exit);
+        assert_eq!(route.status, throng::search::RouteStatus::Found);
+        length = route.length();
+    }
+    assert!(refused > 0 && length > 70.0, "{refused} refused, a way of {length}");
+    assert!(all::<Team>(&mut simulation).len() < 200);
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use throng::grid::{Area, centre_of};
-use throng::scenario::{Errands, Hero, Member, Mood};
+use throng::scenario::{Errands, Fighter, Flashes, Hero, Member, Mood};
 use throng::{Agent, AgentState, Walker};
 
 use super::frame::Drawing;
@@ -102,7 +102,7 @@ impl Extractor {
         }
     }
 
-    /// The overlays, the links, and the keys that are still to be fetched.
+    /// The overlays, the links, the keys that are still to be fetched, shots and refused buildings.
     fn lines(&mut self, world: &mut World, selected: &[Entity]) -> Lines {
         let mut lines = self.overlays.draw(world, &self.view, selected);
         for (_, link) in with_grid(world).1.links() {
@@ -117,6 +117,13 @@ impl Extractor {
             lines.dot(along(-0.5, 0.0), size, colour);
             lines.dot(along(-0.5, 0.0), 0.4 * size, palette::VOID);
         }
+        for (ends, team) in world.resource::<Flashes>().shots() {
+            lines.line(ends, 1.2, palette::nth(team.into()).gamma_multiply(0.7));
+        }
+        for Area { min, max } in world.resource::<Flashes>().refusals() {
+            lines.line([min, max].map(|it| it.as_vec2()), 3.0, palette::CORAL);
+            lines.line([min.with_y(max.y), max.with_y(min.y)].map(|it| it.as_vec2()), 3.0, palette::CORAL);
+        }
         lines
     }
 
@@ -124,10 +131,19 @@ impl Extractor {
         let selected: EntityHashSet = selected.iter().copied().collect();
         let (by_state, headings) = (self.view.overlays.by_state, &mut self.headings);
         let state_colours = AgentState::ALL.map(palette::of_state);
-        let mut agents =
-            world.query::<(Entity, &Agent, &Walker, &AgentState, &Transform, &Member, Option<&Mood>, Has<Hero>)>();
+        let mut agents = world.query::<(
+            Entity,
+            &Agent,
+            &Walker,
+            &AgentState,
+            &Transform,
+            &Member,
+            Option<&Mood>,
+            Option<&Fighter>,
+            Has<Hero>,
+        )>();
         let mut instances = Vec::with_capacity(agents.iter(world).len());
-        agents.iter(world).for_each(|(entity, agent, walker, &state, transform, member, mood, is_hero)| {
+        agents.iter(world).for_each(|(entity, agent, walker, &state, transform, member, mood, fighter, is_hero)| {
             let index = entity.index_u32() as usize;
             if index >= headings.len() {
                 headings.resize(index + 1024, Vec2::X);
@@ -144,7 +160,10 @@ impl Extractor {
             let colour = match mood {
                 _ if by_state => state_colours[state as usize],
                 Some(&mood) => palette::of_mood(mood),
-                None => palette::nth(member.team.into()),
+                None => {
+                    let wounds = fighter.map_or(0.0, |it| 1.0 - it.health as f32 / it.arms.health as f32);
+                    palette::nth(member.team.into()).lerp_to_gamma(palette::GROUND, 0.65 * wounds)
+                }
             };
             let instance = Instance::new(transform.translation.xy(), step, headings[index], agent.radius);
             instances.push(instance.styled(shape, colour, selected.contains(&entity)));
