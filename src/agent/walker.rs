@@ -15,6 +15,11 @@ use crate::world::{Agent, Company, NavGrid};
 pub(crate) const UPDATE_PERIOD: u64 = 8;
 /// Agents take their turns in runs of this many, which lie together in memory.
 const TURN_GROUP: u32 = 8;
+/// One who waits for room takes one turn in this many, unless its crowding falls to this share of what it was.
+const DOZING_TURNS: u64 = 4;
+const ROOM_MADE: f32 = 0.8;
+/// The crowding of a body that cannot get out.
+const HEMMED_IN: f32 = 4.0;
 /// How long a velocity is remembered, to keep a body from shuffling to and fro.
 const RECENT_SECONDS: f32 = 0.15;
 
@@ -61,6 +66,8 @@ pub(crate) struct AgentBody {
 pub(crate) struct Attention {
     /// The low bits of the tick of its last steering update.
     last_update: u8,
+    /// Its crowding then, rounded.
+    crowding: u8,
     /// Whether it needs one in this tick, though it is not its turn.
     is_due: bool,
     /// Whether it moves only in its updates, as nobody is looking.
@@ -258,6 +265,20 @@ impl Walker {
         (tick + u64::from(self.body.id / TURN_GROUP)).is_multiple_of(UPDATE_PERIOD)
     }
 
+    /// Whether it waits for room with others all round it.
+    #[inline]
+    pub(crate) fn is_hemmed_in(&self) -> bool {
+        self.intent.reason == Reason::AwaitingRoom && self.crowding() > HEMMED_IN
+    }
+
+    /// Whether it passes up its turn, since nothing has changed round it as it waits for room.
+    #[inline]
+    pub(crate) fn dozes(&self, tick: u64) -> bool {
+        self.intent.reason == Reason::AwaitingRoom
+            && self.crowding() > f32::from(self.attention.crowding).max(1.0) * ROOM_MADE
+            && !(tick / UPDATE_PERIOD + u64::from(self.body.id)).is_multiple_of(DOZING_TURNS)
+    }
+
     /// Whether it needs a steering update out of turn.
     #[inline]
     pub(crate) fn is_due(&self, seconds: f32) -> bool {
@@ -274,7 +295,7 @@ impl Walker {
     #[inline]
     pub(crate) fn begin_update(&mut self, tick: u64) -> u8 {
         let last = std::mem::replace(&mut self.attention.last_update, tick as u8);
-        self.attention.is_due = false;
+        (self.attention.is_due, self.attention.crowding) = (false, (self.crowding() + 0.5) as u8);
         (tick as u8).wrapping_sub(last).min(UPDATE_PERIOD as u8)
     }
 

@@ -123,7 +123,7 @@ pub(super) fn update_intents(
         let mut turns = std::mem::take(&mut batch.turns);
         for index in 0..slice.walkers.len() {
             let walker = &slice.walkers[index];
-            if !walker.is_asleep() && walker.has_turn(clock.tick) {
+            if !walker.is_asleep() && walker.has_turn(clock.tick) && !walker.dozes(clock.tick) {
                 prefetch(slice.journeys.get(index));
                 prefetch(slice.crowds.get(index));
                 turns.push(index as u16);

@@ -123,7 +123,7 @@ impl Approach {
                 return ranges_widely && it.role.vies_with(role) && it.distance < place.distance(position);
             }
             let is_companion = reach.is_some() && it.role.target == role.target;
-            let is_in_line = is_near && it.role.vies_with(role) || it.role.target == Target::None;
+            let is_in_line = it.role.vies_with(role) || it.role.target == Target::None;
             // Nobody waits for one who is further back, so no two wait for each other.
             let is_ahead = (it.distance, it.id) < (self.distance, walker.id())
                 && (is_companion || is_in_line && it.heading.dot(heading) > NARROW * it.heading.length());

@@ -15,18 +15,21 @@ use smallvec::SmallVec;
 
 use super::Situation;
 use super::recovery::Rung;
+use crate::avoidance::Target;
 use crate::grid::cell_of;
 use crate::search::Reach;
 pub(crate) use stands::{Stand, Stands, StandsWanted};
 
 /// One that is this many radii from its range looks for a post.
 const HORIZON: f32 = 25.0;
-/// It looks for a better one in one update of this many.
+/// One that has a post, or has found none, looks again in one update of this many.
 const LOOKS: u8 = 4;
 /// It gives those that it has failed at another try in one of this many.
 const RETRIES: u8 = 64;
 /// A post in sight is worth a walk that is this many radii longer than its route.
 const WORTH_A_POST: f32 = 4.0;
+/// In a battle, most looks take in only this many posts, since the far side of a long range is in the enemy's ranks.
+const AT_A_GLANCE: usize = 16;
 /// The most posts out of sight that a search chooses among.
 const MOST_HIDDEN: usize = 32;
 
@@ -53,6 +56,7 @@ pub(crate) struct Approach {
     settling: f32,
     /// Whether it knows of room, claimed or not.
     has_hope: bool,
+    has_looked: bool,
     /// How many of the nearest free posts it passes over, having failed to get to as many.
     shunned: u8,
     looks: u8,
@@ -78,11 +82,16 @@ impl Approach {
         let has_failed = self.post.is_some() && Rung::of(journey) > Rung::Walking;
         let (kept, looks) = (self.post.filter(|_| !has_failed).map(|post| goal + post), self.looks.wrapping_add(1));
         let shunned = if looks.is_multiple_of(RETRIES) { 0 } else { self.shunned.saturating_add(has_failed.into()) };
+        let is_resigned = !self.has_hope && self.has_looked && !looks.is_multiple_of(LOOKS);
         *self = Self { distance: now.left(), looks, shunned, side: self.side, ..default() };
         if has_failed {
             return Plan::StartAfresh;
         }
         if !is_near(now, reach) {
+            return Plan::Nearest;
+        }
+        self.has_looked = true;
+        if is_resigned || walker.is_hemmed_in() {
             return Plan::Nearest;
         }
         let is_free =
@@ -103,7 +112,11 @@ impl Approach {
             });
         let furthest = end.map_or(f32::MAX, |_| now.left() + WORTH_A_POST * walker.radius());
         let mut hidden = Vec::new();
-        for post in nearest_first(reach, position, furthest).filter(is_free).skip(shunned.into()).take(MOST_HIDDEN) {
+        let is_in_battle = walker.body().role.team.is_some() && matches!(walker.body().role.target, Target::Body(_));
+        let most = if is_in_battle && !looks.is_multiple_of(LOOKS * LOOKS) { AT_A_GLANCE } else { usize::MAX };
+        for post in
+            nearest_first(reach, position, furthest).take(most).filter(is_free).skip(shunned.into()).take(MOST_HIDDEN)
+        {
             if is_in_sight(&post) {
                 return claim(post, Plan::Straight(post));
             }
