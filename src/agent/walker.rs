@@ -19,7 +19,7 @@ const TURN_GROUP: u32 = 8;
 const DOZING_TURNS: u64 = 4;
 const ROOM_MADE: f32 = 0.8;
 /// The crowding of a body that cannot get out.
-const HEMMED_IN: f32 = 4.0;
+const HEMMED_IN: f32 = 4.5;
 /// How long a velocity is remembered, to keep a body from shuffling to and fro.
 const RECENT_SECONDS: f32 = 0.15;
 
@@ -265,10 +265,10 @@ impl Walker {
         (tick + u64::from(self.body.id / TURN_GROUP)).is_multiple_of(UPDATE_PERIOD)
     }
 
-    /// Whether it waits for room with others all round it.
+    /// Whether it has others all round it, some of whom wait for room.
     #[inline]
     pub(crate) fn is_hemmed_in(&self) -> bool {
-        self.intent.reason == Reason::AwaitingRoom && self.crowding() > HEMMED_IN
+        self.touches(Touching::WAITER) && self.crowding() > HEMMED_IN
     }
 
     /// Whether it passes up its turn, since nothing has changed round it as it waits for room.

@@ -207,6 +207,7 @@ impl<S: Simd> Block<S> {
     fn intent(&self, settings: &AvoidanceSettings) -> Vec2s<S> {
         let speed = self.me.desired.length();
         let steered = match settings.mode {
+            _ if self.me.is_standing().all_true() => self.me.desired,
             AvoidanceMode::Orca if self.freedom().simd_gt(0.0).any_true() => {
                 let planes = self.half_planes(settings);
                 let most = speed * self.freedom() * STRONGEST_CORRECTION;

@@ -77,7 +77,7 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
         (walker.body(), walker.life(), walker.intent());
     let presence = match () {
         () if !life.is_on_grid() || life.is_on_link() || walker.is_far() => Presence::Absent,
-        () if walker.is_asleep() || role.stance == Stance::Waiting && step.velocity == Vec2::ZERO => Presence::Asleep,
+        () if walker.is_asleep() => Presence::Asleep,
         () if !life.is_ordered() || frozen || role.stance == Stance::Waiting => Presence::Resting,
         () if intent.in_file => Presence::InFile,
         () => Presence::Walking,

@@ -115,6 +115,24 @@ impl Approach {
         let (is_near, role) = (reach.is_some_and(|reach| is_near(now, reach)), walker.body().role);
         let is_barred =
             !is_near && (reach.is_none() || walker.touches(Touching::ENEMY) || walker.reason() == Reason::Barred);
+        let wait = |reason| {
+            (
+                Some(Intent { pace: 0.0, ..intent }.through(position + heading * FORESIGHT * radius, reason)),
+                Stance::Waiting,
+            )
+        };
+        let is_going_its_way = |it: &Stand| it.heading.dot(heading) > NARROW * it.heading.length();
+        // Deep in a crowd that waits, pressing on would only pack it tighter.
+        let waits_too = |(_, it): &(Vec2, Stand)| {
+            it.role.stance == Stance::Waiting && it.role.vies_with(role) && is_going_its_way(it)
+        };
+        if reach.is_some()
+            && !is_barred
+            && walker.is_hemmed_in()
+            && stands.near(walker, position, radius).any(waits_too)
+        {
+            return wait(Reason::AwaitingRoom);
+        }
         self.distance = if reach.is_none() { now.left() } else { self.distance };
         let ranges_widely = (self.has_hope || is_barred) && recovery::is_trying(now.journey);
         let (length, least) = if ranges_widely { (FORESIGHT * radius, WIDE) } else { (STEP * radius, NARROW) };
@@ -126,7 +144,7 @@ impl Approach {
             let is_in_line = it.role.vies_with(role) || it.role.target == Target::None;
             // Nobody waits for one who is further back, so no two wait for each other.
             let is_ahead = (it.distance, it.id) < (self.distance, walker.id())
-                && (is_companion || is_in_line && it.heading.dot(heading) > NARROW * it.heading.length());
+                && (is_companion || is_in_line && is_going_its_way(it));
             it.role.is_enemy_of(role)
                 || is_near && it.holds_out_against(walker)
                 || is_ahead && (it.role.stance == Stance::Waiting || is_companion && !self.has_hope)
@@ -137,13 +155,7 @@ impl Approach {
         self.side = way.map_or(0, |way| way.1);
         let is_closing = |reach: &Reach| reach.gap(position) < CLOSING_SECONDS * intent.pace + radius;
         match way {
-            None => {
-                let (aim, reason) = (
-                    position + heading * FORESIGHT * radius,
-                    if is_barred { Reason::Barred } else { Reason::AwaitingRoom },
-                );
-                (Some(Intent { pace: 0.0, ..intent }.through(aim, reason)), Stance::Waiting)
-            }
+            None => wait(if is_barred { Reason::Barred } else { Reason::AwaitingRoom }),
             Some((_, 0)) if now.journey.ahead().len() == 1 && reach.is_some_and(is_closing) => {
                 (Some(intent), Stance::Closing)
             }

@@ -30,8 +30,9 @@ const RETRIES: u8 = 64;
 const WORTH_A_POST: f32 = 4.0;
 /// In a battle, most looks take in only this many posts, since the far side of a long range is in the enemy's ranks.
 const AT_A_GLANCE: usize = 16;
-/// The most posts out of sight that a search chooses among.
+/// The most posts out of sight that it considers, and how many of those a search chooses among.
 const MOST_HIDDEN: usize = 32;
+const CHOICES: usize = 3;
 
 /// What an agent's route should be.
 pub(crate) enum Plan {
@@ -127,8 +128,8 @@ impl Approach {
         }
         let planner = now.grid.planner(walker.body().planner.class);
         hidden.retain(|&post| planner.is_reachable(position, post, walker.radius()));
-        self.has_hope = !hidden.is_empty();
-        if self.has_hope { Plan::Search(hidden) } else { Plan::Nearest }
+        hidden.truncate(CHOICES);
+        hidden.first().copied().map_or(Plan::Nearest, |post| claim(post, Plan::Search(hidden)))
     }
 }
 

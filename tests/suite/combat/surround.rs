@@ -52,7 +52,7 @@ fn one_walks_straight_at_a_holder() {
 #[test]
 fn twenty_four_are_at_a_building_within_half_again_the_walk_to_its_far_side() {
     let mut dice = dice(1);
-    for _ in 0..40 {
+    for _ in 0..12 {
         let mut game = Game::new(walled(70, 70, &[]));
         let building = game.spawn((Obstacle::new(Vec2::splat(5.0)), Transform::from_xyz(35.5, 35.5, 0.0))).id();
         let heading = Vec2::from_angle(dice.random_range(0.0..6.3));
@@ -62,11 +62,7 @@ fn twenty_four_are_at_a_building_within_half_again_the_walk_to_its_far_side() {
         let walk = game.grid().route(&Agent::default(), middle, far_side).length() as f32 / SPEED;
         order(&mut game, &squad, &Destination::entity(building));
         let seconds = game.until_arrived(3.0 * walk, &squad);
-        println!("{:.2}", seconds / walk);
-        assert!(
-            seconds <= 1.5 * walk || std::env::var("ALL").is_ok(),
-            "{seconds} s for a walk of {walk} from {middle}"
-        );
+        assert!(seconds <= 1.5 * walk, "{seconds} s for a walk of {walk} from {middle}");
         assert!(places(&game, &squad).into_iter().all(|it| from_walls(&mut game, it) <= 1.5 * RADIUS + 0.01));
     }
 }

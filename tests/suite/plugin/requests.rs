@@ -148,8 +148,10 @@ fn chasers_keep_moving_and_search_seldom() {
         ticks += 1.0;
         game.teleport(target, vec2(60.0, 30.0) + Vec2::from_angle(ticks / 200.0) * 8.0);
         let caught = |agent: Entity| game.outcomes(agent).contains(&Outcome::Arrived);
-        standing +=
-            chasers.iter().filter(|&&it| ticks > 10.0 && !caught(it) && game.velocity(it) == Vec2::ZERO).count();
+        let has_room =
+            |agent: Entity| game.get::<throng::Walker>(agent).unwrap().reason() != throng::Reason::AwaitingRoom;
+        let stands = |agent: Entity| !caught(agent) && has_room(agent) && game.velocity(agent) == Vec2::ZERO;
+        standing += chasers.iter().filter(|&&it| ticks > 10.0 && stands(it)).count();
         chasers.iter().all(|&agent| caught(agent))
     });
     assert!(standing < 20 && (game.totals().requests as f32) < 2.0 * 20.0 * seconds, "{standing} {:?}", game.totals());
