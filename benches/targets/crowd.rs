@@ -83,7 +83,7 @@ pub fn far(_: &Options) {
 /// Two armies, a third of each archers, for their first half minute or until half have fallen, counted for
 /// their full number. The same bodies then walk through each other instead.
 pub fn battle(_: &Options) {
-    for side in [500, 5000, 50_000] {
+    for side in [500, 5000] {
         let depth = (side as f32 / 2.0).sqrt() as i32;
         let (width, height) = (2 * depth + 24, 4 * depth);
         let army = |team: i32| {

@@ -40,7 +40,7 @@ impl Options {
 
 type Group = (&'static str, fn(&Options));
 
-const GROUPS: [Group; 22] = [
+const GROUPS: [Group; 23] = [
     // First, while the allocator has no freed memory to hand out again.
     ("crowd/memory", crowd::memory),
     ("crowd/field", crowd::field),
@@ -60,6 +60,7 @@ const GROUPS: [Group; 22] = [
     ("growth/zones", growth::zones),
     ("growth/chasers", growth::chasers),
     ("growth/edits", growth::edits),
+    ("growth/questions", edits::questions),
     ("growth/mazes", growth::mazes),
     ("growth/formats", files::formats),
     ("growth/snapshots", saves::snapshots),

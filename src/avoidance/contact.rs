@@ -137,15 +137,18 @@ impl Contact {
         let (a, b) = (velocities[self.a as usize], velocities[self.b as usize]);
         let excess = self.closing(velocities) - limit;
         let excess = if excess > 0.0 { excess } else { 0.0 };
-        let share = if share == STANDOFF {
-            let (ours, theirs) = (self.normal.dot(a).max(0.0), (-self.normal.dot(b)).max(0.0));
-            ours / (ours + theirs + f32::MIN_POSITIVE)
-        } else {
-            share
-        };
+        let share = if share == STANDOFF { self.share_in_a_standoff(a, b) } else { share };
         velocities[self.a as usize] = a - self.normal * share * excess;
         velocities[self.b as usize] = b + self.normal * (1.0 - share) * excess;
         excess
+    }
+
+    /// Out of line, so that a crowd without teams does not wait for its division.
+    #[cold]
+    #[inline(never)]
+    fn share_in_a_standoff(&self, a: Vec2, b: Vec2) -> f32 {
+        let (ours, theirs) = (self.normal.dot(a).max(0.0), (-self.normal.dot(b)).max(0.0));
+        ours / (ours + theirs + f32::MIN_POSITIVE)
     }
 
     /// Slows whichever of the two is closing in until the hard limit holds, and says if it had to.

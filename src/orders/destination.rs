@@ -100,6 +100,8 @@ impl Destination {
     /// To ground that is at least `distance` from every one of some entities, by a way that leads no nearer to
     /// them and not past them. If it is cornered, it ends as `Partial` at the safest place.
     pub fn away_from(threats: impl IntoIterator<Item = Entity>, distance: f32) -> Self {
+        // With no range at all, it would go and touch them.
+        let distance = if distance == 0.0 { f32::EPSILON } else { distance };
         Self::new(Goal::Targets(Arc::new(threats.into_iter().map(EntityBits).collect()))).beyond(distance)
     }
 

@@ -115,7 +115,7 @@ impl Monster {
             Reaction::Chase if seen => Mood::Chasing,
             Reaction::CallForHelp if seen => Mood::Calling,
             Reaction::Flee if seen => Mood::Fleeing,
-            Reaction::Flee if mood == Mood::Fleeing && busy => mood,
+            Reaction::Flee if mood == Mood::Fleeing && (busy || hero.place.distance(self.home) <= sight) => mood,
             Reaction::Chase | Reaction::CallForHelp if mood.is_hostile() && distance <= leash || called() => {
                 Mood::Chasing
             }

@@ -226,3 +226,20 @@ fn disabled_agents_and_obstacles_come_back_disabled() {
         assert!(!game.grid().is_blocked(ivec2(9, 8)));
     }
 }
+
+#[test]
+fn under_another_version_teams_ranges_and_flights_are_kept() {
+    let mut game = Game::new(crate::game::walled(40, 20, &[]));
+    let [a, b, c] = [5.0, 15.0, 25.0].map(|x| game.idler([x, 10.0]));
+    let orders = [
+        Destination::entity(b).within(6.0).beyond(2.0).edge_to_edge().in_line_of_fire().tagged(7),
+        Destination::away_from([a, c], 15.0),
+    ];
+    let agents = [game.give(a, (Team(3), orders[0].clone())), game.give(b, orders[1].clone())];
+    let bytes = of_another_version(snapshot::save(&mut game, &()).unwrap());
+    agents.iter().for_each(|&agent| _ = game.entity_mut(agent).remove::<(Team, Destination)>());
+    snapshot::restore::<()>(&mut game, &bytes).unwrap();
+    // Any change makes an order count as new, as those that it is compared with are.
+    let restored = agents.map(|agent| game.get::<Destination>(agent).unwrap().clone().with_priority(default()));
+    assert_eq!((restored, game.get(a)), (orders, Some(&Team(3))));
+}
