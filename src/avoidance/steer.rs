@@ -255,6 +255,10 @@ impl<S: Simd> Block<S> {
         let mut weight = f32x16::splat(self.crowding.token(), make_way::RELUCTANCE);
         for other in &self.others[..self.count] {
             let closeness = other.is_withstood.select(f32x16::splat(weight.token(), 0.0), other.closeness);
+            let is_still = other.discs.is_standing() & other.discs.velocity.dot(other.discs.velocity).simd_eq(0.0);
+            if (is_still | closeness.simd_eq(0.0)).all_true() {
+                continue;
+            }
             let approach =
                 (-other.discs.desired.dot(other.towards) / other.discs.desired.length() * 2.0 - 1.0).max(0.0);
             let pushing = (-other.discs.velocity.dot(other.towards) / other.discs.velocity.length()).max(0.0)

@@ -144,7 +144,7 @@ impl Order {
         self.pursuit().is_some_and(|pursuit| pursuit.velocity() != Vec2::ZERO)
     }
 
-    /// How far its target will have gone by the time that a chaser at some `pace` has caught up a `way`, short of walls.
+    /// How far its target will have gone once a chaser at some `pace` has caught up a `way`, short of walls.
     #[inline]
     pub fn lead(&self, way: Vec2, pace: f32, floor: &Floor) -> Vec2 {
         let Some(pursuit) = self.pursuit().filter(|_| self.is_moving()) else { return Vec2::ZERO };

@@ -172,7 +172,7 @@ macro_rules! columns {
 }
 // Each comes before those that its observers change. The large ones come last, as a table that a new entity passes through keeps its memory.
 columns!(
-    destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly, teams: Team, ranks: Ranks,
-    interests: PointOfInterest, obstacles: Obstacle, grids: NavGrid, footprints: Footprint,
+    destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly,
+    teams: Team, ranks: Ranks, interests: PointOfInterest, obstacles: Obstacle, grids: NavGrid, footprints: Footprint,
     agents: Agent, walkers: Walker, journeys: Journey, crowd_states: CrowdState, velocities: Velocity, states: AgentState
 );

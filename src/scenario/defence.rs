@@ -110,7 +110,8 @@ pub(super) fn shoot(
 /// Tries a site on the creeps' shortest way.
 pub(super) fn build(
     mut grid: Single<&mut NavGrid>,
-    (creeps, towers): (Query<&Transform, With<Fighter>>, Query<(), With<Obstacle>>),
+    creeps: Query<&Transform, With<Fighter>>,
+    towers: Query<(), With<Obstacle>>,
     (defence, mut script, mut flashes): (Res<Defence>, ResMut<Script>, ResMut<Flashes>),
     mut commands: Commands,
 ) {

@@ -24,13 +24,15 @@ pub(super) struct Description {
     velocity_only: Has<VelocityOnly>,
 }
 
+type Redescribed = Or<(Changed<Agent>, Changed<Team>)>;
+
 /// The change tick after which agents and destinations count as changed.
 #[derive(Resource, Default)]
 pub(crate) struct LastAdmission(pub Tick);
 
 pub(super) fn admit_agents(
     (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),
-    (changed, mut roster): (Query<Entity, Or<(Changed<Agent>, Changed<Team>)>>, ResMut<Roster>),
+    (changed, mut roster): (Query<Entity, Redescribed>, ResMut<Roster>),
     (descriptions, parents): (Query<Description>, Res<Parents>),
     mut agents: Query<AgentParts, Allow<Disabled>>,
     disabled: Query<(), With<Disabled>>,

@@ -9,8 +9,10 @@ use crate::scenario::scenery::check_point;
 use crate::scenario::script::ticks_in;
 use crate::scenario::{Flashes, Member, Script};
 
-/// A fighter without a target thinks on one tick in this many, and one on its way to a target in three times as many.
-const THINKING_TICKS: u64 = 8;
+/// Targets are picked in one tick of this many, since [`Nearby`] sorts the crowd in each tick that it is asked.
+const ROUND_TICKS: u64 = 2;
+/// A fighter without a target thinks in one round of this many, and one on its way in three times as many.
+const THINKING_ROUNDS: u64 = 4;
 /// Another enemy has to be this many times nearer than its target for it to change.
 const FICKLENESS: f32 = 1.3;
 
@@ -65,9 +67,12 @@ pub fn pick_targets(
     script: Res<Script>,
     mut commands: Commands,
 ) {
+    if !script.ticks.is_multiple_of(ROUND_TICKS) {
+        return;
+    }
     for (entity, Fighter { arms, .. }, member, &team, state, order) in fighters {
-        let turn = script.ticks + u64::from(member.number);
-        if !turn.is_multiple_of(THINKING_TICKS) || state.is_busy() && !turn.is_multiple_of(3 * THINKING_TICKS) {
+        let turn = script.ticks / ROUND_TICKS + u64::from(member.number);
+        if !turn.is_multiple_of(THINKING_ROUNDS) || state.is_busy() && !turn.is_multiple_of(3 * THINKING_ROUNDS) {
             continue;
         }
         let target = order.and_then(|order| order.targets().next());
