@@ -16,6 +16,8 @@ const TOP_SPEED: f32 = 1.35;
 const LONGEST_STEP: f32 = 8.0;
 /// How far a body may sink into a wall, as a share of its radius.
 const SLOP: f32 = 0.005;
+/// The share of that which is as good as none.
+const SPENT: f32 = 0.05;
 /// One whose centre is nearer than this share of its radius was not walking when it got there.
 const FAR_IN: f32 = 0.95;
 /// Bodies that are spread over more cells than this are quicker to test one by one.
@@ -108,7 +110,9 @@ fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: 
 
 /// Slides a velocity along a body's walls, and shortens it if that is not enough.
 pub(super) fn enforce(walls: &[WallContact], velocity: &mut Vec2) {
-    for wall in walls.iter().chain(walls) {
+    // One that it can sink no further into has the last word, or shortening would stop it dead between two corners.
+    let spent = walls.iter().filter(|wall| wall.limit < 0.0 && wall.hard_limit < -SPENT * wall.limit);
+    for wall in walls.iter().chain(walls).chain(spent) {
         *velocity -= wall.normal * (wall.normal.dot(*velocity) - wall.limit.max(0.0)).max(0.0);
     }
     for wall in walls {

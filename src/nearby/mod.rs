@@ -23,8 +23,8 @@ use census::{Entry, Party};
 /// use bevy::prelude::*;
 /// use throng::prelude::*;
 ///
-/// fn pick_targets(idle: Query<(Entity, &Team), Without<Destination>>, nearby: Nearby, mut commands: Commands) {
-///     for (unit, &team) in idle {
+/// fn pick_targets(units: Query<(Entity, &Team, &AgentState)>, nearby: Nearby, mut commands: Commands) {
+///     for (unit, &team, _) in units.iter().filter(|it| *it.2 == AgentState::Idle) {
 ///         if let Some(enemy) = nearby.nearest_enemy(unit, team, 12.0) {
 ///             commands.entity(unit).insert(Destination::entity(enemy.entity).within(5.0).in_line_of_fire());
 ///         }

@@ -32,8 +32,8 @@ impl Goal {
 }
 
 /// An order to an [`Agent`](crate::Agent). Inserting another replaces it, and removing it cancels
-/// it. It ends with an [`OrderEnded`](crate::OrderEnded) event. Inserting an order whose first
-/// stop is the one under way does not interrupt it.
+/// it. It ends with an [`OrderEnded`](crate::OrderEnded) event. Inserting an order with the same
+/// terms and first stop as the one under way does not interrupt it.
 ///
 /// Points are the two world coordinates of the grid's [`Plane`](crate::Plane).
 ///

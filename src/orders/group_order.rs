@@ -101,7 +101,7 @@ impl GroupOrder {
         fingerprint(&[self.goal, self.facing, shape])
     }
 
-    /// The places that this very order gave them before, if all are there or still on their way.
+    /// The places that this very order gave them before, if all are there or still trying to get there.
     fn known_places(&self, world: &World, members: &[Member]) -> Option<Vec<Vec2>> {
         let bulk = members.iter().map(|member| member.agent.radius * member.agent.radius).sum::<f32>().sqrt();
         let rank = |member: &Member| world.get::<Ranks>(member.entity)?.last().filter(|it| it.order == self.name());
@@ -111,8 +111,9 @@ impl GroupOrder {
                 Formation::Cluster => self.goal,
                 _ => its.filter(|its| first.is_some_and(|first| first.squad == its.squad))?.place,
             };
-            let is_bound_there = world.get::<AgentState>(member.entity).is_some_and(|state| state.is_busy())
-                && world.get::<Destination>(member.entity).is_some_and(|it| it.points().eq([place]));
+            let is_bound_there =
+                world.get::<AgentState>(member.entity).is_some_and(|&state| state != AgentState::Arrived)
+                    && world.get::<Destination>(member.entity).is_some_and(|it| it.points().eq([place]));
             (is_bound_there || member.start.distance(place) <= IN_PLACE * bulk).then_some(place)
         };
         members.iter().map(place).collect::<Option<_>>().filter(|_| !self.queued)

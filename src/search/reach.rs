@@ -2,11 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::grid::{Area, Floor, cell_of, cells_along};
+use crate::grid::{Area, Floor, cell_of, cells_along, centre_of};
 
 /// The most places along one rim.
 const MOST_PLACES: f32 = 256.0;
@@ -110,11 +110,13 @@ impl Reach {
 
     fn is_in_sight(&self, part: &Part, place: Vec2, floor: &Floor) -> bool {
         let bars = |cell| if self.barrier == Barrier::Wall { floor.is_wall(cell) } else { floor.stops_fire(cell) };
-        // The last cell is the target's own, which a building fills.
         let end = part.nearest(place);
-        let end = end.move_towards((part.corners[0] + part.corners[1]) / 2.0, 0.01);
+        // The target's own cells hide nothing.
+        let is_own =
+            |cell: IVec2| cell == cell_of(end) || self.parts.iter().any(|it| it.distance(centre_of(cell)) == 0.0);
+        let is_in_the_way = |&(cell, share): &(IVec2, f32)| share < 0.999 && bars(cell);
         self.barrier == Barrier::Nothing
-            || !cells_along([place, end]).any(|(cell, _)| cell != cell_of(end) && bars(cell))
+            || cells_along([place, end]).find(is_in_the_way).is_none_or(|(cell, _)| is_own(cell))
     }
 
     /// How far a place is outside its range, or inside if that is negative.

@@ -125,3 +125,14 @@ fn the_same_order_again_moves_nobody() {
         assert!(squad.iter().all(|&it| game.outcomes(it) == [Outcome::Arrived; 2]), "{formation:?}");
     }
 }
+
+#[test]
+fn nor_does_it_when_some_were_too_large_to_get_there() {
+    let mut game = Game::new(walled(60, 30, &[[25, 0, 2, 15], [25, 16, 2, 14]]));
+    let small = block(&mut game, [12.0, 13.0], 12, 4);
+    let squad = [&small[..], &[game.place(Agent::new(0.9, SPEED), [6.0, 15.0])]].concat();
+    command(&mut game, boxed(&squad, [45.0, 15.0]));
+    game.run(45.0);
+    command(&mut game, boxed(&squad, [45.0, 15.0]));
+    assert!(game.all_are(AgentState::Arrived, &small) && stir(&mut game, &small, 5.0) <= RADIUS);
+}

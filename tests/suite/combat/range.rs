@@ -88,6 +88,15 @@ fn a_line_of_fire_is_stopped_by_walls_and_not_by_water() {
 }
 
 #[test]
+fn a_building_does_not_hide_its_own_middle() {
+    let mut game = Game::new(walled(60, 40, &[]));
+    let hall = game.spawn((Obstacle::new(vec2(8.0, 4.0)), Transform::from_xyz(31.0, 20.0, 0.0))).id();
+    let archers = block(&mut game, [6.5, 16.5], 40, 8);
+    order(&mut game, &archers, &Destination::entity(hall).within(8.0).in_line_of_fire());
+    game.until_arrived(25.0, &archers);
+}
+
+#[test]
 fn a_line_of_fire_is_found_through_a_window() {
     let mut grid = walled(40, 30, &[[20, 10, 9, 9]]);
     grid.paint(Area::new(21, 11, 7, 7), Terrain::GROUND);

@@ -319,3 +319,13 @@ fn a_stream_packs_into_a_disc_with_no_hollows() {
     // In a round pack the mean is two thirds of the radius, and bodies should cover as much of it.
     assert!(mean < 0.4 * (agents.len() as f32 * 1.5).sqrt() * 2.0 / 3.0, "{mean}");
 }
+
+#[test]
+fn a_body_exactly_as_wide_as_a_gap_gets_through() {
+    for (start, speed) in [([25.0, 18.5], 3.125), ([25.0, 18.5], 6.25), ([25.0, 15.6], 6.25), ([22.0, 25.0], 1.0)] {
+        let mut game = Game::new(walled(60, 40, &[[30, 0, 2, 18], [30, 19, 2, 21]]));
+        let agent = game.place(Agent::new(0.5, speed), start);
+        game.send(agent, [37.5, 18.75]);
+        game.until_arrived(25.0 / speed, &[agent]);
+    }
+}
