@@ -17,7 +17,7 @@ const CREEPS: Team = Team(1);
 /// The side of a tower, and of the yard at each end that is never built on, in cells.
 const TOWER: i32 = 2;
 const YARD: i32 = 6;
-/// The builder tries one site in this many ticks.
+/// The builder takes this many ticks to pick a site.
 const BUILDING_TICKS: u64 = 5;
 /// Each wave has this share of the first one's health more than the last.
 const GROWTH: f32 = 0.25;
@@ -115,7 +115,7 @@ pub(super) fn build(
     (defence, mut script, mut flashes): (Res<Defence>, ResMut<Script>, ResMut<Flashes>),
     mut commands: Commands,
 ) {
-    if !script.ticks.is_multiple_of(BUILDING_TICKS) || towers.iter().len() >= defence.towers {
+    if !(script.ticks + 1).is_multiple_of(BUILDING_TICKS) || towers.iter().len() >= defence.towers {
         return;
     }
     let (grid, creep, mut dice) = (grid.bypass_change_detection(), Agent::default(), script.luck.dice());
