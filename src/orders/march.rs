@@ -161,9 +161,9 @@ impl Squads {
 
     /// A member is this many of its radii behind its slot.
     pub fn report(&mut self, number: u32, lag: f32) {
-        if let Some(Squad { reports: (count, sum), speed, pace, .. }) = self.marching.get_mut(&number) {
-            *speed = if *speed == 0.0 { *pace } else { *speed };
-            (*count, *sum) = (*count + 1, *sum + lag.min(2.0 * LAG) * lag.min(2.0 * LAG));
+        if let Some(squad) = self.marching.get_mut(&number) {
+            let ((count, sum), lag) = (squad.reports, lag.min(2.0 * LAG));
+            (squad.speed, squad.reports) = (squad.speed(), (count + 1, sum + lag * lag));
         }
     }
 

@@ -134,7 +134,7 @@ impl Approach {
             return wait(Reason::AwaitingRoom);
         }
         self.distance = if reach.is_none() { now.left() } else { self.distance };
-        let ranges_widely = (self.has_hope || is_barred) && recovery::is_trying(now.journey);
+        let ranges_widely = (self.has_claim() || is_barred) && recovery::is_trying(now.journey);
         let (length, least) = if ranges_widely { (FORESIGHT * radius, WIDE) } else { (STEP * radius, NARROW) };
         let bars = |place: Vec2, it: &Stand| {
             if it.is_claim {
@@ -147,7 +147,7 @@ impl Approach {
                 && (is_companion || is_in_line && is_going_its_way(it));
             it.role.is_enemy_of(role)
                 || is_near && it.holds_out_against(walker)
-                || is_ahead && (it.role.stance == Stance::Waiting || is_companion && !self.has_hope)
+                || is_ahead && (it.role.stance == Stance::Waiting || is_companion && !self.has_claim())
         };
         let is_moving = now.journey.assignment.order().is_some_and(Order::is_moving);
         let obstacles = Obstacles::new(now, length, reach.filter(|_| !is_moving), stands, bars);
@@ -164,10 +164,5 @@ impl Approach {
                 (Some(intent.through(aim, Reason::GoingRound)), if is_near { Stance::Closing } else { Stance::Free })
             }
         }
-    }
-
-    /// Whether the time that it has just spent counts as getting nowhere, though it stood.
-    pub fn was_thwarted(&self) -> bool {
-        self.post.is_some()
     }
 }

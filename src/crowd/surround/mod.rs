@@ -55,8 +55,6 @@ pub(crate) struct Approach {
     distance: f32,
     /// Seconds for which it has been settling in since it arrived.
     settling: f32,
-    /// Whether it knows of room, claimed or not.
-    has_hope: bool,
     has_looked: bool,
     /// How many of the nearest free posts it passes over, having failed to get to as many.
     shunned: u8,
@@ -77,13 +75,19 @@ fn will_do(&Situation { floor, .. }: &Situation, reach: &Reach, place: Vec2) -> 
 }
 
 impl Approach {
+    /// Whether it is on its way to a post.
+    #[inline]
+    pub fn has_claim(&self) -> bool {
+        self.post.is_some()
+    }
+
     /// Claims a post at a `goal`, if there is one to be had.
     pub fn plan(&mut self, now: &Situation, goal: Vec2, reach: &Reach, stands: &Stands) -> Plan {
         let (&Situation { walker, journey, floor, .. }, position) = (now, now.walker.position());
-        let has_failed = self.post.is_some() && Rung::of(journey) > Rung::Walking;
+        let has_failed = self.has_claim() && Rung::of(journey) > Rung::Walking;
         let (kept, looks) = (self.post.filter(|_| !has_failed).map(|post| goal + post), self.looks.wrapping_add(1));
         let shunned = if looks.is_multiple_of(RETRIES) { 0 } else { self.shunned.saturating_add(has_failed.into()) };
-        let is_resigned = !self.has_hope && self.has_looked && !looks.is_multiple_of(LOOKS);
+        let is_resigned = !self.has_claim() && self.has_looked && !looks.is_multiple_of(LOOKS);
         *self = Self { distance: now.left(), looks, shunned, side: self.side, ..default() };
         if has_failed {
             return Plan::StartAfresh;
@@ -101,7 +105,7 @@ impl Approach {
             |&post: &Vec2| now.sees(post) && floor.is_plain(position, floor.short_of_holder(position, post));
         let is_looking = looks.is_multiple_of(LOOKS) && shunned == 0;
         let mut claim = |post: Vec2, plan| {
-            (self.post, self.distance, self.has_hope) = (Some(post - goal), position.distance(post), true);
+            (self.post, self.distance) = (Some(post - goal), position.distance(post));
             plan
         };
         if let Some(post) = kept.filter(|post| !is_looking && is_free(post) && is_in_sight(post)) {

@@ -262,8 +262,9 @@ impl<'a> Arbiter<'a> {
     #[inline]
     fn follow_route(&mut self, waypoint: Vec2, last: Intent) -> Intent {
         let place = arrival::place_in_group(situation!(self, last), waypoint, self.around.groups);
+        // One that stands though it has a post to go to is getting nowhere.
         let is_holding_back =
-            matches!(last.reason, Reason::AwaitingRoom | Reason::KeepingRank) && !self.crowd.approach.was_thwarted();
+            matches!(last.reason, Reason::AwaitingRoom | Reason::KeepingRank) && !self.crowd.approach.has_claim();
         let pace = if is_holding_back { self.walker.intent().pace } else { last.pace };
         arrival::note_progress(self.walker, &mut self.journey.corridor, self.crowd, pace, self.elapsed);
         Intent {
