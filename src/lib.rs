@@ -34,14 +34,16 @@
 //! |---|---|
 //! | Make a map | [`Grid`](grid::Grid) from a closure; [`maps`] for text, images and files |
 //! | Put it in the world, edit it, ask about it | [`NavGrid`]; [`OnGrid`] where there are several |
-//! | Add buildings of any shape, doors and ladders | [`Obstacle`], [`Link`](grid::Link) |
+//! | Add buildings of any shape, doors and ladders | [`Obstacle`], [`TimedDoor`], [`Link`](grid::Link) |
 //! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
+//! | Have it face, or drive like a vehicle | [`Facing`], [`RotateToFacing`], [`Handling`] |
 //! | Give orders | [`Destination`], [`GroupOrder`] |
 //! | Fight | [`Team`], [`Destination::within`], [`Destination::away_from`]; [`Nearby`] finds targets |
 //! | Stop a unit | [`HoldPosition`], [`Paused`], or remove its [`Destination`] |
 //! | See what it is doing | [`AgentState`], [`Velocity`], [`Journey`]; [`Walker::reason`] says why |
-//! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`Rejected`] |
-//! | Move the body yourself | [`VelocityOnly`] |
+//! | React, with observers | [`OrderEnded`], [`LinkEntered`], [`DoorMoved`], [`Rejected`] |
+//! | Knock it back, or let a player steer it | [`Push`], [`Steered`] |
+//! | Move the body yourself | [`VelocityOnly`], [`Kinematic`] |
 //! | Tune and measure | [`Settings`], [`PointOfInterest`], [`Stats`], [`PathScheduler`] |
 //! | Save, roll back, and play in lockstep | [`snapshot`], [`state_hash`] |
 //!
@@ -98,15 +100,20 @@ mod tick;
 mod world;
 
 pub use agent::{
-    AgentError, AgentState, HoldPosition, Outcome, Paused, Reason, Rejected, Team, Velocity, VelocityOnly, Walker,
+    AgentError, AgentState, Facing, Handling, HoldPosition, Kinematic, Outcome, Paused, Push, Reason, Rejected,
+    RotateToFacing, Steered, Team, Velocity, VelocityOnly, Walker,
 };
+pub use avoidance::Drive;
 pub use nearby::{Found, Hit, Nearby, Origin};
 pub use orders::{Destination, Formation, GroupOrder, OrderEnded};
-pub use path::{Journey, LinkEntered};
+pub use path::{EndCrossing, Journey, LinkEntered};
 pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals, SearchRecord};
 pub use settings::{Settings, SettingsError};
 pub use tick::{Avoidance, Stats, ThrongPlugin, ThrongSystems, state_hash};
-pub use world::{Agent, MapAnchor, NavGrid, Obstacle, ObstacleShape, OnGrid, Plane, PointOfInterest};
+pub use world::{
+    Agent, DoorMoved, DoorPhase, DoorState, MapAnchor, NavGrid, Obstacle, ObstacleShape, OnGrid, Plane,
+    PointOfInterest, TimedDoor,
+};
 
 /// What most games need.
 pub mod prelude {
@@ -116,8 +123,9 @@ pub mod prelude {
     pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
     pub use crate::grid::{Area, Grid, Ground, Link, Profile, Terrain};
     pub use crate::{
-        Agent, AgentState, Destination, Formation, GroupOrder, HoldPosition, LinkEntered, MapAnchor, NavGrid, Nearby,
-        Obstacle, OnGrid, OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Rejected, Settings, Team,
-        ThrongPlugin, ThrongSystems, Velocity, VelocityOnly,
+        Agent, AgentState, Destination, DoorMoved, DoorPhase, DoorState, Drive, EndCrossing, Facing, Formation,
+        GroupOrder, Handling, HoldPosition, Kinematic, LinkEntered, MapAnchor, NavGrid, Nearby, Obstacle, OnGrid,
+        OrderEnded, Outcome, Paused, Plane, PointOfInterest, Priority, Push, Rejected, RotateToFacing, Settings,
+        Steered, Team, ThrongPlugin, ThrongSystems, TimedDoor, Velocity, VelocityOnly,
     };
 }

@@ -29,3 +29,17 @@ pub struct VelocityOnly;
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[reflect(Component, Default)]
 pub struct Team(pub u8);
+
+/// The velocity that a player wants, on the grid's plane and in the world's units. The agent makes straight for it, at
+/// no more than its speed. Walls stop it, and others give way by weight.
+///
+/// While it is zero, the agent follows its [`Destination`](crate::Destination), or else stands its ground.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct Steered(pub Vec2);
+
+/// Marks an agent that only the game or its physics moves, through its `Transform`. Others see how it moves, get out of
+/// its way and never walk into it. Nothing stops it, and any order waits.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[reflect(Component, Default)]
+pub struct Kinematic;

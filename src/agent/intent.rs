@@ -46,11 +46,25 @@ pub enum Reason {
     KeepingInRange,
     /// It is keeping its place in a formation.
     KeepingRank,
+    /// It is in the queue for a link.
+    AwaitingLink,
+    /// It is waiting for a door to open.
+    AwaitingDoor,
+    /// It is at its goal, and turns to face as its order says.
+    Turning,
 }
 
 impl Reason {
     pub(crate) fn is_waiting(self) -> bool {
-        matches!(self, Self::Queueing | Self::Yielding { .. } | Self::AwaitingRoom | Self::Barred)
+        matches!(
+            self,
+            Self::Queueing
+                | Self::Yielding { .. }
+                | Self::AwaitingRoom
+                | Self::Barred
+                | Self::AwaitingLink
+                | Self::AwaitingDoor
+        )
     }
 }
 

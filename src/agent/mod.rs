@@ -7,18 +7,24 @@
 
 mod components;
 mod error;
+mod facing;
 mod intent;
 mod life;
+mod push;
 mod roster;
 mod shown;
 mod state;
 mod walker;
 
-pub use components::{HoldPosition, Paused, Team, Velocity, VelocityOnly};
+pub use components::{HoldPosition, Kinematic, Paused, Steered, Team, Velocity, VelocityOnly};
 pub use error::{AgentError, Rejected};
+pub(crate) use facing::Bearing;
+pub use facing::{Facing, Handling, RotateToFacing};
 pub(crate) use intent::Intent;
 pub use intent::Reason;
 pub(crate) use life::{Life, Phase, Transition};
+pub use push::Push;
+pub(crate) use push::Pushes;
 pub(crate) use roster::Roster;
 pub(crate) use shown::Moved;
 pub use state::{AgentState, Outcome};

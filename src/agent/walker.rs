@@ -52,9 +52,11 @@ pub(crate) struct AgentBody {
     pub slot: u32,
     pub planner: PlannerId,
     pub layers: u8,
-    /// Holds position, or is paused.
+    /// Holds position, is paused, or is kinematic.
     pub frozen: bool,
     pub velocity_only: bool,
+    /// Whether it has limits on how it turns or changes speed.
+    pub is_a_vehicle: bool,
     /// Whether `position` was set by something other than a step.
     pub jumped: bool,
     /// Whether a wall has kept it from where the game put its `Transform`.
@@ -230,14 +232,21 @@ impl Walker {
         self.intent = intent;
     }
 
+    /// Its order has changed, so it is no longer at its goal.
+    pub(crate) fn stop_turning(&mut self) {
+        if self.intent.reason == Reason::Turning {
+            self.intent.reason = Reason::Resting;
+        }
+    }
+
     pub(crate) fn enter_link(&mut self, exit: Vec2) {
         self.apply(Transition::EnteredLink);
         (self.intent, self.body.step) = (self.intent.stopping_at(exit, Reason::Crossing), default());
     }
 
-    pub(crate) fn leave_link(&mut self) {
+    pub(crate) fn leave_link(&mut self, place: Vec2) {
         self.apply(Transition::LeftLink);
-        self.jump_to(self.intent.aim);
+        self.jump_to(place);
         self.body.jumped = true;
     }
 
@@ -251,6 +260,10 @@ impl Walker {
         if std::mem::replace(&mut self.body.role.team, team) != team {
             self.apply(Transition::Disturbed);
         }
+    }
+
+    pub(crate) fn set_a_vehicle(&mut self, is_a_vehicle: bool) {
+        self.body.is_a_vehicle = is_a_vehicle;
     }
 
     pub(crate) fn join_group(&mut self, group: u32) {
@@ -383,6 +396,11 @@ impl Walker {
 
     pub(crate) fn stop_dead(&mut self) {
         self.body.step.velocity = Vec2::ZERO;
+    }
+
+    /// The same, with no memory of having moved.
+    pub(crate) fn recover(&mut self) {
+        (self.body.step.velocity, self.body.recent_velocity) = (Vec2::ZERO, Vec2::ZERO);
     }
 
     #[inline]

@@ -7,6 +7,7 @@ use fearless_simd::Simd;
 use glam::Vec2;
 
 use super::contact::Contact;
+use super::control::{Held, Hold};
 use super::lanes::LANES;
 use super::sort::Sorted;
 use super::walls::{self, WallContact};
@@ -47,7 +48,8 @@ impl Band {
 
     #[inline(always)]
     pub fn add_ordinary(&mut self, sorted: &Sorted, a: usize, b: usize) {
-        if !sorted.layout.has_large || sorted.discs[a].radius().max(sorted.discs[b].radius()) <= sorted.layout.ordinary
+        if !sorted.layout.has_large()
+            || sorted.discs[a].radius().max(sorted.discs[b].radius()) <= sorted.layout.ordinary
         {
             self.pairs.push([a as u32, b as u32]);
         }
@@ -56,7 +58,7 @@ impl Band {
     /// A large body has more contacts than a list of neighbours holds, and further off.
     pub fn add_large_bodies(&mut self, sorted: &Sorted, around: &Surroundings) {
         let layout = &sorted.layout;
-        if !layout.has_large || around.settings.mode == AvoidanceMode::None {
+        if !layout.has_large() || around.settings.mode == AvoidanceMode::None {
             return;
         }
         for a in self.ranks.clone().filter(|&a| sorted.discs[a].radius() > layout.ordinary) {
@@ -70,6 +72,38 @@ impl Band {
                 }
             }
         }
+    }
+
+    /// One that is held may go further than the others allow for.
+    pub fn add_fast_bodies(&mut self, sorted: &Sorted, around: &Surroundings) {
+        let margin = sorted.layout.margin;
+        let held = sorted.held_among(self.ranks.clone()).iter().filter(|_| around.settings.mode != AvoidanceMode::None);
+        for &Held { rank, stopping, .. } in held.filter(|it| it.stopping.length() > margin / 2.0) {
+            let (disc, tag) = (&sorted.discs[rank as usize], sorted.traits[rank as usize].tag);
+            // The other may be coming as fast.
+            let gaps = margin..margin + 2.0 * stopping.length();
+            for other in sorted.near(disc.position(), disc.radius() + sorted.layout.largest + gaps.end, tag.zone()) {
+                let (offset, theirs) = (sorted.discs[other].position() - disc.position(), &sorted.traits[other]);
+                let gap = offset.length() - disc.radius() - sorted.discs[other].radius();
+                let may_move = theirs.hold != Hold::Fixed || sorted.traits[rank as usize].hold != Hold::Fixed;
+                if may_move && gaps.contains(&gap) && offset.dot(stopping) > 0.0 && tag.meets(theirs.tag) {
+                    self.pairs.push([rank, other as u32]);
+                }
+            }
+        }
+    }
+
+    /// Undoes the steering of those that are held, and has the contacts allow for them.
+    pub fn apply_holds(&mut self, sorted: &Sorted, seconds: f32, velocities: &mut [Vec2]) {
+        if sorted.held.is_empty() {
+            return;
+        }
+        for &Held { rank, velocity, .. } in sorted.held_among(self.ranks.clone()) {
+            let is_fixed = sorted.traits[rank as usize].hold == Hold::Fixed;
+            velocities[rank as usize - self.ranks.start] = if is_fixed { Vec2::ZERO } else { velocity };
+        }
+        self.inner.iter_mut().for_each(|contact| contact.allow_for_holds(sorted, self.ranks.start, seconds));
+        self.seams.iter_mut().for_each(|contact| contact.allow_for_holds(sorted, 0, seconds));
     }
 
     /// Turns pairs into contacts, in order: `all` of them, or only whole vectors.

@@ -4,6 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::Role;
+use super::control::Hold;
 
 /// How much a body takes part in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -115,6 +116,8 @@ bitflags::bitflags! {
         const ENEMY = 32;
         /// One who waits for room, or whom enemies bar.
         const WAITER = 64;
+        /// One that is steered or pushed into it.
+        const SHOVER = 128;
     }
 }
 
@@ -128,6 +131,7 @@ pub(super) struct Traits {
     pub floor: u16,
     pub tag: Tag,
     pub presence: Presence,
+    pub hold: Hold,
 }
 
 /// A body's zone, above its eight bits of layers.

@@ -8,6 +8,7 @@ use fearless_simd::{f32x16, mask32x16};
 use glam::Vec2;
 
 use super::body::Traits;
+use super::control::Hold;
 use super::lanes::{Discs, LANES, Vec2s};
 use super::sort::Sorted;
 use super::{Presence, Stance, Touching, withstands};
@@ -106,6 +107,28 @@ impl Contact {
                 (true, true) => (STANDOFF, self.limit.max(0.0)),
             };
         Self { share, limit, touching, ..self }
+    }
+
+    /// Takes the motion of a fixed body into the limits, and tells whoever is shoved. Its bodies count from `first`.
+    #[inline]
+    pub fn allow_for_holds(&mut self, sorted: &Sorted, first: usize, seconds: f32) {
+        let ranks = [self.a, self.b].map(|body| first + body as usize);
+        for (side, normal) in [self.normal, -self.normal].into_iter().enumerate() {
+            let (rank, hold) = (ranks[side], sorted.traits[ranks[side]].hold);
+            if matches!(hold, Hold::Free | Hold::Guided) {
+                continue;
+            }
+            let closing = normal.dot(sorted.discs[rank].velocity());
+            if closing > self.limit.max(0.0) && (hold == Hold::Forced || closing > sorted.traits[ranks[1 - side]].speed)
+            {
+                self.touching[1 - side] |= Touching::SHOVER | Touching::WALKER;
+            }
+            if let (Hold::Fixed, [held]) = (hold, sorted.held_among(rank..rank + 1)) {
+                self.hard_limit = (self.hard_limit - closing.max(normal.dot(held.stopping) / seconds)).max(0.0);
+                self.limit = (self.limit - closing).min(self.hard_limit);
+                self.share = side as f32;
+            }
+        }
     }
 
     /// Says whether the two were closing halfway to the hard limit, or more.

@@ -4,6 +4,8 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 
 use super::band::Band;
+use super::control::{Control, Hold};
+use super::driving::Drivers;
 use super::sort::{CHUNK, LOOK_AHEAD, Sorted};
 use super::steer::{self, Neighbour};
 use super::threads::{Threads, for_each};
@@ -46,34 +48,62 @@ pub struct Crowd {
     velocities: Vec<Vec2>,
     steps: Vec<Step>,
     bands: Vec<Band>,
+    drivers: Option<Box<Drivers>>,
 }
 
 impl Crowd {
     /// Works out one step for every body. Read them with [`step_of`](Self::step_of): a body's *slot*
     /// is its index in `bodies`.
     pub fn step(&mut self, bodies: &[Body], around: &Surroundings, threads: &dyn Threads) {
-        self.step_chunks(&bodies.chunks(CHUNK).collect::<Vec<_>>(), |&body, _| body, around, threads);
+        self.step_chunks(&bodies.chunks(CHUNK).collect::<Vec<_>>(), |&body, _| body, &mut [], around, threads);
     }
 
     /// The same for members of any type, which saves copying them into one slice.
     ///
     /// The members come in chunks of at most [`CHUNK`], and are read where they lie. A member's *slot*
     /// is `CHUNK` times the number of its chunk, plus its place there. `body_of` is called several
-    /// times for each, with that slot.
+    /// times for each, with that slot. The `controls` may come in any order.
     pub(crate) fn step_chunks<T: Sync>(
         &mut self,
         chunks: &[&[T]],
         body_of: impl Fn(&T, usize) -> Body + Sync,
+        controls: &mut [Control],
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
         assert!(chunks.iter().all(|chunk| chunk.len() <= CHUNK), "a chunk has more than {CHUNK} members");
-        self.sorted.fill(chunks, body_of, around, threads);
+        self.sorted.fill(chunks, body_of, controls, around, threads);
+        let ranks: Vec<_> = controls.iter().map(|control| self.sorted.find(control)).collect();
+        self.apply_controls(controls, &ranks, around, threads);
         self.resolve(around, threads);
+        for (control, rank) in controls.iter().zip(ranks).filter_map(|(control, rank)| Some((control, rank?))) {
+            if self.sorted.traits[rank].hold == Hold::Fixed {
+                // Two fixed bodies have no contact.
+                self.steps[rank] = control.vehicle.and_then(|it| it.felt).unwrap_or(self.steps[rank]);
+                self.steps[rank].velocity = control.vehicle.map_or(Vec2::ZERO, |it| it.chassis.velocity);
+            }
+        }
+    }
+
+    fn apply_controls(
+        &mut self,
+        controls: &mut [Control],
+        ranks: &[Option<usize>],
+        around: &Surroundings,
+        threads: &dyn Threads,
+    ) {
+        let mut present: Vec<_> = ranks.iter().zip(controls).filter_map(|(&rank, it)| Some((rank?, it))).collect();
+        present.sort_unstable_by_key(|&(rank, _)| rank);
+        present.iter().for_each(|(rank, control)| control.amend(*rank, &mut self.sorted, around.seconds));
+        present.retain(|(_, control)| control.vehicle.is_some());
+        if !present.is_empty() {
+            self.drivers.get_or_insert_default().drive(present.into_iter(), &mut self.sorted, around, threads);
+        }
+        self.sorted.held.sort_unstable_by_key(|held| held.rank);
     }
 
     fn resolve(&mut self, around: &Surroundings, threads: &dyn Threads) {
-        let Self { sorted, velocities, steps, bands } = self;
+        let Self { sorted, velocities, steps, bands, .. } = self;
         let count = sorted.len();
         velocities.resize(count, Vec2::ZERO);
         steps.resize(count, Step::default());
@@ -85,6 +115,7 @@ impl Crowd {
         work.on_bands(|number, band, velocities, steps| {
             band.clear(number * BAND..number * BAND + velocities.len());
             dispatch!(around.level(), simd => steer::steer(simd, sorted, around, band, velocities, steps));
+            band.apply_holds(sorted, around.seconds, velocities);
             band.add_walls(sorted, around);
             band.solve(velocities);
         });

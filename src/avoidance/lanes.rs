@@ -120,6 +120,18 @@ impl Disc {
     pub fn inverse_mass(&self) -> f32 {
         self.0[7]
     }
+
+    pub fn set_velocity(&mut self, velocity: Vec2) {
+        velocity.write_to_slice(&mut self.0[2..]);
+    }
+
+    pub fn set_desired(&mut self, desired: Vec2) {
+        desired.write_to_slice(&mut self.0[4..]);
+    }
+
+    pub fn set_inverse_mass(&mut self, inverse_mass: f32) {
+        self.0[7] = inverse_mass;
+    }
 }
 
 /// A [`Disc`] in each lane.

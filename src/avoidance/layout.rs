@@ -79,7 +79,7 @@ pub(super) struct Layout {
     pub key_count: u32,
     /// Bodies above this radius are too large for the grid, and look for their contacts singly.
     pub ordinary: f32,
-    pub has_large: bool,
+    pub largest: f32,
     /// The gap under which two bodies may touch within this step.
     pub margin: f32,
     /// Whether every body meets every other.
@@ -92,7 +92,7 @@ impl Layout {
     pub fn fit(&mut self, census: Census, around: &Surroundings) {
         let mean_radius = census.radius_sum as f32 / 256.0 / census.present.max(1) as f32;
         self.ordinary = census.largest.min(2.0 * mean_radius);
-        self.has_large = census.largest > self.ordinary;
+        self.largest = census.largest;
         self.margin = CLOSING_STEPS * (census.fastest * around.seconds).min(4.0 * self.ordinary);
         self.one_layer = census.any_tag & census.missing_tag == 0 && Tag(census.any_tag).meets(Tag(census.any_tag));
         self.sight = (SIGHT * self.ordinary).max(self.touch(self.ordinary)).max(0.01);
@@ -112,6 +112,11 @@ impl Layout {
                 Err(_) => self.sight *= 2.0,
             }
         }
+    }
+
+    #[inline]
+    pub fn has_large(&self) -> bool {
+        self.largest > self.ordinary
     }
 
     /// The distance within which a body of `radius` may touch an ordinary one in this step.

@@ -7,6 +7,8 @@
 //! 3. Bodies that would still touch share out the correction.
 //! 4. Walls cut short whatever is left.
 //!
+//! Bodies that are steered or pushed, and vehicles, have their velocities settled between the first two.
+//!
 //! The work is cut into bands of a fixed size and the vectors have a fixed width, so neither the
 //! thread count nor the processor changes a bit of the result.
 //!
@@ -16,7 +18,9 @@
 mod band;
 mod body;
 mod contact;
+mod control;
 mod crowd;
+mod driving;
 mod lanes;
 mod layout;
 mod neighbours;
@@ -31,7 +35,10 @@ mod walls;
 
 pub use body::{Body, Presence, Step};
 pub(crate) use body::{StepFields, Touching};
+pub(crate) use control::{Control, Will};
 pub use crowd::Crowd;
+pub use driving::Drive;
+pub(crate) use driving::{Chassis, Course, Vehicle, knob, turned};
 pub use orca::HalfPlane;
 pub use role::Role;
 pub(crate) use role::{RoleFields, Stance, Target, withstands};

@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec2;
 
 use super::body::{Tag, Traits};
+use super::control::{Control, Held, Hold};
 use super::lanes::Disc;
 use super::layout::{ActiveRegion, Census, Layout};
 use super::threads::{Threads, for_each};
@@ -95,6 +96,7 @@ pub(super) struct Sorted {
     pub traits: Vec<Traits>,
     /// With their ids; empty unless somebody has one.
     pub roles: Vec<(u32, Role)>,
+    pub held: Vec<Held>,
     chunks: Vec<Chunk>,
     active: ActiveRegion,
 }
@@ -124,10 +126,12 @@ impl Sorted {
         &mut self,
         members: &[&[T]],
         body_of: impl Fn(&T, usize) -> Body + Sync,
+        controls: &[Control],
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
-        let Self { layout, keys, discs, traits, roles, chunks, active } = self;
+        let Self { layout, keys, discs, traits, roles, held, chunks, active } = self;
+        held.clear();
         let body_of = &body_of;
         let bodies = |chunk: usize| {
             members[chunk].iter().enumerate().map(
@@ -145,7 +149,12 @@ impl Sorted {
         layout.fit(census, around);
         let spare_sleepers = census.asleep * 2 > census.present;
         if spare_sleepers {
-            active.mark((0..chunks.len()).flat_map(bodies), census.present, layout);
+            let swept = |it: &Control| {
+                let (radius, presence) = (layout.largest + it.reach(around.seconds), Presence::Walking);
+                Body { position: it.position, radius, zone: it.zone, presence, ..Body::default() }
+            };
+            let fast = controls.iter().filter(|it| it.reach(around.seconds) > 0.0).map(swept);
+            active.mark((0..chunks.len()).flat_map(bodies).chain(fast), census.present, layout);
         }
         let shift = (layout.key_count / census.present.div_ceil(STRIP) as u32).next_power_of_two().ilog2();
         let count = (layout.key_count >> shift) as usize + 1;
@@ -192,7 +201,8 @@ impl Sorted {
                     body.inverse_mass = 0.0;
                 }
                 (keys[nth], discs[nth]) = (sort_key.cell, Disc::of(&body));
-                traits[nth] = Traits { speed, recent_velocity, id, group, floor, tag: Tag::of(&body), presence };
+                let (tag, hold) = (Tag::of(&body), Hold::Free);
+                traits[nth] = Traits { speed, recent_velocity, id, group, floor, tag, presence, hold };
                 if let Some(slot) = roles.get_mut(nth) {
                     *slot = (id, body.role);
                 }

@@ -316,6 +316,7 @@ pub(super) fn steer<S: Simd>(
         let is_last = start == band.ranks.end;
         if is_last {
             band.add_large_bodies(sorted, around);
+            band.add_fast_bodies(sorted, around);
         }
         // While their bodies are still in the cache.
         band.make_contacts(simd, sorted, around.seconds, is_last);

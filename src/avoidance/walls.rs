@@ -3,7 +3,7 @@
 //! A wall cell is convex, so it lies wholly behind the tangent at its nearest point. A step that
 //! stays in front of every such tangent cannot enter a wall, however long it is.
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 
 use super::Surroundings;
 use super::body::Traits;
@@ -62,7 +62,7 @@ pub(super) fn are_far_from(discs: &[Disc], traits: &[Traits], around: &Surroundi
     let near = Area::spanning(min, max);
     alike
         && near.size().max_element() <= WIDEST_FILE
-        && around.floor_of(&traits[0]).is_some_and(|floor| !floor.has_wall(near))
+        && around.floor_of(&traits[0]).is_some_and(|floor| !floor.has_solid(near))
 }
 
 /// Lists the walls that a body could reach in this step.
@@ -77,7 +77,7 @@ pub(super) fn find(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, body: u
 fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: u32, out: &mut Vec<WallContact>) {
     let (centre, radius) = (disc.position(), disc.radius());
     let near = Area::spanning(centre - reach, centre + reach);
-    if !floor.has_wall(near) {
+    if !floor.has_solid(near) {
         return;
     }
     let (home, is_going) = (cell_of(centre), disc.desired() != Vec2::ZERO);
@@ -89,17 +89,15 @@ fn list(floor: &Floor, disc: &Disc, speed: f32, seconds: f32, reach: f32, body: 
         out.extend(held.map(|normal| WallContact { body, normal, limit: 0.0, hard_limit: speed * 0.01 }));
         return;
     }
-    floor.for_each_wall(near, |cell| {
-        // A face or corner that another wall hides would only snag a body sliding past.
-        let back = (home - cell).signum();
-        let hidden = |step: IVec2| step != IVec2::ZERO && floor.is_wall(cell + step);
-        if hidden(back.with_x(0)) || hidden(back.with_y(0)) {
+    floor.for_each_solid(near, |cell| {
+        // It may have been put inside a door, which is about to open for it.
+        if cell == home || floor.is_hidden(cell, home) {
             return;
         }
         let offset = centre.max(cell.as_vec2()).min(cell.as_vec2() + 1.0) - centre;
         let distance = offset.length();
         if distance < reach {
-            let normal = if distance > 1e-5 { offset / distance } else { -back.as_vec2().normalize() };
+            let normal = if distance > 1e-5 { offset / distance } else { (cell - home).signum().as_vec2().normalize() };
             // One that is far in chooses its own way out, as straight back may be taken.
             let backing = if is_going && distance < FAR_IN * radius { 0.0 } else { speed };
             let limit = ((distance - radius) / seconds).max(-backing);
@@ -115,6 +113,24 @@ pub(super) fn enforce(walls: &[WallContact], velocity: &mut Vec2) {
     for wall in walls.iter().chain(walls).chain(spent) {
         *velocity -= wall.normal * (wall.normal.dot(*velocity) - wall.limit.max(0.0)).max(0.0);
     }
+    shorten(walls, velocity);
+}
+
+/// The same for a body that cannot slide.
+pub(super) fn stop_short(floor: &Floor, disc: &Disc, seconds: f32, velocity: &mut Vec2) {
+    let mut walls = Vec::new();
+    *velocity = velocity.clamp_length_max(LONGEST_STEP / seconds);
+    if !floor.has_caught(disc.position(), disc.radius()) {
+        find(floor, disc, velocity.length(), seconds, 0, &mut walls);
+    }
+    // A tangent is stricter than the corner that it touches, which the driver has kept clear of.
+    let end = disc.position() + *velocity * seconds;
+    if floor.is_solid_within(end, (1.0 - 2.0 * SLOP) * disc.radius()) || velocity.length() * seconds > disc.radius() {
+        shorten(&walls, velocity);
+    }
+}
+
+fn shorten(walls: &[WallContact], velocity: &mut Vec2) {
     for wall in walls {
         let speed = wall.normal.dot(*velocity);
         if speed > wall.hard_limit + 1e-6 {

@@ -21,7 +21,6 @@ const DESPAIR_SECONDS: f32 = 60.0;
 /// How a walk ends.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Ending {
-    AtLink,
     /// At the end of its route, or as near as it needs.
     AtEnd,
     InRange,
@@ -62,9 +61,6 @@ pub(crate) fn place_in_group(now: &Situation, goal: Vec2, groups: &Groups) -> Op
 #[inline]
 pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Option<Ending> {
     let (journey, position, radius) = (now.journey, now.walker.position(), now.walker.radius());
-    if journey.corridor.is_nearing_link() && position.distance(now.intent.aim) < radius + 0.3 {
-        return Some(Ending::AtLink);
-    }
     if !now.walker.life().is_ordered() {
         let leash = crowd.rest.leash();
         return (now.left() <= (leash - radius).max(radius / 4.0) || journey.stalled() > GIVING_UP_SECONDS)
@@ -74,16 +70,17 @@ pub(crate) fn ending(now: &Situation, crowd: &CrowdState, groups: &Groups) -> Op
     if order.is_in_range(position, now.floor) {
         return Some(Ending::InRange);
     }
+    let is_out_of_route = now.left() < radius && journey.waiting_since().is_none();
     match order.reach_to_enter().filter(|_| journey.route().status == RouteStatus::Found) {
         None if is_there(now, order, groups) && journey.is_final() => return Some(Ending::AtEnd),
-        Some(reach) if now.left() < radius && journey.waiting_since().is_none() => {
-            return (!reach.contains(*journey.ahead().last()?, now.floor)).then_some(Ending::Obstructed);
+        Some(reach) if is_out_of_route && !reach.contains(*journey.ahead().last()?, now.floor) => {
+            return Some(Ending::Obstructed);
         }
-        // Whoever holds position there has merely taken the room.
-        Some(reach) if reach.gap(position) < (now.floor.span() + 3) as f32 => return None,
         _ => {}
     }
-    if journey.stalled() > SETTLING_SECONDS && journey.waiting_since().is_none() {
+    // Whoever holds position there has merely taken the room.
+    let is_near_range = || order.reach_to_enter().is_some_and(|it| it.gap(position) < (now.floor.span() + 3) as f32);
+    if journey.stalled() > SETTLING_SECONDS && journey.waiting_since().is_none() && !is_near_range() {
         let mut just_ahead =
             way::spots_along(now.floor, position, journey.corridor.ahead_on_foot()).take(now.floor.span() as usize + 3);
         // Only a route that was planned since it came to a stop shows that there is no way round.
@@ -109,9 +106,16 @@ fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
     let is_straight = journey.ahead().len() == 1;
     let outside_by =
         order.reach().filter(|_| is_straight).map_or(left, |reach| reach.gap(position).min(left)) - pack_radius;
-    let slowed = || walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * 0.9;
+    let [slowing, patience] = if walker.body().is_a_vehicle {
+        [crate::avoidance::knob("SLOW", 0.1), crate::avoidance::knob("PAT", 4.0)]
+    } else {
+        [0.9, 1.0]
+    };
+    let slowed = || walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * slowing;
     // Walls can keep a group from packing round its goal. The further out, the longer it tries.
-    let gathered = outside_by <= 0.0 && slowed() || stalled > SETTLING_SECONDS + outside_by.max(0.0) / 2.0;
+    let gathered =
+        outside_by <= 0.0 && slowed() && (!walker.body().is_a_vehicle || stalled > crate::avoidance::knob("IN", 1.0))
+            || stalled > patience * (SETTLING_SECONDS + outside_by.max(0.0) / 2.0);
     let goal_is_taken = || {
         let end = journey.ahead().last().copied().unwrap_or(intent.aim);
         left < 3.0 * radius + 1.0 && is_held(now, end) || left < 2.5 * radius && walker.touches(Touching::all())

@@ -16,6 +16,7 @@ pub(crate) mod resting;
 mod situation;
 mod state;
 pub(crate) mod surround;
+pub(crate) mod thresholds;
 pub(crate) mod traffic;
 mod way;
 

@@ -98,6 +98,18 @@ impl Bits {
         (area.min.y..area.max.y).any(|y| self.first_set(area.min.x, area.max.x - 1, y).is_some())
     }
 
+    /// Visits the set cells of an area that is at most a [`WINDOW`] wide.
+    #[inline]
+    pub fn for_each_set(&self, area: Area, mut visit: impl FnMut(IVec2)) {
+        for y in area.min.y..area.max.y {
+            let mut set = self.window(area.min.x, y) & ((1 << area.size().x) - 1);
+            while set != 0 {
+                visit(IVec2::new(area.min.x + set.trailing_zeros() as i32, y));
+                set &= set - 1;
+            }
+        }
+    }
+
     /// Whether a bitmap in bands has anything in those within `reach`, at most 27, of a point.
     #[inline(always)]
     pub fn any_in_bands(&self, point: Vec2, reach: f32) -> bool {

@@ -62,7 +62,10 @@ pub struct Floor {
     /// Both again, with several rows in one, so that a sweep crosses open ground in long strides.
     pub(super) bands: [Bits; 2],
     /// Cells that stop its fire.
-    opaque: Bits,
+    pub(super) opaque: Bits,
+    /// Walls and shut doors, and whether there is any such door. The bands of rows have those too.
+    pub(super) solid: Bits,
+    pub(super) has_doors: bool,
     /// Spots that hold a wall.
     pub(super) shut: Bits,
     /// Spots where bodies cannot pass each other, and the same in bands.
@@ -96,6 +99,8 @@ impl Floor {
             columns: Bits::full(size.yx()),
             bands: [size, size.yx()].map(banded),
             opaque: Bits::full(size),
+            solid: Bits::full(size),
+            has_doors: false,
             shut: Bits::full(size),
             narrow: Bits::full(size),
             narrow_bands: banded(size),
@@ -125,6 +130,7 @@ impl Floor {
         let bars = |mark| match mark {
             Mark::Locked(lock) => !flies && lock & keys == 0,
             Mark::Held(theirs) => shuns_holders && theirs & layers != 0,
+            Mark::Shut => false,
         };
         let barriers: Vec<_> = grid.overlay.layers(bars).collect();
         let holders: Vec<_> =
@@ -133,7 +139,7 @@ impl Floor {
 
         let area = area.intersection(self.area());
         for y in area.min.y..area.max.y {
-            let (mut row, mut opaque) = (self.rows.row_mut(y), self.opaque.row_mut(y));
+            let mut row = self.rows.row_mut(y);
             for x in area.min.x..area.max.x {
                 let index = (y * self.size.x + x) as usize;
                 let is_shut = table[usize::from(grid.terrain[index].0)].is_infinite()
@@ -141,14 +147,13 @@ impl Floor {
                     || grid.locks[index] != 0 && grid.locks[index] & keys == 0
                     || cliffs.is_some_and(|(heights, climb)| drop_beside(heights, self.size, IVec2::new(x, y)) > climb);
                 row.set(x, !flies && is_shut || barriers.iter().any(|counts| counts[index] > 0));
-                opaque.set(x, !flies && grid.stops_fire(IVec2::new(x, y)));
             }
         }
         for x in area.min.x..area.max.x {
             let mut column = self.columns.row_mut(x);
             (area.min.y..area.max.y).for_each(|y| column.set(y, self.rows.get(x, y)));
         }
-        self.bands[0].gather(&self.rows, area);
+        self.refresh_doors(grid, area);
         self.bands[1].gather(&self.columns, Area { min: area.min.yx(), max: area.max.yx() });
 
         let spots = Area { min: area.min - (self.kind.span - 1), ..area }.intersection(self.area());
@@ -173,7 +178,8 @@ impl Floor {
         self.uneven.sum_up();
         self.find_narrows(spots);
         let on_spots = |link: Link| Some(Link { from: self.spot_for(link.from)?, to: self.spot_for(link.to)?, ..link });
-        self.links = grid.links.iter().filter(|_| !flies).map(|slot| slot.and_then(on_spots)).collect();
+        let admits = |link: &Link| (link.keys == 0 || link.keys & keys != 0) && link.max_width >= self.span() as u32;
+        self.links = grid.links.iter().filter(|_| !flies).map(|slot| slot.filter(admits).and_then(on_spots)).collect();
         spots
     }
 
@@ -255,18 +261,6 @@ impl Floor {
     #[inline(always)]
     pub(crate) fn may_have_wall(&self, point: Vec2, reach: f32) -> bool {
         self.bands[0].any_in_bands(point, reach)
-    }
-
-    /// Visits the walls of an area that is at most 56 cells wide.
-    #[inline]
-    pub(crate) fn for_each_wall(&self, area: Area, mut visit: impl FnMut(IVec2)) {
-        for y in area.min.y..area.max.y {
-            let mut walls = self.rows.window(area.min.x, y) & ((1 << area.size().x) - 1);
-            while walls != 0 {
-                visit(IVec2::new(area.min.x + walls.trailing_zeros() as i32, y));
-                walls &= walls - 1;
-            }
-        }
     }
 
     /// Whether the body can stand on a spot.
@@ -380,6 +374,7 @@ impl Floor {
             .iter()
             .sum::<usize>()
             + self.opaque.memory()
+            + self.solid.memory()
             + self.costs.memory()
     }
 }

@@ -169,7 +169,7 @@ impl Grid {
         terrain != Terrain::WATER && self.ground(terrain).cost.is_infinite()
             || self.blocks[index] > 0
             || self.locks[index] != 0
-            || self.overlay.marks_at(index).any(|mark| matches!(mark, Mark::Locked(_)))
+            || self.overlay.marks_at(index).any(|mark| matches!(mark, Mark::Locked(_) | Mark::Shut))
     }
 
     /// The links, with the ids that [`add_link`](Self::add_link) gave them.

@@ -20,6 +20,7 @@ mod overlay;
 mod paged;
 mod scatter;
 mod sight;
+mod solid;
 mod terrain;
 mod unevenness;
 

@@ -14,6 +14,8 @@ pub(crate) enum Mark {
     Locked(u32),
     /// An agent on these layers holds position there.
     Held(u8),
+    /// A door that stops bodies and fire just now, though routes lead through it.
+    Shut,
 }
 
 impl Mark {

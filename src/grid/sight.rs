@@ -216,7 +216,7 @@ impl Floor {
     #[inline]
     pub(crate) fn cuts(&self, centre: Vec2, radius: f32) -> bool {
         let mut cuts = false;
-        self.for_each_wall(Area::spanning(centre - radius, centre + radius), |cell| {
+        self.rows.for_each_set(Area::spanning(centre - radius, centre + radius), |cell| {
             cuts |= Area::cell(cell).distance(centre) < 0.97 * radius - GRAZE;
         });
         cuts
@@ -237,7 +237,7 @@ impl Floor {
         // The way out of the wall that it is deepest in.
         let push = |centre: Vec2| {
             let mut deepest = Vec2::ZERO;
-            self.for_each_wall(Area::spanning(centre - radius, centre + radius), |cell| {
+            self.solid.for_each_set(Area::spanning(centre - radius, centre + radius), |cell| {
                 let (out, distance) =
                     (centre - centre.clamp(cell.as_vec2(), cell.as_vec2() + 1.0)).normalize_and_length();
                 if radius - distance > deepest.length() {

@@ -116,12 +116,30 @@ pub struct Link {
     pub cost: f32,
     /// How long a crossing takes.
     pub seconds: f32,
+    /// How many may be on it at once, all going one way. The rest queue.
+    #[serde(default = "Link::usual_capacity")]
+    pub capacity: u32,
+    /// Only the holders of any of these keys may take it, unless there are none.
+    #[serde(default)]
+    pub keys: u32,
+    /// The widest body that may take it, in cells.
+    #[serde(default = "Link::any_width")]
+    pub max_width: u32,
 }
 
 impl Link {
-    /// An instant link from one cell to another, which costs as much as one step.
+    pub(crate) fn usual_capacity() -> u32 {
+        1
+    }
+
+    pub(crate) fn any_width() -> u32 {
+        u32::MAX
+    }
+
+    /// An instant link from one cell to another, for anybody, one at a time. It costs as much as one step.
     pub fn one_way(from: IVec2, to: IVec2) -> Self {
-        Self { from, to, two_way: false, cost: 1.0, seconds: 0.0 }
+        let (capacity, max_width) = (Self::usual_capacity(), Self::any_width());
+        Self { from, to, two_way: false, cost: 1.0, seconds: 0.0, capacity, keys: 0, max_width }
     }
 
     /// The same, in both directions.
@@ -131,10 +149,12 @@ impl Link {
 
     pub(super) fn check(&self) -> Result<(), GridError> {
         require((0.0..=1e6).contains(&self.cost), "a link's cost", self.cost, "0 to 1,000,000")?;
+        require(self.capacity > 0, "a link's capacity", 0.0, "at least 1")?;
+        require(self.max_width > 0, "a link's greatest width", 0.0, "at least 1")?;
         require((0.0..=1e6).contains(&self.seconds), "a link's duration", self.seconds, "0 to 1,000,000")
     }
 }
 
 /// Names a [`Link`] within its grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub u32);

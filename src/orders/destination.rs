@@ -63,6 +63,9 @@ pub(crate) struct Terms {
     pub priority: Priority,
     pub exact: bool,
     pub tag: u32,
+    /// How it ends: facing this way unless that is zero, or facing its goal.
+    pub facing: Vec2,
+    pub faces_goal: bool,
 }
 
 impl MapEntities for Destination {
@@ -76,7 +79,15 @@ impl Destination {
     pub(crate) const RECALLED: u32 = u32::MAX;
 
     fn new(stop: Goal) -> Self {
-        let terms = Terms { range: default(), top_speed: f32::INFINITY, priority: default(), exact: false, tag: 0 };
+        let terms = Terms {
+            range: default(),
+            top_speed: f32::INFINITY,
+            priority: default(),
+            exact: false,
+            tag: 0,
+            facing: Vec2::ZERO,
+            faces_goal: false,
+        };
         Self { stops: [stop].into(), terms, serial: 0 }
     }
 
@@ -136,6 +147,18 @@ impl Destination {
     /// stop it, and flyers shoot over everything.
     pub fn in_line_of_fire(mut self) -> Self {
         self.terms_mut().range.needs_line_of_fire = true;
+        self
+    }
+
+    /// Has an agent with a [`Facing`](crate::Facing) turn this way at its last stop. It has arrived once it has.
+    pub fn facing(mut self, direction: Vec2) -> Self {
+        *self.terms_mut() = Terms { facing: direction, faces_goal: false, ..self.terms };
+        self
+    }
+
+    /// The same, towards its target or its point. Unless it is on wheels, it then goes on turning as the target moves.
+    pub fn facing_target(mut self) -> Self {
+        *self.terms_mut() = Terms { facing: Vec2::ZERO, faces_goal: true, ..self.terms };
         self
     }
 

@@ -198,7 +198,7 @@ impl Command for GroupOrder {
         for (&member, &goal) in self.members.iter().filter_map(|member| goals.get_key_value(member)) {
             let order = self.order_to_extend(world, member).cloned();
             let order = order.map_or_else(|| Destination::point(goal), |it| it.then(goal));
-            let order = order.with_priority(self.priority).tagged(self.tag);
+            let order = order.with_priority(self.priority).tagged(self.tag).facing(self.facing);
             let order = if self.in_step { order.at_speed(speed) } else { order };
             let Ok(mut member) = world.get_entity_mut(member) else { continue };
             let has_arrived = member.get() == Some(&AgentState::Arrived)

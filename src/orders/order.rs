@@ -50,19 +50,24 @@ pub(super) struct Special {
     pub posts: Vec<Vec2>,
     /// It has arrived before and not been left behind, so the game hears nothing if it does so again.
     pub is_quiet: bool,
+    /// As in its terms.
+    facing: Option<Vec2>,
+    faces_goal: bool,
 }
 
 impl Order {
     /// `None` if the target is gone.
     pub fn new(
         stop: &Goal,
-        Terms { range, top_speed, priority, exact, tag }: Terms,
+        Terms { range, top_speed, priority, exact, tag, facing, faces_goal }: Terms,
         walker: &Walker,
         grid: &NavGrid,
         targets: &Targets,
         clock: &Clock,
     ) -> Result<Option<Self>, AgentError> {
-        let mut special = Special { range: range.in_cells(grid.cell_size())?, ..default() };
+        require(facing.is_finite(), "the order's facing", facing.element_sum(), "a finite direction")?;
+        let facing = grid.frame.unscaled(facing).try_normalize();
+        let mut special = Special { range: range.in_cells(grid.cell_size())?, facing, faces_goal, ..default() };
         require(top_speed > 0.0, "the order's speed", top_speed, "above 0")?;
         let goal = match stop {
             Goal::Point(point) => on_map(*point, grid)?,
@@ -83,7 +88,8 @@ impl Order {
         };
         let mut order = Self {
             goal,
-            special: (range.is_given() || !matches!(stop, Goal::Point(_))).then(|| Box::new(special)),
+            special: (range.is_given() || facing.is_some() || faces_goal || !matches!(stop, Goal::Point(_)))
+                .then(|| Box::new(special)),
             way_round: None,
             top_speed: top_speed / grid.cell_size(),
             priority,
@@ -198,6 +204,16 @@ impl Order {
         self.reach().is_some_and(|reach| reach.contains(place, floor))
     }
 
+    /// The way to face at a place, when it ends there.
+    #[inline]
+    pub fn look_from(&self, place: Vec2) -> Option<Vec2> {
+        let special = self.special.as_deref().filter(|_| !self.passing)?;
+        let nearest = || self.given().iter().min_by_key(|goal| goal.distance_squared(place).to_bits());
+        // From a point itself there is no way to it.
+        let is_apart = special.faces_goal && self.reach().is_some();
+        special.facing.or_else(|| (nearest().filter(|_| is_apart)? - place).try_normalize())
+    }
+
     pub(super) fn is_quiet(&self) -> bool {
         self.special.as_deref().is_some_and(|special| special.is_quiet)
     }
@@ -266,7 +282,8 @@ impl Order {
 
     pub fn has_terms_of(&self, other: &Self) -> bool {
         let terms = |order: &Self| (order.range(), order.top_speed, order.priority, order.exact, order.tag);
-        terms(self) == terms(other)
+        let look = |order: &Self| order.special.as_deref().map(|it| (it.facing, it.faces_goal)).unwrap_or_default();
+        terms(self) == terms(other) && look(self) == look(other)
     }
 
     pub fn is_reachable(&self, walker: &Walker, planner: &Planner) -> bool {

@@ -190,6 +190,17 @@ impl Corridor {
         self.stalled = 0.0;
     }
 
+    /// Takes some seconds off the time without progress.
+    pub fn excuse_stall(&mut self, seconds: f32) {
+        self.stalled = (self.stalled - seconds).max(0.0);
+    }
+
+    /// Counts that time, and the way left, from now.
+    pub fn start_afresh(&mut self, position: Vec2) {
+        self.forgive_stall();
+        self.measure_from(position);
+    }
+
     /// So that a walk through traffic allocates once, rather than at every change of lane.
     pub fn make_room_for_guides(&mut self) {
         if self.guides == 0 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Corridor, PathRequest, Purpose};
 use crate::agent::{Transition, Walker};
-use crate::grid::Floor;
+use crate::grid::{Floor, LinkId};
 use crate::orders::{Assignment, Order};
 use crate::scheduler::{PathScheduler, Priority, Ticket};
 use crate::search::{Goals, Outline, Route, Tiles};
@@ -32,11 +32,11 @@ pub struct Journey {
     pub(crate) corridor: Corridor,
     pub(super) pending: Option<Box<PathRequest>>,
     pub(super) wear: Wear,
-    /// Seconds left on a link.
-    pub(super) crossing: f32,
+    /// Seconds left on a link, which fall below 0 while it waits for room; and the link.
+    pub(super) crossing: (f32, u32),
 }
 
-pub(crate) type ExactJourney = (Assignment, Corridor, Option<Box<PathRequest>>, Wear, f32);
+pub(crate) type ExactJourney = (Assignment, Corridor, Option<Box<PathRequest>>, Wear, (f32, u32));
 
 fn withdraw(mut world: DeferredWorld, context: HookContext) {
     let ticket = world.get::<Journey>(context.entity).and_then(|journey| journey.pending.as_ref()?.ticket);
@@ -81,6 +81,11 @@ impl Journey {
         self.pending.is_none() && !self.wear.is_outdated
     }
 
+    /// Whether it is to plan again, and has yet to ask.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.pending.is_none() && self.wear.is_outdated
+    }
+
     #[inline]
     pub(crate) fn route_age(&self) -> f32 {
         self.wear.age
@@ -101,11 +106,20 @@ impl Journey {
     }
 
     pub(crate) fn seconds_on_link(&self) -> f32 {
-        self.crossing
+        self.crossing.0
+    }
+
+    /// The link that it is on, or was last.
+    pub(crate) fn link(&self) -> LinkId {
+        LinkId(self.crossing.1)
+    }
+
+    pub(crate) fn resume_crossing(&mut self, seconds: f32, link: LinkId) {
+        self.crossing = (seconds, link.0);
     }
 
     pub(crate) fn set_seconds_on_link(&mut self, seconds: f32) {
-        self.crossing = seconds;
+        self.crossing.0 = seconds;
     }
 
     /// Makes a request, in place of any that is being searched for.

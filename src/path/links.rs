@@ -7,8 +7,8 @@ use crate::agent::Walker;
 use crate::grid::{Floor, LinkId};
 use crate::world::NavGrid;
 
-/// Triggered on an agent that steps onto a link. It appears at the far end after `seconds`, and
-/// until then the game may move its `Transform` as it likes.
+/// Triggered on an agent that steps onto a link. It appears at the far end after `seconds`, or when
+/// [told to](EndCrossing), and until then the game may move its `Transform` as it likes.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct LinkEntered {
@@ -24,6 +24,47 @@ pub struct LinkEntered {
     pub seconds: f32,
 }
 
+/// A command that sets when an agent comes off the link that it is on, so that a crossing lasts as long as its
+/// animation. It does nothing to one that is on none.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use throng::prelude::*;
+/// fn start_climbing(entered: On<LinkEntered>, mut commands: Commands) {
+///     commands.entity(entered.entity).queue(EndCrossing::after(f32::INFINITY));
+/// }
+///
+/// fn on_last_frame(climber: Entity, commands: &mut Commands) {
+///     commands.entity(climber).queue(EndCrossing::now());
+/// }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct EndCrossing(f32);
+
+impl EndCrossing {
+    /// In the next tick in which there is room at the far end.
+    pub fn now() -> Self {
+        Self(0.0)
+    }
+
+    /// Some seconds from now, which may be infinitely many.
+    pub fn after(seconds: f32) -> Self {
+        Self(seconds.max(0.0))
+    }
+}
+
+impl EntityCommand for EndCrossing {
+    type Out = ();
+
+    fn apply(self, mut entity: EntityWorldMut) {
+        if entity.get::<Walker>().is_some_and(|walker| walker.life().is_on_link())
+            && let Some(mut journey) = entity.get_mut::<Journey>()
+        {
+            journey.set_seconds_on_link(self.0);
+        }
+    }
+}
+
 /// Steps onto the link at the waypoint ahead, if that is still there.
 pub(crate) fn enter_link(
     entity: Entity,
@@ -35,13 +76,13 @@ pub(crate) fn enter_link(
     let link = journey.route().link_at(journey.corridor.next())?;
     let (seconds, &[from, to]) = (floor.link(link)?.seconds, journey.ahead().first_chunk()?);
     journey.corridor.pass_waypoint();
-    journey.crossing = seconds;
+    journey.crossing = (seconds, link.0);
     walker.enter_link(to);
     Some(LinkEntered { entity, link, from: grid.to_world(from), to: grid.to_world(to), seconds })
 }
 
-pub(crate) fn leave_link(walker: &mut Walker, journey: &mut Journey) {
-    walker.leave_link();
+pub(crate) fn leave_link(walker: &mut Walker, journey: &mut Journey, place: Vec2) {
+    walker.leave_link(place);
     journey.corridor.measure_from(walker.position());
     if journey.ahead().is_empty() {
         walker.lose_route();

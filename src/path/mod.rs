@@ -16,7 +16,7 @@ pub(crate) use edits::{Edits, Impact};
 pub(crate) use following::{FAR_SLIM, Lapse, SEARCH_SECONDS, SLIM, check_route, follow, sees, stride};
 pub(crate) use journey::ExactJourney;
 pub use journey::Journey;
-pub use links::LinkEntered;
+pub use links::{EndCrossing, LinkEntered};
 pub(crate) use links::{enter_link, leave_link};
 pub(crate) use request::{PathRequest, Purpose, RUSH, RUSH_TICKS, Requests};
 pub(crate) use routing::{Receipt, drag_end, drag_goal, go_straight, interception, receive, to_submit};

@@ -8,12 +8,15 @@ use bevy::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::agent::{AgentState, ExactWalker, HoldPosition, Paused, Team, Velocity, VelocityOnly, Walker};
+use crate::agent::{
+    AgentState, Bearing, ExactWalker, Facing, Handling, HoldPosition, Kinematic, Paused, Pushes, RotateToFacing,
+    Steered, Team, Velocity, VelocityOnly, Walker,
+};
 use crate::crowd::CrowdState;
 use crate::entity_bits::EntityBits;
 use crate::orders::{Destination, Ranks};
 use crate::path::{ExactJourney, Journey};
-use crate::world::{Agent, ExactGrid, Footprint, NavGrid, Obstacle, PointOfInterest};
+use crate::world::{Agent, DoorState, ExactGrid, Footprint, NavGrid, Obstacle, PointOfInterest, TimedDoor};
 
 /// A component that checkpoints keep.
 pub(super) trait Kept: Component<Mutability = Mutable> + Sized {
@@ -56,7 +59,8 @@ macro_rules! kept_as_they_are {
 kept_as_they_are!(
     Destination: Self::eq, HoldPosition: Self::eq, Paused: Self::eq, VelocityOnly: Self::eq, PointOfInterest: Self::eq,
     Obstacle: Self::eq, Footprint: Self::eq, Agent: Self::eq, Velocity: Self::eq, AgentState: Self::eq, CrowdState,
-    Team: Self::eq, Ranks: Self::eq
+    Team: Self::eq, Ranks: Self::eq, Kinematic: Self::eq, Steered: Self::eq, Facing: Self::eq, Bearing: Self::eq,
+    RotateToFacing: Self::eq, Handling: Self::eq, Pushes: Self::eq, TimedDoor: Self::eq, DoorState: Self::eq
 );
 
 /// These are public, and their layout is not to be.
@@ -173,6 +177,8 @@ macro_rules! columns {
 // Each comes before those that its observers change. The large ones come last, as a table that a new entity passes through keeps its memory.
 columns!(
     destinations: Destination, holders: HoldPosition, paused: Paused, velocity_only: VelocityOnly,
+    kinematic: Kinematic, steered: Steered, pushes: Pushes, handlings: Handling, models: RotateToFacing, facings: Facing,
+    bearings: Bearing, doors: TimedDoor, door_states: DoorState,
     teams: Team, ranks: Ranks, interests: PointOfInterest, obstacles: Obstacle, grids: NavGrid, footprints: Footprint,
     agents: Agent, walkers: Walker, journeys: Journey, crowd_states: CrowdState, velocities: Velocity, states: AgentState
 );

@@ -10,14 +10,15 @@ use super::state::{Member, State};
 use super::stored::{self, Counts, Reference};
 use crate::SchedulerTotals;
 use crate::agent::{
-    AgentBody, AgentState, HoldPosition, Life, Paused, Team, Transition, Velocity, VelocityOnly, Walker,
+    AgentBody, AgentState, Facing, HoldPosition, Kinematic, Life, Paused, Pushes, RotateToFacing, Steered, Team,
+    Transition, Velocity, VelocityOnly, Walker,
 };
 use crate::avoidance::Step;
 use crate::entity_bits::EntityBits;
 use crate::grid::{Grid, GridError, Ground, Link, Profile, Terrain};
 use crate::orders::{Destination, Goal, Range, Terms};
 use crate::scheduler::Settled;
-use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose};
+use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose, TimedDoor};
 
 /// `ids` has an entity for each of the world's.
 pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridError> {
@@ -53,6 +54,16 @@ pub(super) fn load(world: &stored::World, ids: &[Entity]) -> Result<State, GridE
         add(&mut columns.paused, entity, it.paused.then_some(Paused));
         add(&mut columns.velocity_only, entity, it.velocity_only.then_some(VelocityOnly));
         add(&mut columns.teams, entity, it.team.map(Team));
+        add(&mut columns.kinematic, entity, it.kinematic.then_some(Kinematic));
+        add(&mut columns.steered, entity, it.steered.map(Steered));
+        let pushes = (!it.pushes.is_empty()).then(|| Pushes { under_way: it.pushes[..].into(), ..default() });
+        add(&mut columns.pushes, entity, pushes);
+        add(&mut columns.facings, entity, it.facing.map(Facing));
+        add(&mut columns.bearings, entity, it.facing.map(|_| default()));
+        add(&mut columns.models, entity, it.forward.map(RotateToFacing));
+        add(&mut columns.handlings, entity, it.handling);
+        add(&mut columns.doors, entity, it.door.map(|(seconds, _)| TimedDoor { seconds }));
+        add(&mut columns.door_states, entity, it.door.map(|(_, state)| state));
         if let Some(agent) = &it.agent {
             add_agent(&mut state, entity, agent);
         }
@@ -92,7 +103,8 @@ fn destination(destination: &stored::Destination, named: impl Fn(Reference) -> E
         destination;
     let range =
         Range { least, most, is_edge_to_edge: destination.edge_to_edge, needs_line_of_fire: destination.line_of_fire };
-    let terms = Terms { range, top_speed, priority, exact, tag };
+    let (facing, faces_goal) = (destination.facing, destination.faces_goal);
+    let terms = Terms { range, top_speed, priority, exact, tag, facing, faces_goal };
     Destination { stops: stops.iter().map(stop).collect(), terms, serial: Destination::RECALLED }
 }
 
@@ -107,7 +119,16 @@ pub(super) fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
     }
     grid.blocks.fill(&stored.blocks);
     grid.locks.fill(&stored.doors);
-    let link = |&stored::Link { from, to, two_way, cost, seconds }| Link { from, to, two_way, cost, seconds };
+    let link = |&stored::Link { from, to, two_way, cost, seconds, capacity, keys, max_width }| Link {
+        from,
+        to,
+        two_way,
+        cost,
+        seconds,
+        capacity,
+        keys,
+        max_width,
+    };
     grid.links = stored.links.iter().map(|slot| slot.as_ref().map(link)).collect();
 
     let &stored::Grid { origin, scale, plane, layout, anchor, .. } = stored;

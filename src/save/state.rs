@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::columns::{Columns, Simulated};
 use super::identity::{Clues, Matching};
 use super::stored::Place;
-use crate::agent::{Roster, Team, Walker};
+use crate::agent::{Handling, Roster, Team, Walker};
 use crate::avoidance::Target;
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::surround::StandsWanted;
+use crate::crowd::thresholds::LinkQueues;
 use crate::crowd::traffic::{Jams, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
@@ -46,7 +47,7 @@ macro_rules! resources {
 resources!(
     clock: Clock, zones: Zones, roster: Roster, inbox: Inbox, requests: Requests, groups: Groups,
     jams: Jams, field: TrafficField, calls: CallsForRoom, stats: Stats,
-    recalled: Recalled, squads: Squads, stands_wanted: StandsWanted
+    recalled: Recalled, squads: Squads, stands_wanted: StandsWanted, link_queues: LinkQueues
 );
 
 /// An entity that has one of the plugin's components, or that one of those names.
@@ -94,6 +95,7 @@ impl State {
         let (columns, mut resources) = (Columns::of(world), Resources::of(world));
         resources.roster.to_admit.extend(unread_changes::<Agent>(world));
         resources.roster.to_admit.extend(unread_changes::<Team>(world));
+        resources.roster.to_admit.extend(unread_changes::<Handling>(world));
         resources.inbox.to_read.extend(unread_changes::<Destination>(world));
 
         let mut simulated = world.query_filtered::<Common, Simulated>();

@@ -5,11 +5,14 @@ use bevy::prelude::*;
 
 use super::state::{Member, State};
 use super::stored::{self, Crossing, Progress, Reference};
-use crate::agent::{AgentState, HoldPosition, Outcome, Paused, Team, Velocity, VelocityOnly, Walker};
+use crate::agent::{
+    AgentState, Facing, HoldPosition, Kinematic, Outcome, Paused, Pushes, RotateToFacing, Steered, Team, Velocity,
+    VelocityOnly, Walker,
+};
 use crate::grid::{Link, Profile};
 use crate::orders::{Destination, Goal};
 use crate::path::Journey;
-use crate::world::{Agent, NavGrid, Obstacle, Parent, PointOfInterest, pose_of};
+use crate::world::{Agent, NavGrid, Obstacle, Parent, PointOfInterest, TimedDoor, pose_of};
 use crate::{PathScheduler, SchedulerTotals};
 
 /// `state` is that of `world`.
@@ -58,6 +61,13 @@ impl Describer<'_> {
             velocity_only: it.contains::<VelocityOnly>(),
             disabled: member.disabled,
             team: it.get().map(|&Team(team)| team),
+            kinematic: it.contains::<Kinematic>(),
+            steered: it.get().map(|&Steered(velocity)| velocity),
+            pushes: it.get().map(|pushes: &Pushes| pushes.under_way.to_vec()).unwrap_or_default(),
+            facing: it.get().map(|&Facing(facing)| facing),
+            forward: it.get().map(|&RotateToFacing(axis)| axis),
+            handling: it.get().copied(),
+            door: it.get().map(|&TimedDoor { seconds }| seconds).zip(it.get().copied()),
         };
         self.add_agent(it, &mut entity);
         entity
@@ -126,6 +136,8 @@ impl Describer<'_> {
             edge_to_edge: terms.range.is_edge_to_edge,
             line_of_fire: terms.range.needs_line_of_fire,
             tag: terms.tag,
+            facing: terms.facing,
+            faces_goal: terms.faces_goal,
         }
     }
 }
@@ -137,8 +149,11 @@ fn progress(
     destination: Option<&Destination>,
     grid: Option<&NavGrid>,
 ) -> (Progress, bool) {
-    let crossing =
-        walker.life().is_on_link().then_some(Crossing { exit: walker.aim(), seconds_left: journey.seconds_on_link() });
+    let crossing = walker.life().is_on_link().then_some(Crossing {
+        exit: walker.aim(),
+        seconds_left: journey.seconds_on_link(),
+        link: Some(journey.link().0),
+    });
     let is_taken_up = destination.is_some_and(|it| journey.assignment.has_taken_up(it));
     let Some(order) = journey.assignment.order() else {
         return (Progress { outcome: is_taken_up.then_some(Outcome::Cancelled), crossing, ..default() }, false);
@@ -153,7 +168,16 @@ fn progress(
 }
 
 pub(super) fn grid(grid: &NavGrid) -> stored::Grid {
-    let link = |Link { from, to, two_way, cost, seconds }| stored::Link { from, to, two_way, cost, seconds };
+    let link = |Link { from, to, two_way, cost, seconds, capacity, keys, max_width }| stored::Link {
+        from,
+        to,
+        two_way,
+        cost,
+        seconds,
+        capacity,
+        keys,
+        max_width,
+    };
     stored::Grid {
         size: grid.size(),
         origin: grid.placement.origin,

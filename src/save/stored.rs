@@ -3,12 +3,13 @@
 //! These are written as MessagePack with named fields, and so are the names of the plain enums that
 //! they use. A new field needs a default. None may be renamed, or change its meaning.
 
+use bevy::math::Dir3;
 use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Layout;
 pub(super) use crate::tick::{Crossing, Progress};
-use crate::{AgentState, MapAnchor, ObstacleShape, Plane, Priority, Settings};
+use crate::{AgentState, DoorState, Handling, MapAnchor, ObstacleShape, Plane, Priority, Push, Settings};
 
 /// The place of an entity in [`World::entities`]; `None` for one that was gone.
 pub(super) type Reference = Option<u32>;
@@ -73,6 +74,22 @@ pub(super) struct Entity {
     pub disabled: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub team: Option<u8>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kinematic: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steered: Option<Vec2>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pushes: Vec<Push>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facing: Option<Vec2>,
+    /// The axis that is turned that way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward: Option<Dir3>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handling: Option<Handling>,
+    /// The seconds that it takes to open, and how far it has got.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub door: Option<(f32, DoorState)>,
 }
 
 /// Without its obstacles. Cells are listed row by row.
@@ -108,6 +125,12 @@ pub(super) struct Link {
     pub two_way: bool,
     pub cost: f32,
     pub seconds: f32,
+    #[serde(default = "crate::grid::Link::usual_capacity")]
+    pub capacity: u32,
+    #[serde(default)]
+    pub keys: u32,
+    #[serde(default = "crate::grid::Link::any_width")]
+    pub max_width: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,6 +185,10 @@ pub(super) struct Destination {
     pub line_of_fire: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tag: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub facing: Vec2,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub faces_goal: bool,
 }
 
 #[derive(Serialize, Deserialize)]

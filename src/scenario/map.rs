@@ -2,8 +2,8 @@
 
 use super::error::{Blame, Checked, each, ensure};
 use super::file::ONE_MAP;
-use super::{Passage, Scenario, ScenarioError};
-use crate::grid::{Grid, Ground, Link};
+use super::{Scenario, ScenarioError};
+use crate::grid::{Grid, Ground};
 use crate::maps::{self, Selection};
 
 impl Scenario {
@@ -29,9 +29,7 @@ impl Scenario {
             ensure(door.keys != 0, "keys", "a door needs at least one key")?;
             door.area.on(&grid, "area").map(|area| grid.set_door(area, door.keys))
         })?;
-        each("link", &self.links, |&Passage { from, to, two_way, cost, seconds }| {
-            grid.add_link(Link { from, to, two_way, cost: cost.unwrap_or(1.0), seconds }).map_err(ScenarioError::new)
-        })?;
+        each("link", &self.links, |&link| grid.add_link(link.into()).map_err(ScenarioError::new))?;
         Ok(grid)
     }
 

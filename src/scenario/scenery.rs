@@ -108,11 +108,36 @@ pub struct Passage {
     /// How long a crossing takes.
     #[serde(default)]
     pub seconds: f32,
+    /// How many may be on it at once; 1 unless given.
+    pub capacity: Option<u32>,
+    /// The keys of which any opens it, if it needs one.
+    pub keys: Option<u32>,
+    /// The widest body that may take it, in cells.
+    pub max_width: Option<u32>,
+}
+
+impl From<Passage> for Link {
+    fn from(Passage { from, to, two_way, cost, seconds, capacity, keys, max_width }: Passage) -> Self {
+        let usual = Self::one_way(from, to);
+        Self {
+            two_way,
+            seconds,
+            cost: cost.unwrap_or(usual.cost),
+            capacity: capacity.unwrap_or(usual.capacity),
+            keys: keys.unwrap_or(usual.keys),
+            max_width: max_width.unwrap_or(usual.max_width),
+            ..usual
+        }
+    }
 }
 
 impl From<Link> for Passage {
-    fn from(Link { from, to, two_way, cost, seconds }: Link) -> Self {
-        Self { from, to, two_way, cost: Some(cost), seconds }
+    fn from(Link { from, to, two_way, cost, seconds, capacity, keys, max_width }: Link) -> Self {
+        let usual = Link::one_way(from, to);
+        let [capacity, keys, max_width] =
+            [(capacity, usual.capacity), (keys, usual.keys), (max_width, usual.max_width)]
+                .map(|(value, usual)| (value != usual).then_some(value));
+        Self { from, to, two_way, cost: Some(cost), seconds, capacity, keys, max_width }
     }
 }
 

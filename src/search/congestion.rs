@@ -6,7 +6,8 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Area, cell_of};
+use super::Route;
+use crate::grid::{Area, LinkId, cell_of};
 
 /// The side of a square of cells with one value, and of a block of those.
 const TILE: i32 = 4;
@@ -24,6 +25,8 @@ pub(crate) struct Congestion {
     blocks: Arc<FxHashMap<IVec2, [u16; 16]>>,
     /// A bit for each block that had a jam when it last faded. Blocks 64 apart share one.
     jammed: Arc<Vec<u64>>,
+    /// What the queue at a link adds to its cost, until the next fading.
+    queues: Arc<FxHashMap<LinkId, f32>>,
 }
 
 fn locate(cell: IVec2) -> (IVec2, usize) {
@@ -37,6 +40,9 @@ impl Congestion {
     }
 
     pub fn fade(&mut self, kept: f32) {
+        if !self.queues.is_empty() {
+            self.queues = Arc::default();
+        }
         let jammed = Arc::make_mut(&mut self.jammed);
         jammed.clear();
         jammed.resize(64, 0);
@@ -54,6 +60,20 @@ impl Congestion {
         let (block, tile) = locate(cell_of(point));
         let tile = &mut Arc::make_mut(&mut self.blocks).entry(block).or_default()[tile];
         *tile = tile.saturating_add((bodies * FULL / (TILE * TILE) as f32) as u16);
+    }
+
+    pub fn add_queue(&mut self, link: LinkId, cost: f32) {
+        Arc::make_mut(&mut self.queues).insert(link, cost);
+    }
+
+    #[inline]
+    pub fn queue_at(&self, link: LinkId) -> f32 {
+        self.queues.get(&link).copied().unwrap_or(0.0)
+    }
+
+    /// Whether a route meets neither a jam nor a queue.
+    pub fn spares(&self, route: &Route) -> bool {
+        self.delay(&route.waypoints) == 0.0 && route.hops.iter().all(|hop| self.queue_at(hop.link) == 0.0)
     }
 
     /// The tiles near an area that anybody stands on, each with its bodies for each cell.

@@ -101,6 +101,11 @@ impl Planner {
         self.revision += 1;
     }
 
+    /// Catches up with the doors that have opened or shut in some areas.
+    pub(crate) fn move_doors(&mut self, grid: &Grid, areas: &[Area]) {
+        areas.iter().for_each(|&area| self.floor.refresh_doors(grid, area));
+    }
+
     /// The grid as these bodies meet it.
     #[inline]
     pub fn floor(&self) -> &Floor {

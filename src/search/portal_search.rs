@@ -45,6 +45,7 @@ impl Tolls {
     pub fn are_due_on(&self, path: &GridPath, floor: &Floor) -> bool {
         let mut legs = path.turns.windows(2).map(|leg| [leg[0], leg[1]].map(|spot| floor.centre(spot)));
         legs.any(|leg| self.congestion.delay(&leg) > 0.0)
+            || path.hops.iter().any(|hop| self.congestion.queue_at(hop.link) > 0.0)
     }
 }
 
@@ -116,10 +117,12 @@ impl Planner {
             frontier.rerank(|node, cost| rank(node, self.portals.gate(node * 2).spot.as_ivec2(), cost));
         }
 
+        let congestion = &tolls.congestion;
+        let queue = |gate| self.portals.link_of(gate).map_or(0.0, |link| congestion.queue_at(link));
         let goals_here = goals.iter().filter_map(|&goal| Some((flood.distance(goal)?, Exit::Goal(goal))));
         let gates_closed = self.portals.gates_reached(chunk, &flood).filter_map(|(gate, distance)| {
             let closed = frontier.is_closed(gate / 2) && far_gate(frontier, gate / 2) == gate;
-            Some((distance + frontier.cost(gate / 2).filter(|_| closed)?, Exit::Gate(gate)))
+            Some((distance + frontier.cost(gate / 2).filter(|_| closed)? + queue(gate), Exit::Gate(gate)))
         });
         let mut best = goals_here.chain(gates_closed).min_by(|a, b| a.0.total_cmp(&b.0));
         let beats = |cost: f32, best: Option<(f32, Exit)>| best.is_none_or(|(best, _)| cost < best);
@@ -129,7 +132,7 @@ impl Planner {
             let Some((node, cost)) = frontier.pop() else { break };
             *budget = rest;
             let gate = far_gate(frontier, node);
-            let here = self.portals.gate(gate);
+            let (here, cost) = (self.portals.gate(gate), cost + queue(gate));
             if here.chunk as usize == self.portals.layout.index(chunk)
                 && let Some(distance) = flood.distance(here.spot.as_ivec2()).filter(|it| beats(cost + it, best))
             {
@@ -137,7 +140,7 @@ impl Planner {
             }
             let first = self.portals.layout.at(here.chunk) * STRIDE;
             let is_jammed = tolls.congestion.may_delay(Area { min: first, max: first + STRIDE + 1 });
-            tolls.were_met |= is_jammed;
+            tolls.were_met |= is_jammed || queue(gate) > 0.0;
             for edge in self.portals.edges(gate) {
                 let is_tolled = is_jammed && !frontier.is_closed(edge.to / 2);
                 let cost = if is_tolled { cost + self.delay(gate, edge.to, &tolls.congestion) } else { cost };

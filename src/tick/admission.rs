@@ -8,7 +8,9 @@ use bevy::prelude::*;
 
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
 use super::parents::Parents;
-use crate::agent::{AgentError, HoldPosition, Outcome, Paused, Roster, Team, VelocityOnly, Walker};
+use crate::agent::{
+    AgentError, Handling, HoldPosition, Kinematic, Outcome, Paused, Roster, Team, VelocityOnly, Walker,
+};
 use crate::world::{Agent, Grids, NavGrid, OnGrid};
 
 /// What the game has said about an agent.
@@ -22,9 +24,11 @@ pub(super) struct Description {
     holding: Has<HoldPosition>,
     paused: Has<Paused>,
     velocity_only: Has<VelocityOnly>,
+    kinematic: Has<Kinematic>,
+    handling: Option<&'static Handling>,
 }
 
-type Redescribed = Or<(Changed<Agent>, Changed<Team>)>;
+type Redescribed = Or<(Changed<Agent>, Changed<Team>, Changed<Handling>)>;
 
 /// The change tick after which agents and destinations count as changed.
 #[derive(Resource, Default)]
@@ -92,6 +96,7 @@ fn admit(
     grid: &mut NavGrid,
     lifecycle: &mut Lifecycle,
 ) -> Result<(), AgentError> {
+    it.handling.map(Handling::check).transpose()?;
     let planner = Walker::planner_for(it.agent, grid)?;
     if planner.zone != agent.walker.zone() {
         lifecycle.leave_grid(agent);
@@ -101,8 +106,9 @@ fn admit(
         agent.walker.follow_transform(grid.frame.plane.read(it.transform.translation, parents.of(it.child)), grid)?;
         lifecycle.enter_grid(agent);
     }
-    let is_resized =
-        agent.walker.describe(it.agent, planner, grid.cell_size(), it.holding || it.paused, it.velocity_only);
+    let (frozen, velocity_only) = (it.holding || it.paused || it.kinematic, it.velocity_only || it.kinematic);
+    let is_resized = agent.walker.describe(it.agent, planner, grid.cell_size(), frozen, velocity_only);
+    agent.walker.set_a_vehicle(it.handling.is_some_and(Handling::is_a_vehicle));
     agent.walker.join_team(it.team.map(|team| team.0));
     let has_somewhere_to_go =
         agent.journey.assignment.order().is_some_and(|order| order.outcome != Some(Outcome::Arrived));

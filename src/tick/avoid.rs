@@ -7,9 +7,10 @@ use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::Stats;
+use super::controls::Controls;
 use super::pool::Pool;
 use crate::agent::{AgentBody, Walker};
-use crate::avoidance::{AvoidanceSettings, Body, CHUNK, Crowd, Neighbour, Presence, Stance, Surroundings};
+use crate::avoidance::{AvoidanceSettings, Body, CHUNK, Crowd, Neighbour, Presence, Stance, Surroundings, Touching};
 use crate::grid::Floor;
 use crate::search::Planner;
 use crate::world::{Clock, Grids, NavGrid};
@@ -17,6 +18,8 @@ use crate::world::{Clock, Grids, NavGrid};
 /// Only a heap is this crowded. It spreads at this many radii a second, however slow its members.
 const HEAP: f32 = 7.0;
 const HEAP_SPEED: f32 = 12.0;
+/// How many times faster than in its last step one that is shoved may go.
+const SHOVED: f32 = 1.5;
 /// The longest step in a crowd, in radii.
 const CROWDED_STEP: f32 = 0.8;
 
@@ -36,7 +39,7 @@ impl Avoidance {
 
 pub(super) fn avoid(
     mut walkers: Query<&mut Walker>,
-    mut avoidance: ResMut<Avoidance>,
+    (mut avoidance, mut controls): (ResMut<Avoidance>, ResMut<Controls>),
     grids: Grids,
     clock: Res<Clock>,
     mut stats: ResMut<Stats>,
@@ -59,6 +62,7 @@ pub(super) fn avoid(
             }
             body_of(walker, seconds)
         },
+        &mut controls.all,
         &around,
         &Pool::new(&settings),
     );
@@ -85,6 +89,11 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
     // Contacts cannot sort out a crowd whose steps are as long as its bodies.
     let limit = if step.crowding() > 1.0 { radius * (CROWDED_STEP / seconds) } else { f32::MAX };
     let speed = if step.crowding() > HEAP { speed.max(HEAP_SPEED * radius) } else { speed };
+    // One that is shoved counts by its weight alone, and gathers speed to get away.
+    let (speed, inverse_mass) = match walker.touches(Touching::SHOVER) && !frozen {
+        true => (speed.max(SHOVED * step.velocity.length()), walker.body().inverse_mass),
+        false => (speed, intent.inverse_mass),
+    };
     let goes = !frozen && (life.follows_route() || !intent.brakes);
     let &AgentBody { id, group, planner, layers, .. } = walker.body();
     Body {
@@ -93,7 +102,7 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
         recent_velocity: walker.body().recent_velocity,
         desired: if goes { intent.velocity(position, limit, seconds) } else { Vec2::ZERO },
         radius,
-        inverse_mass: intent.inverse_mass,
+        inverse_mass,
         speed: speed.min(limit),
         id,
         // One that stands on its way is no part of the pack at its goal.

@@ -46,10 +46,8 @@ pub(super) fn act_on_events(
             Event::Ended(Ending::InRange) => come_into_range(agent, lifecycle),
             Event::Chase(Chase::PassOn) => lifecycle.arrive(agent),
             Event::Ended(Ending::Obstructed) | Event::Replan => lifecycle.ask(agent, Purpose::Route),
-            Event::Ended(Ending::AtLink) => enter_link(agent, grid, lifecycle),
             Event::Ended(Ending::Blocked) => holders::go_round_or_end(agent, grid, lifecycle),
             Event::TryAgain => holders::try_again(agent, grid, lifecycle),
-            Event::LeaveLink => path::leave_link(&mut agent.walker, &mut agent.journey),
             Event::SetOut => lifecycle.set_out(agent),
             Event::GoHome => lifecycle.go_home(agent),
             Event::Chase(Chase::GiveUp) => lifecycle.end(agent, Outcome::Cancelled),
@@ -60,16 +58,6 @@ pub(super) fn act_on_events(
         }
     }
     squads.advance(lifecycle.clock.seconds);
-}
-
-fn enter_link(agent: &mut AgentMut, grid: &NavGrid, lifecycle: &mut Lifecycle) {
-    let floor = grid.planner(agent.walker.body().planner.class).floor();
-    if let Some(entered) = path::enter_link(agent.entity, &mut agent.walker, &mut agent.journey, grid, floor) {
-        if agent.journey.waiting_since().is_some() {
-            lifecycle.ask(agent, Purpose::Route);
-        }
-        lifecycle.commands.trigger(entered);
-    }
 }
 
 /// Takes a last look at the goal, which may show that the walk is not over.

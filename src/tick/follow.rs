@@ -4,13 +4,15 @@ use bevy::ecs::change_detection::ContiguousMut;
 use bevy::prelude::*;
 
 use super::arbiter::{Arbiter, Event, Surroundings};
+use super::crossings::AtLink;
 use super::parents::Parents;
 use super::pool::{BATCH, Pool};
-use crate::agent::{Moved, Transition, UPDATE_PERIOD, Walker};
+use crate::agent::{Bearing, Moved, Transition, UPDATE_PERIOD, Walker};
 use crate::avoidance::for_each;
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::pibt::ROUND;
 use crate::crowd::surround::{Stand, Stands, StandsWanted};
+use crate::crowd::thresholds::LinkQueues;
 use crate::crowd::traffic::{HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::orders::{Order, Ranks, Squads, Targets};
@@ -26,6 +28,7 @@ const LOOK_AHEAD: usize = 4;
 pub(super) struct Batch {
     pub events: Vec<(u32, Entity, Event)>,
     pub hold_ups: Vec<HoldUp>,
+    pub at_links: Vec<(u32, Entity, AtLink)>,
     /// Those who take part in this tick's round of the solver for narrow ground.
     pub in_narrows: Vec<Concerned>,
     /// Those whose routes are due for a review.
@@ -74,6 +77,7 @@ type Row<'a> = (
     &'a Transform,
     Option<&'a ChildOf>,
     Option<&'a Ranks>,
+    Option<&'a Bearing>,
 );
 
 /// Lists in parallel where the agents stand.
@@ -92,12 +96,12 @@ pub(super) fn update_intents(
     grids: Grids,
     (clock, parents): (Res<Clock>, Res<Parents>),
     (groups, field, calls): (Res<Groups>, Res<TrafficField>, Res<CallsForRoom>),
-    (targets, squads): (Targets, Res<Squads>),
+    (targets, squads, queues): (Targets, Res<Squads>, Res<LinkQueues>),
     (mut batches, mut wanted): (ResMut<Batches>, ResMut<StandsWanted>),
 ) {
     let zones = zones(&grids, &interests);
     let mut slices = Vec::new();
-    for (entities, walkers, journeys, crowds, transforms, children, ranks) in
+    for (entities, walkers, journeys, crowds, transforms, children, ranks, bearings) in
         agents.contiguous_iter_mut().expect("components are in tables")
     {
         let (walkers, journeys) = (ContiguousMut::split(walkers).0, ContiguousMut::split(journeys).0);
@@ -107,17 +111,27 @@ pub(super) fn update_intents(
             .zip(walkers.chunks_mut(BATCH).zip(journeys.chunks_mut(BATCH)))
             .zip(ContiguousMut::split(crowds).0.chunks_mut(BATCH));
         let (mut children, mut ranks) = (children.map(|all| all.chunks(BATCH)), ranks.map(|all| all.chunks(BATCH)));
+        let mut bearings = bearings.map(|all| all.chunks(BATCH));
         for (((entities, transforms), (walkers, journeys)), crowds) in columns {
             let children = children.as_mut().and_then(Iterator::next).unwrap_or_default();
             let ranks = ranks.as_mut().and_then(Iterator::next).unwrap_or_default();
-            slices.push(Slice { entities, transforms, children, ranks, parents: &parents, walkers, journeys, crowds });
+            let (bearings, parents) = (bearings.as_mut().and_then(Iterator::next).unwrap_or_default(), &*parents);
+            slices.push(Slice { entities, transforms, children, ranks, bearings, parents, walkers, journeys, crowds });
         }
     }
     batches.resize_with(slices.len(), Batch::default);
     let (pool, clock, targets) = (&Pool::new(&clock.settings), &*clock, &targets);
     let stands = &if clock.tick <= wanted.0 { find_stands(&slices, pool) } else { default() };
-    let around =
-        &Surroundings { clock, groups: &groups, calls: &calls, field: &field, stands, squads: &squads, targets };
+    let around = &Surroundings {
+        clock,
+        groups: &groups,
+        calls: &calls,
+        field: &field,
+        stands,
+        squads: &squads,
+        queues: &queues,
+        targets,
+    };
     for_each(pool, slices.into_iter().zip(batches.iter_mut()), |(mut slice, batch)| {
         // Those whose turn it is go last, by when their journeys have reached the cache.
         let mut turns = std::mem::take(&mut batch.turns);
@@ -151,8 +165,9 @@ struct Slice<'a> {
     transforms: &'a [Transform],
     /// Empty if they have no parents.
     children: &'a [ChildOf],
-    /// Likewise, if they have had no group order.
+    /// Likewise, if they have had no group order, or have no facing.
     ranks: &'a [Ranks],
+    bearings: &'a [Bearing],
     parents: &'a Parents,
     walkers: &'a mut [Walker],
     journeys: &'a mut [Journey],
@@ -176,8 +191,8 @@ impl Slice<'_> {
                 .frame
                 .plane
                 .read(self.transforms[index].translation, self.parents.of(self.children.get(index)));
-            let (crowd, ranks) = (&mut self.crowds[index], self.ranks.get(index));
-            Follower { entity, walker, journey, crowd, ranks, zone, around, batch }.follow(regular, point);
+            let (crowd, ranks, bearing) = (&mut self.crowds[index], self.ranks.get(index), self.bearings.get(index));
+            Follower { entity, walker, journey, crowd, ranks, bearing, zone, around, batch }.follow(regular, point);
             if walker.is_in_narrows() && around.clock.tick.is_multiple_of(ROUND) {
                 let (company, is_awake) = (walker.company(), !walker.is_asleep());
                 batch.in_narrows.push(Concerned { company, id: walker.id(), entity: *entity, is_awake });
@@ -202,6 +217,7 @@ struct Follower<'a> {
     journey: &'a mut Journey,
     crowd: &'a mut CrowdState,
     ranks: Option<&'a Ranks>,
+    bearing: Option<&'a Bearing>,
     zone: &'a Zone<'a>,
     around: &'a Surroundings<'a>,
     batch: &'a mut Batch,
@@ -273,7 +289,7 @@ impl Follower<'_> {
 
     #[inline(never)]
     fn update(&mut self, is_regular: bool) {
-        let (&Zone { grid, ref interest }, Self { walker, journey, crowd, ranks, around, batch, .. }) =
+        let (&Zone { grid, ref interest }, Self { walker, journey, crowd, ranks, bearing, around, batch, .. }) =
             (self.zone, &mut *self);
         let (body, floor) = (walker.body(), grid.planner(walker.body().planner.class).floor());
         if let Some(circles) = interest.as_ref().filter(|_| is_regular && walker.life().follows_route()) {
@@ -290,6 +306,7 @@ impl Follower<'_> {
             journey,
             crowd,
             ranks: *ranks,
+            bearing: *bearing,
             grid,
             floor,
             around,
@@ -298,12 +315,14 @@ impl Follower<'_> {
             wants_review: false,
             wants_stands: false,
             hold_up: None,
+            at_link: None,
         };
         arbiter.update();
-        let Arbiter { events, wants_review, wants_stands, hold_up, .. } = arbiter;
+        let Arbiter { events, wants_review, wants_stands, hold_up, at_link, .. } = arbiter;
         batch.wants_stands |= wants_stands;
         batch.hold_ups.extend(hold_up);
         events.into_iter().for_each(|event| self.report(event));
+        self.batch.at_links.extend(at_link.map(|news| (self.walker.id(), *self.entity, news)));
         self.batch.reviews.extend(wants_review.then_some((self.walker.id(), *self.entity)));
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::lifecycle::{AgentMut, AgentParts, Lifecycle, in_order};
 use super::parents::Parents;
 use crate::agent::{AgentError, Moved, Outcome, Phase, Rejected, Transition};
+use crate::grid::LinkId;
 use crate::orders::{Destination, Order, OrderEnded, Reading, Targets};
 use crate::world::{Grids, NavGrid};
 
@@ -35,6 +36,8 @@ pub(crate) struct Crossing {
     /// In cells.
     pub exit: Vec2,
     pub seconds_left: f32,
+    #[serde(default)]
+    pub link: Option<u32>,
 }
 
 type Destinations<'w, 's> = (Query<'w, 's, Entity, Changed<Destination>>, Query<'w, 's, &'static mut Destination>);
@@ -114,6 +117,7 @@ fn take(
             {
                 lifecycle.halt(agent);
             }
+            agent.walker.stop_turning();
             agent.walker.set_chasing(order.target().is_some());
             let is_en_route = matches!(agent.walker.life().phase(), Phase::Planning | Phase::Walking);
             match agent.journey.assignment.replace(order).filter(|_| is_en_route) {
@@ -151,7 +155,7 @@ fn recall(
     if let Some(crossing) = progress.crossing {
         agent.walker.apply(Transition::GotRoute);
         agent.walker.enter_link(crossing.exit);
-        agent.journey.set_seconds_on_link(crossing.seconds_left);
+        agent.journey.resume_crossing(crossing.seconds_left, LinkId(crossing.link.unwrap_or(u32::MAX)));
     }
     let is_same = !progress.replaced && destination.is_some_and(|it| it.serial == Destination::RECALLED);
     if progress.open && !is_same {

@@ -2,22 +2,27 @@
 //!
 //! | Stage | Systems |
 //! |---|---|
-//! | Request | [`parents`], [`admission`], [`props`], [`intake`] |
+//! | Request | [`parents`], [`admission`], [`doors`], [`props`], [`intake`] |
 //! | Collect, Dispatch | [`planning`] |
-//! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported; [`traffic`] |
-//! | Avoid | [`avoid`] |
-//! | Move | [`movement`] |
+//! | Follow | [`follow`] has the [`arbiter`] choose intents in parallel; [`events`] then acts on what it reported; [`traffic`], [`crossings`], [`narrows`] |
+//! | Avoid | [`controls`], [`avoid`] |
+//! | Move | [`movement`], [`facing`] |
 //!
 //! Whatever starts or ends a walk goes through [`lifecycle`].
 
 mod admission;
 mod arbiter;
 mod avoid;
+mod controls;
+mod crossings;
+mod doors;
 mod events;
+mod facing;
 mod follow;
 mod holders;
 mod intake;
 mod lifecycle;
+mod lookout;
 mod movement;
 mod narrows;
 mod parents;

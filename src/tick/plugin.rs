@@ -7,13 +7,17 @@ use bevy::prelude::*;
 
 use super::stats::{add_diagnostics, time_stage};
 use super::{
-    Avoidance, Stats, ThrongSystems, admission, avoid, events, follow, intake, movement, narrows, parents, planning,
-    props, traffic,
+    Avoidance, Stats, ThrongSystems, admission, avoid, controls, crossings, doors, events, facing, follow, intake,
+    movement, narrows, parents, planning, props, traffic,
 };
 use crate::Settings;
-use crate::agent::{AgentState, HoldPosition, Paused, Roster, Team, Velocity, VelocityOnly, Walker};
+use crate::agent::{
+    AgentState, Facing, Handling, HoldPosition, Kinematic, Paused, Roster, RotateToFacing, Steered, Team, Velocity,
+    VelocityOnly, Walker,
+};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::surround::StandsWanted;
+use crate::crowd::thresholds::LinkQueues;
 use crate::crowd::traffic::{Jams, TrafficField};
 use crate::crowd::{CrowdState, Groups};
 use crate::entity_bits::EntityBits;
@@ -21,7 +25,10 @@ use crate::nearby::Census;
 use crate::orders::{Destination, Inbox, Squads};
 use crate::path::{Journey, Requests};
 use crate::scheduler::PathScheduler;
-use crate::world::{Agent, Clock, NavGrid, Obstacle, OnGrid, PointOfInterest, Zones, number_grids, watch_obstacles};
+use crate::world::{
+    Agent, Clock, DoorState, NavGrid, Obstacle, OnGrid, PointOfInterest, TimedDoor, Zones, number_grids,
+    watch_obstacles,
+};
 
 /// Adds crowd pathfinding to an app.
 ///
@@ -63,6 +70,13 @@ impl Plugin for ThrongPlugin {
             .register_type::<Paused>()
             .register_type::<Team>()
             .register_type::<VelocityOnly>()
+            .register_type::<Kinematic>()
+            .register_type::<Steered>()
+            .register_type::<Facing>()
+            .register_type::<RotateToFacing>()
+            .register_type::<Handling>()
+            .register_type::<TimedDoor>()
+            .register_type::<DoorState>()
             .register_type::<Obstacle>()
             .register_type::<PointOfInterest>();
         add_diagnostics(app);
@@ -73,7 +87,9 @@ impl Plugin for ThrongPlugin {
             parents::find_parents,
             parents::follow_grids,
             admission::admit_agents,
+            facing::read_facings,
             props::check,
+            doors::move_doors,
             props::lay_footprints,
             intake::take_orders,
         );
@@ -81,9 +97,11 @@ impl Plugin for ThrongPlugin {
             follow::update_intents,
             events::act_on_events,
             traffic::measure_traffic,
+            crossings::cross_links,
             traffic::review_routes,
             narrows::solve_narrows,
         );
+        let movement = (movement::move_agents, facing::turn_agents, facing::show_rotations, Census::outdate);
         let stages = (
             (request.chain_ignore_deferred(), time_stage(Request)).chain_ignore_deferred().in_set(Request),
             (planning::collect_routes, planning::apply_edits, time_stage(Collect))
@@ -91,8 +109,8 @@ impl Plugin for ThrongPlugin {
                 .in_set(Collect),
             (planning::dispatch_requests, time_stage(Dispatch)).chain_ignore_deferred().in_set(Dispatch),
             (follow.chain_ignore_deferred(), time_stage(Follow)).chain_ignore_deferred().in_set(Follow),
-            (avoid::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
-            (movement::move_agents, Census::outdate, time_stage(Move), planning::release_searches)
+            (controls::gather_controls, avoid::avoid, time_stage(Avoid)).chain_ignore_deferred().in_set(Avoid),
+            (movement.chain_ignore_deferred(), time_stage(Move), planning::release_searches)
                 .chain_ignore_deferred()
                 .in_set(Move),
         );
@@ -103,8 +121,10 @@ impl Plugin for ThrongPlugin {
             app.add_systems(
                 RunFixedMainLoop,
                 (
-                    movement::undo_interpolation.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
-                    movement::interpolate.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                    (movement::undo_interpolation, facing::show_rotations)
+                        .in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                    (movement::interpolate, facing::interpolate_rotations)
+                        .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
                 ),
             );
         }
@@ -117,6 +137,7 @@ fn add_state(app: &mut App) {
     app.init_resource::<Roster>().init_resource::<Inbox>().init_resource::<Requests>();
     app.init_resource::<Groups>().init_resource::<Squads>().init_resource::<StandsWanted>().init_resource::<Census>();
     app.init_resource::<Jams>().init_resource::<TrafficField>().init_resource::<CallsForRoom>();
+    app.init_resource::<LinkQueues>().init_resource::<controls::Controls>();
     app.init_resource::<Stats>().init_resource::<Avoidance>().init_resource::<follow::Batches>();
     app.init_resource::<admission::LastAdmission>().init_resource::<intake::Recalled>();
     app.register_required_components::<Agent, Walker>()
@@ -128,7 +149,7 @@ fn add_state(app: &mut App) {
 
 /// Has agents looked at again after the changes that no query would show.
 fn watch_components(app: &mut App) {
-    type Markers = (OnGrid, HoldPosition, Paused, VelocityOnly, Team);
+    type Markers = (OnGrid, HoldPosition, Paused, VelocityOnly, Team, Kinematic, Handling);
     app.add_observer(|added: On<Insert<Markers>>, mut roster: ResMut<Roster>| roster.readmit(added.entity));
     app.add_observer(|lost: On<Remove<(Agent, Markers)>>, mut roster: ResMut<Roster>| roster.readmit(lost.entity));
     app.add_observer(|lost: On<Remove<Destination>>, mut inbox: ResMut<Inbox>| inbox.reread(lost.entity));

@@ -3,18 +3,21 @@
 use bevy::prelude::*;
 
 use crate::agent::{AgentError, HoldPosition, Rejected, Walker};
-use crate::grid::Stamp;
-use crate::world::{Footprint, Grids, NavGrid, Obstacle, OnGrid, PointOfInterest, Poses};
+use crate::grid::{Mark, Stamp};
+use crate::world::{
+    DoorPhase, DoorState, Footprint, Grids, NavGrid, Obstacle, OnGrid, PointOfInterest, Poses, TimedDoor,
+};
 
-type Prop<'a> = (Entity, &'a Transform, Has<OnGrid>, AnyOf<(&'a Obstacle, &'a PointOfInterest)>);
-type Fresh = Or<(Changed<Obstacle>, Changed<PointOfInterest>)>;
+type Prop<'a> = (Entity, &'a Transform, Has<OnGrid>, AnyOf<(&'a Obstacle, &'a PointOfInterest, &'a TimedDoor)>);
+type Fresh = Or<(Changed<Obstacle>, Changed<PointOfInterest>, Changed<TimedDoor>)>;
 
 /// Reports the new and changed obstacles and points of interest that can have no effect.
 pub(super) fn check(props: Query<Prop, Fresh>, grids: Query<(), With<NavGrid>>, mut commands: Commands) {
-    for (entity, transform, has_grid, (obstacle, interest)) in props {
+    for (entity, transform, has_grid, (obstacle, interest, door)) in props {
         let check = || {
             obstacle.map(Obstacle::check).transpose()?;
             interest.map(PointOfInterest::check).transpose()?;
+            door.map(TimedDoor::check).transpose()?;
             match transform.translation {
                 place if !place.is_finite() => Err(AgentError::Position(place.xy())),
                 _ if !has_grid && grids.iter().len() > 1 => Err(AgentError::WhichGrid),
@@ -27,7 +30,14 @@ pub(super) fn check(props: Query<Prop, Fresh>, grids: Query<(), With<NavGrid>>, 
     }
 }
 
-type Building<'a> = (&'a Obstacle, &'a mut Footprint, &'a Transform, Option<&'a ChildOf>, Option<&'a OnGrid>);
+type Building<'a> = (
+    &'a Obstacle,
+    Option<(&'a TimedDoor, &'a DoorState)>,
+    &'a mut Footprint,
+    &'a Transform,
+    Option<&'a ChildOf>,
+    Option<&'a OnGrid>,
+);
 
 pub(super) fn lay_footprints(
     obstacles: Query<Building>,
@@ -39,9 +49,14 @@ pub(super) fn lay_footprints(
     let zones = grids.by_zone();
     let grid_of = |zone: u16| *zones.get(usize::from(zone))?;
     stamps.resize_with(zones.len(), Vec::new);
-    for (obstacle, mut footprint, transform, child, on) in obstacles {
+    for (obstacle, door, mut footprint, transform, child, on) in obstacles {
         if let Some(grid) = grids.zone_of(on).and_then(grid_of) {
-            stamps[usize::from(grid.zone())].extend(footprint.update(obstacle, poses.under(child, transform), grid));
+            let (stamps, pose) = (&mut stamps[usize::from(grid.zone())], poses.under(child, transform));
+            let covered = footprint.update(obstacle, door.is_some(), pose, grid);
+            stamps.extend(covered.iter().filter(|stamp| stamp.mark != Mark::Shut));
+            if door.is_some_and(|(_, state)| state.phase != DoorPhase::Open) {
+                stamps.extend(covered.iter().map(|stamp| Stamp::new(stamp.area(), Mark::Shut)));
+            }
         }
     }
     for holder in holders.iter().filter(|it| it.life().is_on_grid() && it.body().layers != 0) {

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Frame, Grids, NavGrid, Obstacle, OnGrid, Pose, Poses, pose_of};
-use crate::grid::Stamp;
+use super::{Frame, Grids, NavGrid, Obstacle, OnGrid, Pose, Poses, TimedDoor, pose_of};
+use crate::grid::{Mark, Stamp};
 
 /// What an obstacle last laid on its grid.
 #[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub(crate) struct Footprint {
     stamps: SmallVec<Stamp, 1>,
     /// What those were worked out from.
     #[serde(skip)]
-    source: Option<(Obstacle, Pose, Frame, IVec2)>,
+    source: Option<(Obstacle, Pose, Frame, IVec2, Mark)>,
 }
 
 impl Footprint {
@@ -25,11 +25,12 @@ impl Footprint {
         &self.stamps
     }
 
-    pub fn update(&mut self, obstacle: &Obstacle, pose: Pose, grid: &NavGrid) -> &[Stamp] {
-        let source = (obstacle, pose, grid.frame, grid.size());
-        if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2, old.3) != source) {
-            self.source = Some((obstacle.clone(), pose, grid.frame, grid.size()));
-            self.stamps = grid.stamps_of(obstacle, pose).collect();
+    pub fn update(&mut self, obstacle: &Obstacle, is_timed: bool, pose: Pose, grid: &NavGrid) -> &[Stamp] {
+        let mark = if is_timed && obstacle.keys == 0 { Mark::Shut } else { Mark::Locked(obstacle.keys) };
+        let source = (obstacle, pose, grid.frame, grid.size(), mark);
+        if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2, old.3, old.4) != source) {
+            self.source = Some((obstacle.clone(), pose, grid.frame, grid.size(), mark));
+            self.stamps = grid.stamps_of(obstacle, pose).map(|it| Stamp::new(it.area(), mark)).collect();
         }
         &self.stamps
     }
@@ -38,9 +39,11 @@ impl Footprint {
 type Obstacles<'w, 's> = Query<'w, 's, (), (With<Obstacle>, Allow<Disabled>)>;
 
 pub(crate) fn watch_obstacles(app: &mut App) {
-    app.add_observer(|it: On<Insert<(Obstacle, Transform, ChildOf, OnGrid)>>, all: Obstacles, commands: Commands| {
-        lay_soon(it.entity, all, commands);
-    });
+    app.add_observer(
+        |it: On<Insert<(Obstacle, TimedDoor, Transform, ChildOf, OnGrid)>>, all: Obstacles, commands: Commands| {
+            lay_soon(it.entity, all, commands);
+        },
+    );
     app.add_observer(|it: On<Remove<Disabled>>, all: Obstacles, commands: Commands| lay_soon(it.entity, all, commands));
     app.add_observer(|it: On<Remove<Obstacle>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
     app.add_observer(|it: On<Add<Disabled>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
@@ -87,15 +90,15 @@ fn lift(entity: Entity, mut footprints: Footprints, mut grids: Grids) {
 
 fn lay(
     In(entity): In<Entity>,
-    mut obstacles: Query<(&Obstacle, &mut Footprint, Option<&OnGrid>)>,
+    mut obstacles: Query<(&Obstacle, Has<TimedDoor>, &mut Footprint, Option<&OnGrid>)>,
     poses: Poses,
     mut grids: Grids,
 ) {
-    if let (Ok((obstacle, mut footprint, on)), Some(pose)) = (obstacles.get_mut(entity), poses.of(entity))
+    if let (Ok((obstacle, is_timed, mut footprint, on)), Some(pose)) = (obstacles.get_mut(entity), poses.of(entity))
         && let Some(grid) = grids.named(on)
     {
         grid.foresee(&footprint.stamps, false);
-        let stamps = footprint.update(obstacle, pose, grid);
+        let stamps = footprint.update(obstacle, is_timed, pose, grid);
         grid.foresee(stamps, true);
     }
 }

@@ -69,6 +69,25 @@ impl Plane {
         self.point_of(parent.map_or(translation, |it| it.pose.transform_point3(translation.as_dvec3()).as_vec3()))
     }
 
+    /// The way in which a rotation points an axis, in the world.
+    pub(crate) fn read_direction(self, rotation: Quat, axis: Vec3, parent: Option<&Parent>) -> Vec2 {
+        let local = rotation.as_dquat() * axis.as_dvec3();
+        self.point_of(parent.map_or(local, |it| it.pose.transform_vector3(local)).as_vec3())
+    }
+
+    /// The rotation about the plane's normal that points an axis in a direction of the world.
+    pub(crate) fn rotation(self, axis: Vec3, direction: Vec2, parent: Option<&Parent>) -> Option<Quat> {
+        let mut in_world = Vec3::ZERO;
+        self.place(&mut in_world, direction);
+        let local = parent.map_or(in_world, |it| it.inverse.transform_vector3(in_world.as_dvec3()).as_vec3());
+        let (from, to) = (self.point_of(axis).try_normalize()?, self.point_of(local).try_normalize()?);
+        let half = vec2(1.0 + from.dot(to), from.perp_dot(to)).normalize_or(Vec2::Y);
+        Some(match self {
+            Self::XY => Quat::from_xyzw(0.0, 0.0, half.y, half.x),
+            Self::XZ => Quat::from_xyzw(0.0, -half.y, 0.0, half.x),
+        })
+    }
+
     /// Moves a translation to a world point, and leaves the world's third coordinate to the game.
     #[inline]
     pub(crate) fn write(self, translation: &mut Vec3, point: Vec2, parent: Option<&Parent>) {

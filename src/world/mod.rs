@@ -6,6 +6,7 @@
 
 mod body;
 mod clock;
+mod door;
 mod footprint;
 mod frame;
 mod hierarchy;
@@ -19,6 +20,8 @@ mod zones;
 
 pub use body::Agent;
 pub(crate) use clock::Clock;
+pub(crate) use door::Callers;
+pub use door::{DoorMoved, DoorPhase, DoorState, TimedDoor};
 pub(crate) use footprint::{Footprint, foresee_obstacles, watch_obstacles};
 pub(crate) use frame::Frame;
 pub use frame::Plane;

@@ -191,6 +191,12 @@ impl NavGrid {
         &self.planners.classes[usize::from(class)]
     }
 
+    /// The share of its speed that a body of a class keeps at a place.
+    #[inline]
+    pub(crate) fn pace_at(&self, place: Vec2, class: u16) -> f32 {
+        if self.planner(class).floor().profile().flies { 1.0 } else { self.ground(self.terrain(cell_of(place))).pace }
+    }
+
     pub(crate) fn zone(&self) -> u16 {
         self.zone.unwrap_or_default()
     }
@@ -198,6 +204,7 @@ impl NavGrid {
     /// Repairs its agents' planners for the edits since the last tick, and returns those that opened a cell.
     pub(crate) fn apply_edits(&mut self) -> Vec<Area> {
         let openings = self.planners.openings(&self.grid);
+        self.planners.move_doors(&mut self.grid, &std::mem::take(&mut self.stamps.moved_doors));
         self.recent_edits = self.planners.take_changes(&mut self.grid);
         for planner in self.planners.classes.iter_mut().filter(|_| !self.recent_edits.is_empty()) {
             Arc::make_mut(planner).repair(&self.grid, &self.recent_edits);

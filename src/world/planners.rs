@@ -116,6 +116,15 @@ impl Planners {
         self.drafts.retain(|draft| draft.missed.len() <= MOST_MISSED);
     }
 
+    /// Tells all of the doors that have opened or shut, which needs no repair.
+    pub fn move_doors(&mut self, grid: &mut Grid, areas: &[Area]) {
+        if !areas.is_empty() {
+            areas.iter().for_each(|&area| self.outdate_drafts(grid, area));
+            self.classes.iter_mut().for_each(|planner| Arc::make_mut(planner).move_doors(grid, areas));
+            self.basis = None;
+        }
+    }
+
     /// Those of the grid's changes that have freed a cell since the classes read it.
     pub fn openings(&self, grid: &Grid) -> Vec<Area> {
         let is_freed = |cell| grid.is_free(cell) && self.basis.as_ref().is_some_and(|basis| !basis.is_free(cell));

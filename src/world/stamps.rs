@@ -17,6 +17,8 @@ pub(super) struct Stamps {
     laid: Arc<[Stamp]>,
     /// How many more or fewer of each there are since, for queries alone.
     foreseen: BTreeMap<Stamp, i32>,
+    /// Where doors have opened or shut in this tick, until the planners know.
+    pub moved_doors: Vec<Area>,
 }
 
 impl Stamps {
@@ -82,7 +84,10 @@ impl NavGrid {
             let (was, is) = (old.next_if_eq(&&stamp).is_some(), new.next_if_eq(&&stamp).is_some());
             if was != is {
                 self.grid.stamp(stamp, is);
-                self.grid.touch(stamp.area());
+                match stamp.mark {
+                    Mark::Shut => self.stamps.moved_doors.push(stamp.area()),
+                    _ => self.grid.touch(stamp.area()),
+                }
             }
         }
     }

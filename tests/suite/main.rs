@@ -2,6 +2,7 @@
 
 #[cfg(feature = "assets")]
 mod assets;
+mod bodies;
 #[cfg(feature = "cli")]
 mod cli;
 mod combat;

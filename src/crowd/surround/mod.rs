@@ -26,6 +26,8 @@ const HORIZON: f32 = 25.0;
 const LOOKS: u8 = 4;
 /// It gives those that it has failed at another try in one of this many.
 const RETRIES: u8 = 64;
+/// One that has failed at this many stops counting each as a fresh start, so that it is found to be stuck.
+const MOST_FAILURES: u8 = 12;
 /// A post in sight is worth a walk that is this many radii longer than its route.
 const WORTH_A_POST: f32 = 4.0;
 /// In a battle, most looks take in only this many posts, since the far side of a long range is in the enemy's ranks.
@@ -58,6 +60,7 @@ pub(crate) struct Approach {
     has_looked: bool,
     /// How many of the nearest free posts it passes over, having failed to get to as many.
     shunned: u8,
+    failures: u8,
     looks: u8,
     /// The side on which it is going round others, or 0.
     side: i8,
@@ -84,11 +87,16 @@ impl Approach {
     /// Claims a post at a `goal`, if there is one to be had.
     pub fn plan(&mut self, now: &Situation, goal: Vec2, reach: &Reach, stands: &Stands) -> Plan {
         let (&Situation { walker, journey, floor, .. }, position) = (now, now.walker.position());
-        let has_failed = self.has_claim() && Rung::of(journey) > Rung::Walking;
+        let is_held_up = Rung::of(journey) > Rung::Walking;
+        let has_failed = self.has_claim() && is_held_up;
         let (kept, looks) = (self.post.filter(|_| !has_failed).map(|post| goal + post), self.looks.wrapping_add(1));
         let shunned = if looks.is_multiple_of(RETRIES) { 0 } else { self.shunned.saturating_add(has_failed.into()) };
         let is_resigned = !self.has_claim() && self.has_looked && !looks.is_multiple_of(LOOKS);
-        *self = Self { distance: now.left(), looks, shunned, side: self.side, ..default() };
+        let failures = self.failures.saturating_add(has_failed.into());
+        *self = Self { distance: now.left(), looks, shunned, failures, side: self.side, ..default() };
+        if is_held_up && failures >= MOST_FAILURES {
+            return Plan::Keep;
+        }
         if has_failed {
             return Plan::StartAfresh;
         }

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::Situation;
+use crate::grid::LinkId;
 use crate::search::Congestion;
 use crate::world::Company;
 
@@ -60,9 +61,17 @@ impl Jams {
     }
 
     pub fn add(&mut self, HoldUp { company, place, weight }: HoldUp) {
+        self.met_by(company).for_each(|congestion| congestion.add(place, weight / MEMORY_SECONDS));
+    }
+
+    /// Makes a link dearer by some cells, until the next fading.
+    pub fn add_queue(&mut self, company: Company, link: LinkId, cost: f32) {
+        self.met_by(company).for_each(|congestion| congestion.add_queue(link, cost));
+    }
+
+    fn met_by(&mut self, company: Company) -> impl Iterator<Item = &mut Congestion> {
         self.met.entry(company).or_default();
-        let others = self.met.range_mut(company.neighbours()).filter(|(other, _)| other.meets(company));
-        others.for_each(|(_, congestion)| congestion.add(place, weight / MEMORY_SECONDS));
+        self.met.range_mut(company.neighbours()).filter(move |(other, _)| other.meets(company)).map(|(_, it)| it)
     }
 
     pub fn fade(&mut self, seconds: f32) {

@@ -138,7 +138,8 @@ fn progress(
 ) -> (Progress, bool) {
     use Outcome::*;
 
-    let crossing = (walker.mode == CROSSING).then_some(Crossing { exit: walker.aim, seconds_left: journey.timer });
+    let crossing =
+        (walker.mode == CROSSING).then_some(Crossing { exit: walker.aim, seconds_left: journey.timer, link: None });
     let is_taken_up = destination.is_some_and(|it| it.serial != 0 && it.serial == journey.serial);
     let Some(order) = &journey.order else {
         return (Progress { outcome: is_taken_up.then_some(Cancelled), crossing, ..Default::default() }, false);
@@ -184,7 +185,17 @@ fn grid(old: &NavGrid) -> stored::Grid {
     fn runs<T: Copy + PartialEq>(cells: &[T]) -> Vec<(T, u32)> {
         cells.chunk_by(T::eq).map(|run| (run[0], run.len() as u32)).collect()
     }
-    let link = |(from, to, two_way, cost, seconds)| stored::Link { from, to, two_way, cost, seconds };
+    let (capacity, max_width) = (crate::grid::Link::usual_capacity(), crate::grid::Link::any_width());
+    let link = |(from, to, two_way, cost, seconds)| stored::Link {
+        from,
+        to,
+        two_way,
+        cost,
+        seconds,
+        capacity,
+        keys: 0,
+        max_width,
+    };
     stored::Grid {
         size: old.size,
         layout: None,

@@ -13,7 +13,7 @@ use crate::search::RouteStatus;
 const FLIGHT_SECONDS: f32 = 1.5;
 
 impl Arbiter<'_> {
-    fn take_stance(&mut self, stance: Stance) {
+    pub(super) fn take_stance(&mut self, stance: Stance) {
         self.walker.set_role(self.walker.body().role.target, stance);
     }
 

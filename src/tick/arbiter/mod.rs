@@ -6,7 +6,7 @@
 //! | Caught in a wall | Walk out |
 //! | Refused a narrow place | Wait, or yield, as the solver says |
 //! | Without a route | Keep in range; close ranks; rest |
-//! | With one | Make room for one who is caught; go round those who stand fast, or wait; keep its rank; keep its lane; go round a knot; follow the route |
+//! | With one | Wait at a link or a door; turn to face at its end; make room for one who is caught; go round those who stand fast, or wait; keep its rank; keep its lane; go round a knot; follow the route |
 //!
 //! It runs in parallel, so it changes only the agent's own state. Whatever touches others is left as an
 //! [`Event`].
@@ -14,15 +14,17 @@
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::agent::{Intent, Phase, Reason, Transition, Walker};
+use super::crossings::AtLink;
+use crate::agent::{Bearing, Intent, Phase, Reason, Transition, Walker};
 use crate::avoidance::{AvoidanceMode, Stance, Target, Touching};
 use crate::crowd::arrival::{self, Ending};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::resting::{self, Wish};
 use crate::crowd::surround::Stands;
+use crate::crowd::thresholds::LinkQueues;
 use crate::crowd::traffic::{self, HoldUp, TrafficField};
 use crate::crowd::{CrowdState, Groups, Situation, lanes, pibt, recovery};
-use crate::grid::{Floor, cell_of};
+use crate::grid::Floor;
 use crate::orders::{Chase, Order, Ranks, Squads, Targets};
 use crate::path::{self, Journey, Lapse};
 use crate::search::Planner;
@@ -35,7 +37,6 @@ const BARRED_SECONDS: f32 = 4.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Event {
     Ended(Ending),
-    LeaveLink,
     Replan,
     /// It has been blocked for a while, and the way may be open by now.
     TryAgain,
@@ -61,6 +62,7 @@ pub(super) struct Surroundings<'a> {
     pub calls: &'a CallsForRoom,
     pub stands: &'a Stands,
     pub squads: &'a Squads,
+    pub queues: &'a LinkQueues,
     pub targets: &'a Targets<'a, 'a>,
 }
 
@@ -69,6 +71,7 @@ pub(super) struct Arbiter<'a> {
     pub journey: &'a mut Journey,
     pub crowd: &'a mut CrowdState,
     pub ranks: Option<&'a Ranks>,
+    pub bearing: Option<&'a Bearing>,
     pub grid: &'a NavGrid,
     pub floor: &'a Floor,
     pub around: &'a Surroundings<'a>,
@@ -78,6 +81,7 @@ pub(super) struct Arbiter<'a> {
     pub wants_review: bool,
     pub wants_stands: bool,
     pub hold_up: Option<HoldUp>,
+    pub at_link: Option<AtLink>,
 }
 
 /// Borrows only the fields that it needs, which a method could not.
@@ -95,8 +99,9 @@ macro_rules! situation {
     };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
 mod combat;
+mod halts;
 
 impl<'a> Arbiter<'a> {
     #[inline]
@@ -141,9 +146,9 @@ impl<'a> Arbiter<'a> {
     /// The speed that its order and the ground allow.
     #[inline]
     fn pace(&self) -> f32 {
-        let ground = self.grid.ground(self.grid.terrain(cell_of(self.walker.position())));
         let top_speed = self.journey.assignment.live().map_or(f32::MAX, |order| order.top_speed);
-        self.walker.body().speed.min(top_speed) * if self.floor.profile().flies { 1.0 } else { ground.pace }
+        self.walker.body().speed.min(top_speed)
+            * self.grid.pace_at(self.walker.position(), self.walker.body().planner.class)
     }
 
     /// `last` is its last intent, at its present pace.
@@ -169,8 +174,8 @@ impl<'a> Arbiter<'a> {
         self.walker.update_soon();
         if !self.walker.body().frozen {
             self.journey.set_seconds_on_link(self.journey.seconds_on_link() - self.elapsed);
-            self.events.extend((self.journey.seconds_on_link() <= 0.0).then_some(Event::LeaveLink));
         }
+        self.at_link = Some(AtLink::Riding);
         last
     }
 
@@ -231,12 +236,15 @@ impl<'a> Arbiter<'a> {
         if recovery::lets_others_try(self.journey, stalled) {
             self.crowd.turn.restart(self.around.clock.tick);
         }
-        if let Some(ending) = arrival::ending(situation!(self, intent), self.crowd, self.around.groups) {
-            self.events.push(Event::Ended(ending));
-            return intent;
+        let ending = arrival::ending(situation!(self, intent), self.crowd, self.around.groups);
+        if let Some(halted) = self.await_link(intent).or_else(|| self.end_walk(ending, intent, last)) {
+            return halted;
         }
         if let Some(before) = self.watch_route(waypoint) {
             intent = intent.through(before, intent.reason);
+        }
+        if let Some(halted) = self.await_door(intent) {
+            return halted;
         }
         let in_rank = self.keep_rank(intent);
         if !self.meets_others() {

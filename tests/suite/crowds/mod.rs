@@ -4,6 +4,7 @@ mod gridlocks;
 mod referee;
 mod scene;
 mod traffic;
+mod vehicles;
 
 use bevy::prelude::*;
 use rand::seq::SliceRandom;

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use throng::prelude::*;
 
 use super::scene::Scene;
+use crate::bodies::Tachograph;
 use crate::game::{Game, wall_depth};
 
 /// Seconds allowed for separating after spawning, or for leaving a cell that was just blocked.
@@ -21,6 +22,7 @@ struct Runner {
     /// The same over a tenth of a second, as the eye sees it: the last, and the one under way.
     strides: [Vec2; 2],
     arrived_at: Option<f32>,
+    tachograph: Option<Tachograph>,
 }
 
 fn line_up(scene: &Scene, game: &mut Game) -> Vec<Runner> {
@@ -32,7 +34,10 @@ fn line_up(scene: &Scene, game: &mut Game) -> Vec<Runner> {
         for (index, &place) in group.starts.iter().enumerate() {
             let entity = game.place(Agent::new(radius, speed), place);
             let goal = group.goal.or(group.goals.get(index).copied()).inspect(|&goal| _ = game.send(entity, goal));
+            let handling = group.handlings.iter().cycle().nth(index).copied().flatten();
+            let tachograph = handling.map(|handling| Tachograph::fit(&mut *game, entity, handling, Vec2::X));
             runners.push(Runner {
+                tachograph,
                 entity,
                 radius,
                 speed,
@@ -79,6 +84,7 @@ pub fn judge(scene: &Scene) -> Vec<String> {
             last_event = time;
         }
         game.tick();
+        runners.iter_mut().flat_map(|runner| &mut runner.tachograph).for_each(|tachograph| tachograph.check(&game));
         let (grid, count) = (game.get::<NavGrid>(game.map).unwrap(), runners.len() as f32);
         for runner in &mut runners {
             let step = (game.at(runner.entity) - runner.place) * 30.0 / runner.speed;

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde::Deserialize;
+use throng::Handling;
 use throng::grid::{Grid, centre_of};
 
 use crate::game::dice;
@@ -16,6 +17,9 @@ pub struct Group {
     pub goal: Option<Vec2>,
     #[serde(default)]
     pub goals: Vec<Vec2>,
+    /// Given to the members in turn.
+    #[serde(default)]
+    pub handlings: Vec<Option<Handling>>,
 }
 
 #[derive(Clone, Deserialize)]
