@@ -1,4 +1,4 @@
-//! A 3D game: the grid lies on the ground in half-metre cells, and height and facing are the game's.
+//! A 3D game: the grid lies on the ground in half-metre cells, the plugin turns the model, and height is the game's.
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use throng::prelude::*;
@@ -16,7 +16,7 @@ fn main() -> Result {
     );
     world.spawn((Obstacle::new(vec2(6.0, 8.0)), Transform::from_xyz(0.0, 0.0, 1.0)));
     let (start, goal) = (Transform::from_xyz(-12.0, 0.0, 0.0), Destination::point(vec2(12.0, 0.0)));
-    let walker = world.spawn((Agent::new(0.3, 4.0), start, goal)).id();
+    let walker = world.spawn((Agent::new(0.3, 4.0), RotateToFacing(Dir3::NEG_Z), start, goal)).id();
 
     for second in 1..=8 {
         (0..64).for_each(|_| app.update());
@@ -26,12 +26,9 @@ fn main() -> Result {
     Ok(())
 }
 
-fn stand_on_the_ground(mut agents: Query<(&mut Transform, &Velocity)>) {
-    for (mut transform, velocity) in &mut agents {
+fn stand_on_the_ground(agents: Query<&mut Transform, With<Agent>>) {
+    for mut transform in agents {
         transform.translation.y = height_at(transform.translation.xz());
-        if let Ok(heading) = Dir3::new(vec3(velocity.x, 0.0, velocity.y)) {
-            transform.look_to(heading, Dir3::Y);
-        }
     }
 }
 

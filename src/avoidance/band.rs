@@ -174,7 +174,7 @@ impl Band {
             let creep = traits.speed * CREEP;
             let reverses = |before: Vec2| velocity.dot(before) < 0.0 && before.length_squared() > creep * creep;
             let turns_back = reverses(disc.velocity()) || reverses(traits.recent_velocity * 2.0);
-            *velocity = velocity.clamp_length_max(if turns_back {
+            *velocity = velocity.clamp_length_max(if turns_back && traits.hold != Hold::Forced {
                 creep * 0.99
             } else {
                 walls::top_speed(traits.speed, around.seconds)

@@ -29,6 +29,8 @@ mod overlap {
 const PARTING_SPEED: f32 = 0.6;
 /// How readily a body backs off from a contact that it is not walking into, against 1 more if it is.
 const PASSIVE_YIELD: f32 = 0.4;
+/// The share of a cushion that is kept between two who have arrived.
+const PARKED: f32 = 0.3;
 /// In the place of a share: neither gives way, so each takes as much as it is itself closing in.
 const STANDOFF: f32 = -1.0;
 
@@ -69,8 +71,9 @@ impl Contact {
         let mine = heap.select(one.inverse_mass.min(1e-9), yielding(&one, normal));
         let theirs = heap.select(other.inverse_mass.min(1e-9), yielding(&other, normal * splat(-1.0)));
         let at_rest = is_still(&one, speed) & is_still(&other, speed);
+        let cushion = if sorted.cushion == 0.0 { splat(0.0) } else { f32x16::load_array(simd, cushions(sorted, a, b)) };
         let closing = touching * seconds.recip();
-        let limit = ((at_rest.select(splat(overlap::AT_REST), splat(overlap::SLOP)) - depth) * closing)
+        let limit = ((at_rest.select(splat(overlap::AT_REST), -cushion + overlap::SLOP) - depth) * closing)
             .max(speed * -PARTING_SPEED);
         let hard_limit = heap.select(splat(f32::MAX), ((-depth + overlap::DEEPEST) * closing).max(0.0));
         // Not a number where neither can move.
@@ -118,12 +121,12 @@ impl Contact {
             if matches!(hold, Hold::Free | Hold::Guided) {
                 continue;
             }
-            let closing = normal.dot(sorted.discs[rank].velocity());
-            if closing > self.limit.max(0.0) && (hold == Hold::Forced || closing > sorted.traits[ranks[1 - side]].speed)
-            {
-                self.touching[1 - side] |= Touching::SHOVER | Touching::WALKER;
+            let [held] = sorted.held_among(rank..rank + 1) else { continue };
+            let closing = normal.dot(held.velocity);
+            if closing > if hold == Hold::Forced { 0.0 } else { sorted.traits[ranks[1 - side]].speed } {
+                self.touching[1 - side] |= Touching::SHOVER;
             }
-            if let (Hold::Fixed, [held]) = (hold, sorted.held_among(rank..rank + 1)) {
+            if hold == Hold::Fixed {
                 self.hard_limit = (self.hard_limit - closing.max(normal.dot(held.stopping) / seconds)).max(0.0);
                 self.limit = (self.limit - closing).min(self.hard_limit);
                 self.share = side as f32;
@@ -191,6 +194,14 @@ impl Contact {
         }
         true
     }
+}
+
+#[inline(never)]
+fn cushions(sorted: &Sorted, a: [u32; LANES], b: [u32; LANES]) -> [f32; LANES] {
+    let rest = sorted.cushion * PARKED;
+    let is_on_its_way =
+        |rank: u32| matches!(sorted.traits[rank as usize].presence, Presence::Walking | Presence::InFile);
+    std::array::from_fn(|lane| if is_on_its_way(a[lane]) || is_on_its_way(b[lane]) { sorted.cushion } else { rest })
 }
 
 /// How readily a body backs off from a contact that lies along `normal`.

@@ -99,7 +99,7 @@ impl Sorted {
     pub(super) fn force(&mut self, rank: usize, velocity: Vec2, seconds: f32) {
         let (velocity, traits) =
             (velocity.clamp_length_max(walls::top_speed(f32::MAX, seconds)), &mut self.traits[rank]);
-        (traits.speed, traits.recent_velocity) = (traits.speed.max(velocity.length()), Vec2::ZERO);
+        traits.speed = traits.speed.max(velocity.length());
         self.discs[rank].set_desired(velocity);
         self.hold(rank, Hold::Forced, velocity, velocity * seconds);
     }
@@ -111,7 +111,7 @@ impl Sorted {
 
     pub(super) fn hold(&mut self, rank: usize, hold: Hold, velocity: Vec2, stopping: Vec2) {
         self.traits[rank].hold = hold;
-        if hold != Hold::Guided {
+        if hold == Hold::Fixed {
             self.discs[rank].set_velocity(velocity);
         }
         self.held.push(Held { rank: rank as u32, velocity, stopping });

@@ -58,6 +58,11 @@ impl Crowd {
         self.step_chunks(&bodies.chunks(CHUNK).collect::<Vec<_>>(), |&body, _| body, &mut [], around, threads);
     }
 
+    /// Has bodies on their way keep a gap, as a share of their radii.
+    pub(super) fn set_cushion(&mut self, cushion: f32) {
+        self.sorted.cushion = cushion;
+    }
+
     /// The same for members of any type, which saves copying them into one slice.
     ///
     /// The members come in chunks of at most [`CHUNK`], and are read where they lie. A member's *slot*

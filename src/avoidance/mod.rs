@@ -38,7 +38,7 @@ pub(crate) use body::{StepFields, Touching};
 pub(crate) use control::{Control, Will};
 pub use crowd::Crowd;
 pub use driving::Drive;
-pub(crate) use driving::{Chassis, Course, Vehicle, knob, turned};
+pub(crate) use driving::{Chassis, Course, Vehicle, turned};
 pub use orca::HalfPlane;
 pub use role::Role;
 pub(crate) use role::{RoleFields, Stance, Target, withstands};

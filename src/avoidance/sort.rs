@@ -97,6 +97,8 @@ pub(super) struct Sorted {
     /// With their ids; empty unless somebody has one.
     pub roles: Vec<(u32, Role)>,
     pub held: Vec<Held>,
+    /// The gap that bodies on their way try to keep, as a share of their radii.
+    pub cushion: f32,
     chunks: Vec<Chunk>,
     active: ActiveRegion,
 }
@@ -130,7 +132,7 @@ impl Sorted {
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
-        let Self { layout, keys, discs, traits, roles, held, chunks, active } = self;
+        let Self { layout, keys, discs, traits, roles, held, chunks, active, .. } = self;
         held.clear();
         let body_of = &body_of;
         let bodies = |chunk: usize| {

@@ -13,7 +13,9 @@ use crate::search::RouteStatus;
 
 /// Seconds without progress after which a walker settles for where it is, if that will do.
 const SETTLING_SECONDS: f32 = 1.5;
-/// The same for a walk that no order asked for.
+/// How many times longer a vehicle tries to join its group.
+const VEHICLES_PATIENCE: f32 = 4.0;
+/// The time for a walk that no order asked for.
 const GIVING_UP_SECONDS: f32 = 3.0;
 /// Seconds without progress after which those who stand about count as barring the way. Traffic never does.
 const DESPAIR_SECONDS: f32 = 60.0;
@@ -54,6 +56,7 @@ pub(crate) fn place_in_group(now: &Situation, goal: Vec2, groups: &Groups) -> Op
     let (offset, heading) =
         (group.offset(walker.position()), (leg + walker.velocity() / now.intent.pace).normalize_or(leg));
     let offset = offset - heading * offset.dot(heading).min(0.0);
+    let offset = if walker.body().is_a_vehicle { group.parking(offset, leg, walker.id()) } else { offset };
     let open = |&place: &Vec2| now.floor.is_clear(goal, place, walker.radius() * SLIM) && now.sees(place);
     [1.0, 0.5].into_iter().map(|share| goal + offset * share).find(open)
 }
@@ -106,16 +109,14 @@ fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
     let is_straight = journey.ahead().len() == 1;
     let outside_by =
         order.reach().filter(|_| is_straight).map_or(left, |reach| reach.gap(position).min(left)) - pack_radius;
-    let [slowing, patience] = if walker.body().is_a_vehicle {
-        [crate::avoidance::knob("SLOW", 0.1), crate::avoidance::knob("PAT", 4.0)]
-    } else {
-        [0.9, 1.0]
-    };
-    let slowed = || walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * slowing;
+    let is_under =
+        |share: f32| walker.velocity().dot((intent.aim - position).normalize_or_zero()) < intent.pace * share;
+    // A vehicle slows down long before it meets anybody, and takes its time to get round them.
+    let is_a_vehicle = walker.body().is_a_vehicle;
+    let slowed = || if is_a_vehicle { is_under(0.1) && stalled > 1.0 } else { is_under(0.9) };
     // Walls can keep a group from packing round its goal. The further out, the longer it tries.
-    let gathered =
-        outside_by <= 0.0 && slowed() && (!walker.body().is_a_vehicle || stalled > crate::avoidance::knob("IN", 1.0))
-            || stalled > patience * (SETTLING_SECONDS + outside_by.max(0.0) / 2.0);
+    let patience = (SETTLING_SECONDS + outside_by.max(0.0) / 2.0) * if is_a_vehicle { VEHICLES_PATIENCE } else { 1.0 };
+    let gathered = outside_by <= 0.0 && slowed() || stalled > patience;
     let goal_is_taken = || {
         let end = journey.ahead().last().copied().unwrap_or(intent.aim);
         left < 3.0 * radius + 1.0 && is_held(now, end) || left < 2.5 * radius && walker.touches(Touching::all())

@@ -6,7 +6,7 @@ use glam::{DMat2, I64Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Walker;
+use crate::agent::{Walker, dice};
 use crate::path::Journey;
 
 /// Sums are kept in whole parts of a cell, which add up alike in any order.
@@ -14,6 +14,8 @@ const PARTS: f32 = 64.0;
 /// In bulks: the radius of the disc that a group aims for, and of the one that counts as there.
 const AIMED_AT: f32 = 1.25;
 const ACCEPTED: f32 = 1.35;
+/// A group is a stream if the disc that it aims for is under the first share of its length, and not if it is over the second.
+const STREAM: [f32; 2] = [0.45, 0.7];
 /// Added to the variance of a group, in bulks squared. It limits how far a thin stream is widened.
 const BLUR: f64 = 0.015;
 /// The horizon is this many bulks and cells from the goal.
@@ -33,6 +35,8 @@ pub(crate) struct Group {
     /// The last tick at which one of them was seen on its way.
     last_coming: Option<u64>,
     coming: bool,
+    /// The share of them that has arrived.
+    filled: f32,
 }
 
 impl Group {
@@ -60,6 +64,20 @@ impl Group {
     pub fn offset(self, position: Vec2) -> Vec2 {
         (self.rounding * (position - self.centre)).clamp_length_max(1.0) * (self.bulk * AIMED_AT)
     }
+
+    /// The same for one that cannot push its way in. If the group comes as a stream along a `heading`, each takes a
+    /// lane of its own, and goes as far as the disc has yet to be filled from the far side.
+    pub fn parking(self, offset: Vec2, heading: Vec2, id: u32) -> Vec2 {
+        let radius = self.bulk * AIMED_AT;
+        let compactness = (self.rounding * heading).length() * radius;
+        let strung_out = ((STREAM[1] - compactness) / (STREAM[1] - STREAM[0])).clamp(0.0, 1.0);
+        // More take the middle lanes, which are longer.
+        let lane = (0.7 * dice(id, 4) + 0.3 * dice(id, 5)) * 2.0 - 1.0;
+        offset.lerp(
+            heading.rotate(vec2((1.0 - lane * lane).sqrt() * (1.0 - 2.0 * self.filled), lane)) * radius,
+            strung_out,
+        )
+    }
 }
 
 #[derive(Default)]
@@ -69,6 +87,7 @@ struct Sums {
     awake: bool,
     whole_areas: i64,
     near: i64,
+    arrived: i64,
     coming: bool,
     places: I64Vec2,
     /// Of x², xy and y².
@@ -89,6 +108,7 @@ impl Sums {
         {
             self.near += 1;
             self.coming |= is_coming;
+            self.arrived += i64::from(!is_coming);
             self.places += place;
             for (sum, product) in
                 self.products.iter_mut().zip([place.x * place.x, place.x * place.y, place.y * place.y])
@@ -113,6 +133,7 @@ impl Sums {
         Group {
             last_coming: self.coming.then_some(now).or(self.before.last_coming),
             coming: self.coming,
+            filled: (self.arrived as f64 / count) as f32,
             centre: centre.as_vec2() / PARTS,
             rounding: rounding.as_mat2() * PARTS,
             bulk: bulk as f32 / PARTS,

@@ -11,6 +11,8 @@ use crate::avoidance::Touching;
 
 /// How far, in radii, an agent may be nudged without going back.
 const PLAY: f32 = 0.4;
+/// The same for a vehicle on its own, which takes many moves to go a little way.
+const VEHICLES_PLAY: f32 = 1.5;
 /// How many times more readily it gives way than a walker.
 const MEEKNESS: f32 = 40.0;
 /// Seconds of peace before it goes back, or to sleep.
@@ -64,6 +66,11 @@ pub(crate) fn bars_the_way(now: &Situation) -> bool {
     !now.walker.life().is_ordered() && now.floor.is_narrow(now.floor.spot_at(now.walker.position()))
 }
 
+fn play(walker: &Walker) -> f32 {
+    walker.radius()
+        * if walker.body().is_a_vehicle && !walker.touches(Touching::COMPANION) { VEHICLES_PLAY } else { PLAY }
+}
+
 impl Rest {
     pub fn home(&self) -> Option<Vec2> {
         self.home.as_ref().map(|home| home.place)
@@ -89,8 +96,8 @@ impl Rest {
 
     pub(super) fn settle(&mut self, walker: &Walker, place: Option<Vec2>, groups: &Groups) {
         let pack_radius = groups.get(walker.body().group).map_or(0.0, Group::pack_radius);
-        let leash =
-            |place| (walker.position().distance(place) + PLAY * walker.radius() + pack_radius / 8.0).max(pack_radius);
+        let slack = if walker.body().is_a_vehicle { 0.0 } else { pack_radius / 8.0 };
+        let leash = |place| (walker.position().distance(place) + play(walker) + slack).max(pack_radius);
         self.home = place.map(|place| Box::new(Home::new(place, leash(place))));
     }
 
@@ -124,7 +131,7 @@ impl Rest {
         let out = home.place.distance(body.position);
         // This is as near as the pack lets it get, so walking home afterwards would only stir it.
         if walker.touches(Touching::SETTLED) {
-            home.leash = home.leash.max(out + PLAY * body.radius);
+            home.leash = home.leash.max(out + play(walker));
         }
         Intent { pace: pace.min(out).max(pace / 100.0), ..meek }.through(home.place, Reason::ClosingRanks)
     }
@@ -140,7 +147,7 @@ impl Rest {
         if self.calm < CALM_SECONDS || journey.waiting_since().is_some() {
             return None;
         }
-        let here = Home::new(walker.position(), PLAY * walker.radius());
+        let here = Home::new(walker.position(), play(walker));
         let home = &mut **self.home.get_or_insert_with(|| Box::new(here));
         let out = home.place.distance(walker.position());
         if out > home.leash {

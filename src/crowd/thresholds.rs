@@ -9,8 +9,8 @@ use bevy::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Situation;
 use super::traffic::Jams;
+use super::{Situation, way};
 use crate::agent::{Intent, Reason, Walker};
 use crate::grid::{Floor, Link, LinkId};
 use crate::world::Company;
@@ -24,6 +24,8 @@ const LANDING: f32 = 3.5;
 const SINGLE_FILE: f32 = 9.0;
 /// A side's turn lasts for this many times the link's capacity.
 const TURN: u32 = 3;
+/// How many spots ahead it looks for a passage.
+const FORESIGHT: usize = 6;
 /// The time over which a walker slows down to wait.
 const SLOWING_SECONDS: f32 = 0.4;
 /// One in this many, at the tail of a queue, looks for another way if it will lose more than some cells.
@@ -55,6 +57,7 @@ struct Comer {
     distance: f32,
     radius: f32,
     speed: f32,
+    is_waiting: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -76,6 +79,8 @@ struct Place {
     distance: f32,
     /// How far it must keep from the end, even by going back.
     clearance: f32,
+    /// Whether it has to stay out of a passage, which others may need to come down.
+    keeps_out: bool,
     has_doubts: bool,
 }
 
@@ -118,7 +123,12 @@ impl LinkQueues {
         let aside = [away, away.perp(), -away.perp(), -away].map(|way| entry + way * place.clearance);
         let aside = aside.into_iter().find(|&aside| distance < 0.8 * place.clearance && now.sees(aside));
         let intent = aside.map(|aside| now.intent.stopping_at(aside, Reason::AwaitingLink));
-        let intent = intent.or_else(|| wait_after(distance - place.distance, now.intent, Reason::AwaitingLink))?;
+        let way = way::spots_along(now.floor, now.walker.position(), now.journey.corridor.ahead_on_foot());
+        let first_narrow = way.take(FORESIGHT).position(|spot| now.floor.is_narrow(spot));
+        let outside =
+            first_narrow.filter(|&steps| place.keeps_out && steps > 0).map_or(f32::MAX, |steps| steps as f32 - 2.0);
+        let intent =
+            intent.or_else(|| wait_after(outside.min(distance - place.distance), now.intent, Reason::AwaitingLink))?;
         Some((intent, place.has_doubts))
     }
 
@@ -143,6 +153,7 @@ impl LinkQueues {
     }
 
     pub fn add_comer(&mut self, walker: &Walker, (end, terms): (End, Link), distance: f32) {
+        let is_waiting = walker.reason() == Reason::AwaitingLink;
         let (id, company, radius, speed) = (walker.id(), walker.company(), walker.radius(), walker.body().speed);
         self.queue(walker.zone(), end.link, terms).comers[end.side].push(Comer {
             id,
@@ -150,6 +161,7 @@ impl LinkQueues {
             distance,
             radius,
             speed,
+            is_waiting,
         });
     }
 
@@ -194,7 +206,7 @@ fn in_line(mut comers: Vec<Comer>) -> Vec<Comer> {
 
 impl Queue {
     fn pass_turn(&mut self, comers: &[Vec<Comer>; 2]) {
-        let is_there = |head: &Comer| head.distance < (LANDING + SPACING) * head.radius;
+        let is_there = |head: &Comer| head.is_waiting || head.distance < (LANDING + SPACING) * head.radius;
         let is_contested = self.terms.seconds > 0.0 && comers.iter().all(|side| side.first().is_some_and(is_there));
         let side = self.turn.unwrap_or(usize::from(self.riders[1] > 0));
         let is_over = self.served >= self.terms.capacity.saturating_mul(TURN);
@@ -214,10 +226,12 @@ impl Queue {
             let clearance = if is_opposed { LANDING * comer.radius } else { 0.0 };
             let row = (nth + usize::from(free > 0)) as f32;
             let distance = clearance + SPACING * comer.radius * row.min((SINGLE_FILE * row).sqrt());
+            let keeps_out = self.terms.two_way && (is_opposed || nth > 0);
             let has_doubts = loss > WORTH_A_LOOK && free + nth + count.div_ceil(DOUBTERS) >= count;
             // One that will find the link free by the time that it gets there has no need to stop.
             places.extend(
-                (loss > 0.0 || is_opposed).then_some((comer.id, Place { link, distance, clearance, has_doubts })),
+                (loss > 0.0 || is_opposed)
+                    .then_some((comer.id, Place { link, distance, clearance, keeps_out, has_doubts })),
             );
         }
         loss

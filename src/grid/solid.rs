@@ -53,6 +53,16 @@ impl Floor {
         back.x != 0 && self.solid.get(cell.x + back.x, cell.y) || back.y != 0 && self.solid.get(cell.x, cell.y + back.y)
     }
 
+    /// Whether one lies in the square that reaches so far from a point.
+    #[inline]
+    pub(crate) fn has_shut_door_within(&self, point: Vec2, reach: f32) -> bool {
+        let mut has_one = false;
+        if self.has_doors {
+            self.for_each_solid(Area::spanning(point - reach, point + reach), |cell| has_one |= !self.is_wall(cell));
+        }
+        has_one
+    }
+
     /// How far along a line it meets a door that is shut.
     #[inline]
     pub(crate) fn shut_door_along(&self, from: Vec2, to: Vec2) -> Option<f32> {

@@ -197,6 +197,11 @@ impl Destination {
         self.stops.iter().filter_map(|stop| if let Goal::Point(point) = stop { Some(*point) } else { None })
     }
 
+    /// The way that it is to end [facing](Self::facing), if it has been given one.
+    pub fn final_facing(&self) -> Option<Vec2> {
+        (self.terms.facing != Vec2::ZERO).then_some(self.terms.facing)
+    }
+
     /// The entities that it leads to, or away from.
     pub fn targets(&self) -> impl Iterator<Item = Entity> {
         self.stops.iter().flat_map(Goal::targets).map(|target| target.0)

@@ -111,9 +111,8 @@ pub(crate) fn stride(walker: &mut Walker, corridor: &mut Corridor, pace: f32, fl
     let (mut position, mut length) = (walker.position(), pace * seconds);
     while let Some(&next) = corridor.ahead().first() {
         let end = position.move_towards(next, length);
-        let is_at_a_door = floor.shut_door_along(position, position.move_towards(next, length + walker.radius()));
-        if !floor.is_clear(position, end, walker.radius() * FAR_SLIM) || is_at_a_door.is_some() {
-            // Off its line, as after a shove, or at a door: that takes ordinary steps.
+        if !floor.is_clear(position, end, walker.radius() * FAR_SLIM) {
+            // Off its line, as after a shove: ordinary steps will slide it clear.
             walker.set_far(false);
             break;
         }

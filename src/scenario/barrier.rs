@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Cells;
-use super::error::{Checked, ensure, positive};
+use super::error::{Checked, ensure, in_range, positive};
 use crate::grid::{Area, Grid, direction};
 use crate::{Obstacle, ObstacleShape};
 
@@ -28,6 +28,9 @@ pub struct Barrier {
     /// The holders of any of these keys may pass.
     #[serde(default)]
     pub keys: u32,
+    /// Makes it a [door](crate::TimedDoor) that takes this many seconds to open.
+    #[serde(default)]
+    pub opens_in: Option<f32>,
     /// Makes it move back and forth.
     pub slide: Option<Slide>,
     /// Makes it open and close.
@@ -68,6 +71,7 @@ impl Barrier {
             self.area.on(grid, "area")?;
         }
         ensure(self.rotation.is_finite(), "rotation", "it must be a number")?;
+        self.opens_in.map_or(Ok(()), |seconds| in_range("opens_in", seconds, 0.0..=1e6))?;
         if let Some(Slide { by, seconds }) = self.slide {
             let Cells(x, y, width, height) = self.bounds();
             Cells(x.saturating_add(by.x), y.saturating_add(by.y), width, height).on(grid, "slide.by")?;

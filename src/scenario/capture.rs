@@ -23,7 +23,7 @@ impl Scenario {
         };
         let now = script.seconds_passed();
         let blocks = runs(&grid, |cell| grid.has_block(cell).into());
-        let blocks = blocks.map(|(cells, _)| Event { at: 0.0, block: Some(cells), clear: None });
+        let blocks = blocks.map(|(cells, _)| Event { at: 0.0, block: Some(cells), clear: None, push: None });
         let to_come = script.events.iter().map(|event| Event { at: (event.at - now as f32).max(0.0), ..*event });
         let usual = Grid::new(1, 1).map_err(ScenarioError::new)?;
         let terrain = Material::ALL.into_iter().filter_map(|material| {
@@ -58,7 +58,8 @@ impl Scenario {
 fn obstacles(world: &mut World, grid: &Grid, now: f64) -> Vec<Barrier> {
     let fixed = |(entity, obstacle): (Entity, &Obstacle), world: &World| {
         let to_cells = Plane::XY.flatten(pose_of(world, entity)?);
-        let barrier = Barrier { keys: obstacle.keys, ..default() };
+        let barrier =
+            Barrier { keys: obstacle.keys, opens_in: world.get(entity).map(|it: &TimedDoor| it.seconds), ..default() };
         match obstacle.cells(to_cells, grid.area())[..] {
             [] => None,
             [area] => Some(Barrier { area: area.into(), ..barrier }),
@@ -99,7 +100,18 @@ fn groups(world: &mut World, grid: &Grid) -> Vec<Group> {
         let (hold, behaviour) = (entity.contains::<HoldPosition>(), Behaviour::of(entity));
         let order = entity.get::<Destination>().filter(|_| behaviour.as_ref().is_none_or(Behaviour::wanders));
         let goal = order.and_then(|order| order.points().last()).filter(|&goal| grid.check_point(goal).is_ok());
-        let kind = Group { team, hostile: entity.contains::<Team>(), priority, hold, behaviour, ..Group::like(agent) };
+        let kind = Group {
+            team,
+            hostile: entity.contains::<Team>(),
+            priority,
+            hold,
+            behaviour,
+            handling: entity.get::<Handling>().map(|&handling| handling.into()),
+            facing: entity.get::<Facing>().map(|facing| facing.0).filter(|&facing| facing != Vec2::ZERO),
+            steered: entity.get::<Steered>().map(|velocity| velocity.0),
+            goal_facing: goal.and(order).and_then(Destination::final_facing),
+            ..Group::like(agent)
+        };
         let start = transform.translation.xy();
         match groups.last_mut() {
             Some((last, starts, goals)) if *last == kind && goals.is_empty() == goal.is_none() => {

@@ -78,6 +78,7 @@ const BATCH: usize = 1024;
 /// Spawns a group that has been checked, and sets it going.
 pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<Entity> {
     let (agent, &Group { team, priority, .. }) = (group.agent(), group);
+    let facing = group.goal_facing.unwrap_or_default();
     let mut members = Vec::with_capacity(starts.len());
     for starts in starts.chunks(BATCH) {
         let (done, first) = (members.len(), world.resource::<Script>().members_numbered);
@@ -90,6 +91,15 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
         if group.hold {
             world.insert_batch(new.iter().map(|&member| (member, HoldPosition)));
         }
+        if let Some(facing) = group.facing.or(group.goal_facing.map(|_| Vec2::X)) {
+            world.insert_batch(new.iter().map(|&member| (member, Facing(facing))));
+        }
+        if let Some(handling) = group.handling {
+            world.insert_batch(new.iter().map(|&member| (member, Handling::from(handling))));
+        }
+        if let Some(velocity) = group.steered {
+            world.insert_batch(new.iter().map(|&member| (member, Steered(velocity))));
+        }
         if group.hostile || matches!(group.behaviour, Some(Behaviour::Fighter(_))) {
             world.insert_batch(new.iter().map(|&member| (member, Team(team))));
         }
@@ -99,12 +109,18 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
         // These take the place of a wanderer's first goal.
         let orders = group.goals.iter().flat_map(|goals| &goals[done..]);
         world.insert_batch(
-            new.iter().copied().zip(orders.map(|&goal| Destination::point(goal).with_priority(priority))),
+            new.iter()
+                .copied()
+                .zip(orders.map(|&goal| Destination::point(goal).facing(facing).with_priority(priority))),
         );
     }
     if let Some(goal) = group.goal {
         let formation = group.formation.map_or(Formation::Cluster, Formation::from);
-        GroupOrder::new(members.clone(), goal).in_formation(formation).with_priority(priority).apply(world);
+        GroupOrder::new(members.clone(), goal)
+            .in_formation(formation)
+            .facing(facing)
+            .with_priority(priority)
+            .apply(world);
     }
     members
 }

@@ -48,6 +48,8 @@ pub fn gallery() -> &'static [Exhibit] {
         "dungeon",
         "mmo-zone",
         "battle",
+        "column",
+        "keep",
         "tower-defence"
     )
 }

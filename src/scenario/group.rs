@@ -9,7 +9,7 @@ use super::error::{Blame, Checked, each, ensure, in_range, positive};
 use super::scenery::check_point;
 use super::{Behaviour, Cells, Material};
 use crate::grid::{Floor, Grid, MAX_RADIUS, Profile};
-use crate::{Agent, Formation, Priority};
+use crate::{Agent, Drive, Formation, Handling, Priority};
 
 /// The most planners that a scenario's groups may need.
 const MAX_PLANNERS: usize = 1024;
@@ -41,6 +41,12 @@ pub struct Group {
     /// Their requests' place in the scheduler's queue.
     #[serde(skip_serializing_if = "is_default")]
     pub priority: Priority,
+    /// Their limits on turning and changing speed.
+    pub handling: Option<GroupHandling>,
+    /// The way that they face at first.
+    pub facing: Option<Vec2>,
+    /// A velocity at which they are [steered](crate::Steered).
+    pub steered: Option<Vec2>,
     /// Where each starts.
     #[serde(skip_serializing_if = "is_default")]
     pub starts: Vec<Vec2>,
@@ -52,6 +58,8 @@ pub struct Group {
     pub goal: Option<Vec2>,
     /// The shape that they take up at `goal`.
     pub formation: Option<Shape>,
+    /// The way that they face once they are at their goal.
+    pub goal_facing: Option<Vec2>,
     /// A goal for each. Those who wander go there first.
     pub goals: Option<Vec<Vec2>>,
     /// What they do of their own accord.
@@ -79,6 +87,36 @@ pub struct GroupProfile {
     /// See [`Profile::costs`].
     #[serde(skip_serializing_if = "is_default")]
     pub costs: BTreeMap<Material, f32>,
+}
+
+/// A [`Handling`] as a file gives it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupHandling {
+    /// See [`Handling::drive`].
+    pub drive: Drive,
+    /// In degrees a second.
+    pub turn_rate: Option<f32>,
+    /// See [`Handling::acceleration`].
+    pub acceleration: Option<f32>,
+}
+
+impl From<GroupHandling> for Handling {
+    fn from(GroupHandling { drive, turn_rate, acceleration }: GroupHandling) -> Self {
+        let usual = Self::default();
+        let turn_rate = turn_rate.map_or(usual.turn_rate, f32::to_radians);
+        Self { drive, turn_rate, acceleration: acceleration.unwrap_or(usual.acceleration) }
+    }
+}
+
+impl From<Handling> for GroupHandling {
+    fn from(Handling { drive, turn_rate, acceleration }: Handling) -> Self {
+        Self {
+            drive,
+            turn_rate: Some(turn_rate.to_degrees()),
+            acceleration: acceleration.is_finite().then_some(acceleration),
+        }
+    }
 }
 
 /// A [`Formation`] as a file gives it.
@@ -126,6 +164,10 @@ impl Group {
             hostile: false,
             hold: false,
             priority: Priority::Normal,
+            handling: None,
+            facing: None,
+            steered: None,
+            goal_facing: None,
             starts: Vec::new(),
             count: None,
             area: None,
@@ -154,6 +196,24 @@ impl Group {
         positive("speed", self.speed, 1e6)?;
         in_range("weight", self.weight, 1e-6..=1e6)?;
         self.agent().profile.check().blame("profile.costs")?;
+        self.handling.into_iter().try_for_each(|it| Handling::from(it).check()).blame("handling")?;
+        for (key, direction) in [("facing", self.facing), ("goal_facing", self.goal_facing)] {
+            ensure(
+                direction.is_none_or(|it| it.try_normalize().is_some()),
+                key,
+                "it must be a direction, such as [1, 0]",
+            )?;
+        }
+        ensure(
+            self.steered.is_none_or(|it| it.length() <= 1e6),
+            "steered",
+            "it must be a velocity of at most 1,000,000",
+        )?;
+        ensure(
+            self.goal_facing.is_none() || self.goal.is_some() || self.goals.is_some(),
+            "goal_facing",
+            "it needs a goal",
+        )?;
 
         ensure(self.starts.is_empty() == self.count.is_some(), "count", "a group needs either `starts` or a `count`")?;
         ensure(self.area.is_none() || self.count.is_some(), "area", "it needs a `count`")?;

@@ -53,6 +53,7 @@ impl Scenario {
         world.spawn(grid);
         for barrier in &self.obstacles {
             let mut entity = world.spawn(barrier.clone());
+            barrier.opens_in.map(|seconds| entity.insert(TimedDoor { seconds }));
             barrier.place_at(0.0).map(|place| entity.insert((barrier.obstacle(), place)));
         }
         self.groups.iter().zip(starts).for_each(|(group, starts)| _ = enlist(world, group, &starts));

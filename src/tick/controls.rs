@@ -8,7 +8,7 @@ use crate::agent::{
     Bearing, Handling, HoldPosition, Kinematic, Outcome, Pushes, Reason, Rejected, Steered, Transition, VelocityOnly,
     Walker,
 };
-use crate::avoidance::{Control, Course, Drive, Vehicle, Will, knob};
+use crate::avoidance::{Control, Course, Drive, Vehicle, Will};
 use crate::crowd::CrowdState;
 use crate::grid::require;
 use crate::path::Journey;
@@ -18,10 +18,12 @@ use crate::world::{Clock, Grids, NavGrid};
 const JUMP: f32 = 8.0;
 /// One whose velocity is this share of its speed off what it was told is moved by the game.
 const WAYWARD: f32 = 0.2;
-/// The share of its acceleration that a vehicle plans to brake with.
-const BRAKING: f32 = 0.85;
+/// The share of its acceleration that a vehicle plans to brake with: what is left while it corners.
+const BRAKING: f32 = 0.6;
 /// How far it may swing out at a corner, in radii.
-const SWING: f32 = 2.0;
+const SWING: f32 = 1.0;
+/// It backs up to a place that is within this many turning radii, or radii if it has none.
+const BACKING: f32 = 2.0;
 /// By how many radii it may miss an aim that it stops at, and one that it passes.
 const MISS: [f32; 2] = [0.15, 1.0];
 
@@ -108,6 +110,11 @@ impl ControlledItem<'_, '_> {
         let velocity = grid.frame.unscaled(pushes.take(seconds)) / seconds;
         // Nothing else lets avoidance move one that is paused.
         let is_thrown = pushes.was_thrown || self.walker.body().frozen && velocity != Vec2::ZERO;
+        // What a walker has to spare as it slows down for its goal, it spends on leaning into the wind.
+        let intent = self.walker.intent();
+        let spare = intent.pace - intent.velocity(self.walker.position(), f32::MAX, seconds).length();
+        let leans = !is_thrown && intent.brakes && self.walker.life().follows_route();
+        let velocity = if leans { velocity.move_towards(Vec2::ZERO, spare.max(0.0)) } else { velocity };
         if self.is_holding || self.is_kinematic { default() } else { (velocity, is_thrown) }
     }
 
@@ -166,12 +173,13 @@ fn course(walker: &Walker, journey: &Journey, vehicle: &Vehicle) -> Course {
     } else {
         f32::MAX
     };
+    let turning_radius = if let Drive::Wheels(radius) = vehicle.drive { radius } else { walker.radius() };
     Course {
         aim: (is_turning || is_on_route && !walker.is_in_company()).then_some((way, miss)),
         top_speed: to_stop.min(speed_for_route(walker, journey, vehicle)),
         look: look(walker, journey),
         is_turning,
-        may_back: intent.reason.is_waiting() || !walker.life().is_ordered() && way.length() < 4.0 * walker.radius(),
+        may_back: intent.reason.is_waiting() || intent.brakes && way.length() < BACKING * turning_radius,
     }
 }
 
@@ -192,7 +200,7 @@ fn speed_for_route(walker: &Walker, journey: &Journey, vehicle: &Vehicle) -> f32
         let at_corner = match ahead.get(index + 1) {
             Some(&next) => {
                 let cosine = (corner - from).normalize_or_zero().dot((next - corner).normalize_or_zero());
-                let circle = knob("SWING", SWING) * walker.radius() / (1.0 - cosine).max(1e-6);
+                let circle = SWING * walker.radius() / (1.0 - cosine).max(1e-6);
                 let turning = if vehicle.drive == Drive::Legs { f32::MAX } else { vehicle.turn_rate * circle };
                 turning.min((vehicle.acceleration * circle).sqrt())
             }

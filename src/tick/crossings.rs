@@ -15,7 +15,7 @@ use crate::world::{Company, Grids, NavGrid};
 /// One whose exit is taken may land this many radii from it, and further with each second that it has waited.
 const BESIDE: f32 = 2.0;
 const FURTHER: f32 = 2.0;
-const FURTHEST: f32 = 24.0;
+const FURTHEST: f32 = 32.0;
 /// The step between the places that it tries, in radii.
 const STEP: f32 = 1.05;
 
@@ -81,6 +81,15 @@ fn leeway(journey: &Journey) -> f32 {
     (BESIDE - FURTHER * journey.seconds_on_link()).min(FURTHEST)
 }
 
+/// The point that lies some way along a line.
+fn along(line: &[Vec2], mut distance: f32) -> Option<Vec2> {
+    line.array_windows().find_map(|&[from, to]| {
+        let left = distance;
+        distance -= from.distance(to);
+        (distance <= 0.0 && left > 0.0).then(|| from.move_towards(to, left))
+    })
+}
+
 type Disc = (Vec2, f32, Company);
 
 fn disc_of(walker: &Walker) -> Disc {
@@ -104,13 +113,18 @@ fn land(riders: &[(Entity, &Floor)], agents: &mut Query<AgentParts>) {
         let is_free = |&place: &Vec2| {
             let takes =
                 |&(centre, theirs, with): &Disc| with.meets(company) && centre.distance(place) < radius + theirs;
-            !near.iter().chain(&landed).any(takes) && (place == exit || floor.is_clear(exit, place, radius))
+            !near.iter().chain(&landed).any(takes)
         };
-        let ring = |rim: i32| {
-            let places = Area::cell(IVec2::ZERO).grown(rim).rim().map(|step| exit + step.as_vec2() * STEP * radius);
-            places.filter(is_free).min_by_key(|place| place.distance_squared(exit).to_bits())
+        let ring = |centre: Vec2, rim: i32| {
+            let places = Area::cell(IVec2::ZERO).grown(rim).rim().map(|step| centre + step.as_vec2() * STEP * radius);
+            let open = places.filter(is_free).filter(|&place| floor.is_clear(centre, place, radius));
+            open.min_by_key(|place| place.distance_squared(exit).to_bits())
         };
-        if let Some(place) = Some(exit).filter(is_free).or_else(|| (1..=leeway(&agent.journey) as i32).find_map(ring)) {
+        // A queue may fill the passage that it has to go down.
+        let onward = |rim: i32| along(agent.journey.corridor.ahead_on_foot(), (rim - 2) as f32 * STEP * radius);
+        let beside = |rim: i32| ring(exit, rim).or_else(|| ring(onward(rim)?, 2));
+        if let Some(place) = Some(exit).filter(is_free).or_else(|| (1..=leeway(&agent.journey) as i32).find_map(beside))
+        {
             path::leave_link(&mut agent.walker, &mut agent.journey, place);
             landed.push(disc_of(&agent.walker));
         }

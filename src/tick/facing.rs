@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::controls::{Controls, look};
 use super::parents::Parents;
+use super::pool::Pool;
 use crate::agent::{Bearing, Facing, Handling, Pushes, Reason, RotateToFacing, Steered, Walker};
 use crate::avoidance::{Chassis, Drive, turned};
 use crate::path::Journey;
@@ -15,6 +16,8 @@ const STEADYING_SECONDS: f32 = 0.12;
 const STRIDING: f32 = 0.5;
 /// Turning at this share of its rate counts as getting on.
 const TURNING: f32 = 0.1;
+/// The share of the time that a vehicle spends on turning on its way which is no stall.
+const EXCUSED: f32 = 0.8;
 
 type Turned<'a> =
     (&'a Walker, &'a Facing, &'a mut Bearing, &'a Transform, Option<&'a RotateToFacing>, Option<&'a ChildOf>);
@@ -72,30 +75,35 @@ pub(super) fn turn_agents(mut agents: Query<Turning>, controls: Res<Controls>, g
             bearing.chassis = vehicle.chassis;
         }
     }
-    agents.par_iter_mut().for_each(|(walker, mut journey, mut bearing, mut shown, handling, pushes, steered)| {
-        let Some(&Some(grid)) = grids.get(usize::from(walker.zone())).filter(|_| walker.life().is_on_grid()) else {
-            return;
-        };
-        let Handling { drive, turn_rate, .. } = handling.copied().unwrap_or_default();
-        let is_thrown = pushes.is_some_and(|pushes| pushes.was_thrown);
-        let is_free = drive == Drive::Legs || walker.is_far() || walker.life().is_on_link();
-        let wanted =
-            steered.map(|it| grid.frame.unscaled(it.0)).filter(|&it| it != Vec2::ZERO && !walker.body().frozen);
-        if let Some(towards) = wanted.or_else(|| look(walker, &journey)).or_else(|| heading(walker, &journey))
-            && let Some(towards) = towards.try_normalize().filter(|_| is_free && !is_thrown)
-        {
-            let left = 2.0 * towards.distance(bearing.facing());
-            let most = (turn_rate * clock.seconds).min(left * clock.seconds / (2.0 * STEADYING_SECONDS) + 1e-3);
-            bearing.chassis.facing = turned(bearing.facing(), towards, most);
-        }
-        let is_turning = bearing.facing().distance(bearing.previous) > TURNING * turn_rate.min(1.0) * clock.seconds;
-        let has_to_turn = walker.reason() == Reason::Turning || drive != Drive::Legs && !walker.is_in_company();
-        if is_turning && has_to_turn && journey.stalled() > 0.0 {
-            journey.corridor.excuse_stall(2.0 * clock.seconds);
-        }
-        bearing.written = grid.frame.scaled(bearing.facing()).normalize_or(Vec2::X);
-        shown.set_if_neq(Facing(bearing.written));
-    });
+    Pool::new(&clock.settings).for_each_item(
+        agents.iter_mut(),
+        |(walker, journey, bearing, shown, handling, pushes, steered)| {
+            let Some(&Some(grid)) = grids.get(usize::from(walker.zone())).filter(|_| walker.life().is_on_grid()) else {
+                return;
+            };
+            let Handling { drive, turn_rate, .. } = handling.copied().unwrap_or_default();
+            let is_thrown = pushes.is_some_and(|pushes| pushes.was_thrown);
+            let is_free = drive == Drive::Legs || walker.is_far() || walker.life().is_on_link();
+            let wanted =
+                steered.map(|it| grid.frame.unscaled(it.0)).filter(|&it| it != Vec2::ZERO && !walker.body().frozen);
+            if let Some(towards) = wanted.or_else(|| look(walker, journey)).or_else(|| heading(walker, journey))
+                && let Some(towards) = towards.try_normalize().filter(|_| is_free && !is_thrown)
+            {
+                let left = 2.0 * towards.distance(bearing.facing());
+                let most = (turn_rate * clock.seconds).min(left * clock.seconds / (2.0 * STEADYING_SECONDS) + 1e-3);
+                bearing.chassis.facing = turned(bearing.facing(), towards, most);
+            }
+            let is_turning = bearing.facing().distance(bearing.previous) > TURNING * turn_rate.min(1.0) * clock.seconds;
+            let has_to_turn = walker.reason() == Reason::Turning || drive != Drive::Legs && !walker.is_in_company();
+            if is_turning && has_to_turn && journey.stalled() > 0.0 {
+                journey
+                    .corridor
+                    .excuse_stall(clock.seconds * if walker.reason() == Reason::Turning { 2.0 } else { EXCUSED });
+            }
+            bearing.written = grid.frame.scaled(bearing.facing()).normalize_or(Vec2::X);
+            shown.set_if_neq(Facing(bearing.written));
+        },
+    );
 }
 
 type Rotated<'w, 's> = Query<
@@ -105,23 +113,29 @@ type Rotated<'w, 's> = Query<
 >;
 
 /// Turns each `Transform` a share of the way through the last tick's turn.
-fn rotate(mut agents: Rotated, grids: &Grids, parents: &Parents, share: f32) {
+fn rotate(mut agents: Rotated, grids: &Grids, parents: &Parents, clock: &Clock, share: f32) {
     let grids = grids.by_zone();
-    agents.par_iter_mut().for_each(|(walker, bearing, model, mut transform, child)| {
+    Pool::new(&clock.settings).for_each_item(agents.iter_mut(), |(walker, bearing, model, transform, child)| {
         let Some(Some(grid)) = grids.get(usize::from(walker.zone())) else { return };
         let facing = grid.frame.scaled(bearing.previous.lerp(bearing.facing(), share));
-        let rotation = grid.frame.plane.rotation(*model.0, facing, parents.of(child));
+        let rotation = grid.frame.plane.rotation(*model.0, facing, parents.of(*child));
         if let Some(rotation) = rotation.filter(|&it| it != transform.rotation && walker.life().is_on_grid()) {
             transform.rotation = rotation;
         }
     });
 }
 
-pub(super) fn show_rotations(agents: Rotated, grids: Grids, parents: Res<Parents>) {
-    rotate(agents, &grids, &parents, 1.0);
+pub(super) fn show_rotations(agents: Rotated, grids: Grids, parents: Res<Parents>, clock: Res<Clock>) {
+    rotate(agents, &grids, &parents, &clock, 1.0);
 }
 
 /// For drawing, between ticks.
-pub(super) fn interpolate_rotations(agents: Rotated, grids: Grids, parents: Res<Parents>, time: Res<Time<Fixed>>) {
-    rotate(agents, &grids, &parents, time.overstep_fraction());
+pub(super) fn interpolate_rotations(
+    agents: Rotated,
+    grids: Grids,
+    parents: Res<Parents>,
+    clock: Res<Clock>,
+    time: Res<Time<Fixed>>,
+) {
+    rotate(agents, &grids, &parents, &clock, time.overstep_fraction());
 }

@@ -293,7 +293,11 @@ impl Follower<'_> {
             (self.zone, &mut *self);
         let (body, floor) = (walker.body(), grid.planner(walker.body().planner.class).floor());
         if let Some(circles) = interest.as_ref().filter(|_| is_regular && walker.life().follows_route()) {
-            let is_clear_of_walls = || floor.is_clear(body.position, body.position, body.radius * path::FAR_SLIM);
+            let stride = body.speed * UPDATE_PERIOD as f32 * around.clock.seconds;
+            let is_clear_of_walls = || {
+                floor.is_clear(body.position, body.position, body.radius * path::FAR_SLIM)
+                    && !floor.has_shut_door_within(body.position, stride + body.radius)
+            };
             let is_unseen =
                 circles.iter().all(|&(centre, radius)| centre.distance_squared(body.position) > radius * radius);
             walker.set_far(is_unseen && !body.frozen && !body.velocity_only && is_clear_of_walls());

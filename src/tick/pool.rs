@@ -3,7 +3,7 @@
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 
 use crate::Settings;
-use crate::avoidance::Threads;
+use crate::avoidance::{Threads, for_each};
 
 /// How many agents make one piece of work for a thread.
 pub(super) const BATCH: usize = 2048;
@@ -15,6 +15,12 @@ pub(super) struct Pool {
 impl Pool {
     pub fn new(settings: &Settings) -> Self {
         Self { threads: if settings.threads == 0 { usize::MAX } else { settings.threads } }
+    }
+
+    /// For the items of a query whose columns are not worth taking apart.
+    pub fn for_each_item<T: Send>(&self, items: impl Iterator<Item = T>, work: impl Fn(&mut T) + Sync) {
+        let mut items: Vec<T> = items.collect();
+        for_each(self, items.chunks_mut(BATCH), |batch| batch.iter_mut().for_each(&work));
     }
 }
 

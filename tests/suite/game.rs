@@ -13,6 +13,16 @@ pub fn dice(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
 }
 
+/// Plays the `usual` seeds, or the range in `THRONG_SEEDS`, and names all that fail.
+pub fn for_each_seed(usual: std::ops::Range<u64>, play: fn(u64)) {
+    let seeds = std::env::var("THRONG_SEEDS").map_or(usual, |seeds| {
+        let (first, end) = seeds.split_once("..").expect("THRONG_SEEDS is a range");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| play(seed)).is_err()).collect();
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
+}
+
 /// Open ground with walls given as x, y, width and height.
 pub fn walled(width: u32, height: u32, walls: &[[i32; 4]]) -> Grid {
     let mut grid = Grid::new(width, height).unwrap();

@@ -3,22 +3,24 @@
 use glam::Vec2;
 
 use super::room::Room;
-use super::{Chassis, Drive, Vehicle, knob, turned};
+use super::{Chassis, Drive, Vehicle, turned};
 
 /// Below this share of its speed, a guide is no reason to move or turn.
 const IDLING: f32 = 0.015;
-/// The weight of its own wish against its guide, which counts only where that is held up.
-const WISH: f32 = 0.03;
+/// A guide whose cosine with its wish is under this is the doing of others, and not worth turning round for.
+const UNWILLING: f32 = 0.25;
+/// Wheels turn only as they roll, so it rolls at this share of its wish even where its guide is held up.
+const EAGERNESS: f32 = 0.3;
 /// On tracks, it stands and pivots while the cosine of the turn that is left is under this.
-const PIVOTING: f32 = 0.3;
+const PIVOTING: f32 = 0.1;
 /// The share of its acceleration that it may spend on turning, so that it can always brake as well.
 const CORNERING: f32 = 0.8;
 /// On wheels, as cosines: the turn that is worth reversing for, and the one that it then comes round to.
 const ASKEW: f32 = 0.995;
 const IN_LINE: f32 = 0.999;
 /// In radii: with less room than the first it is blocked, and the second is enough to go on.
-const BLOCKED: f32 = 0.05;
-const CLEAR: f32 = 0.8;
+const BLOCKED: f32 = 0.02;
+const CLEAR: f32 = 0.4;
 /// How far to either side of a place it goes while turning there, in radii.
 const SHUFFLE: f32 = 0.5;
 
@@ -51,7 +53,7 @@ impl Driver<'_> {
             Drive::Wheels(radius) => self.on_wheels(guide, radius),
         };
         let (facing, velocity) = self.carry_out(&plan).unwrap_or((chassis.facing, self.room.braking.braked()));
-        Chassis { facing, velocity, is_backing: plan.is_backing, ..chassis }
+        Chassis { facing, velocity, backing_for: plan.is_backing.then_some(plan.towards), ..chassis }
     }
 
     fn stride(&self, guide: Vec2) -> Vec2 {
@@ -67,10 +69,9 @@ impl Driver<'_> {
     /// The way that its guide leads, unless that is nowhere; and -1 if it had better go there backwards.
     fn lead(&self, guide: Vec2) -> Option<(Vec2, f32)> {
         let (facing, course) = (self.vehicle.chassis.facing, &self.vehicle.course);
-        let lead = guide + self.wish * knob("WISH", WISH);
-        let is_shoved = lead.dot(facing) < 0.0 && (self.wish.dot(facing) >= 0.0 || course.may_back);
-        let is_led = lead.length() > IDLING * self.speed && !course.is_turning;
-        is_led.then(|| (lead.normalize(), if is_shoved { -1.0 } else { 1.0 }))
+        let lead = guide.try_normalize().filter(|_| guide.length() > IDLING * self.speed && !course.is_turning)?;
+        let is_shoved = lead.dot(self.wish) <= UNWILLING * self.wish.length() && self.wish.dot(facing) >= 0.0;
+        Some((lead, if lead.dot(facing) < 0.0 && (is_shoved || course.may_back) { -1.0 } else { 1.0 }))
     }
 
     fn stand(&self) -> Plan {
@@ -88,7 +89,7 @@ impl Driver<'_> {
 
     /// The share of its guide's speed that it keeps up, by the cosine of the turn that is left.
     fn headway(cosine: f32) -> f32 {
-        ((cosine - knob("PIV", PIVOTING)) / (1.0 - knob("PIV", PIVOTING))).max(0.0)
+        ((cosine - PIVOTING) / (1.0 - PIVOTING)).max(0.0)
     }
 
     fn on_tracks(&self, guide: Vec2) -> Plan {
@@ -101,26 +102,27 @@ impl Driver<'_> {
     fn on_wheels(&self, guide: Vec2, turning_radius: f32) -> Plan {
         let Vehicle { turn_rate, chassis, course, .. } = *self.vehicle;
         let full_lock = (turn_rate * turning_radius).min(self.speed);
-        let Some((lead, gear)) = self.lead(guide) else { return self.shuffle(full_lock) };
+        let kept = chassis.backing_for.filter(|_| self.wish != Vec2::ZERO && !course.is_turning).map(|it| (it, 1.0));
+        let Some((lead, gear)) = kept.or_else(|| self.lead(guide)) else {
+            return self.shuffle(full_lock, turning_radius);
+        };
         let (nose, [behind, ahead]) = (chassis.facing * gear, self.room.clearance(chassis.facing * gear));
         // How far its aim lies within the circle that it would drive.
         let inside = course.aim.map_or(f32::MIN, |(way, miss)| {
             let centre = nose.perp() * turning_radius.copysign(nose.perp_dot(lead));
             turning_radius - way.distance(centre) - miss
         });
-        let (cosine, blocked) = (lead.dot(nose), knob("BLK", BLOCKED) * self.radius);
-        let is_backing = match chassis.is_backing {
-            _ if behind < blocked && ahead >= behind => false,
-            true => cosine < IN_LINE && (inside > -self.radius / 2.0 || ahead < knob("CLR", CLEAR) * self.radius),
-            false => cosine < knob("ASK", ASKEW) && (inside > 0.0 || ahead < blocked),
+        let (cosine, blocked) = (lead.dot(nose), BLOCKED * self.radius);
+        let is_backing = match chassis.backing_for.is_some() {
+            _ if behind < blocked && ahead >= blocked || gear < 0.0 => false,
+            true => cosine < IN_LINE && (inside > -self.radius / 2.0 || ahead < CLEAR * self.radius),
+            false => cosine < ASKEW && (inside > 0.0 || ahead < blocked),
         };
-        let turning = full_lock
-            .min((guide.length() + self.wish.length() * knob("EAGER", 0.1)) * knob("TURN", 1.0))
-            .min(course.top_speed);
+        let turning = full_lock.min(guide.length() + EAGERNESS * self.wish.length()).min(course.top_speed);
         let onward = (guide.length() * Self::headway(cosine)).min(self.speed_to_aim());
         let speed = if is_backing {
             -turning
-        } else if cosine < knob("ASK", ASKEW) {
+        } else if cosine < ASKEW {
             onward.max(turning)
         } else {
             onward
@@ -129,14 +131,16 @@ impl Driver<'_> {
     }
 
     /// To and fro about its aim, for as long as it is to turn.
-    fn shuffle(&self, speed: f32) -> Plan {
+    fn shuffle(&self, full_lock: f32, turning_radius: f32) -> Plan {
         let Vehicle { chassis, course, .. } = *self.vehicle;
         let Some((way, _)) = course.aim.filter(|_| course.is_turning) else { return self.stand() };
-        let gear = if chassis.is_backing { -1.0 } else { 1.0 };
+        let gear = if chassis.backing_for.is_some() { -1.0 } else { 1.0 };
         let out = (self.room.braking.distance_from(chassis.velocity) - way).dot(chassis.facing * gear);
         let [behind, ahead] = self.room.clearance(chassis.facing * gear);
         let is_spent = out > SHUFFLE * self.radius || ahead < behind.min(BLOCKED * self.radius);
-        let is_backing = chassis.is_backing != is_spent;
+        let is_backing = chassis.backing_for.is_some() != is_spent;
+        let arc = turning_radius * self.stand().towards.distance(chassis.facing);
+        let speed = full_lock.min((self.vehicle.acceleration * arc).sqrt());
         Plan { speed: if is_backing { -speed } else { speed }, is_backing, ..self.stand() }
     }
 

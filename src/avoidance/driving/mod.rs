@@ -19,15 +19,13 @@ use super::{AvoidanceMode, Body, Crowd, Presence, Step, Surroundings};
 use driver::Driver;
 use room::{Braking, Room};
 
-pub(crate) fn knob(name: &str, usual: f32) -> f32 {
-    static K: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter(|v| v.0.starts_with("K_")).map(|(k, v)| (k[2..].into(), v.parse().unwrap())).collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(usual, |k| k.1)
-}
-
 /// The length of the guide's step.
-const FORESIGHT_SECONDS: f32 = 0.3;
+const FORESIGHT_SECONDS: f32 = 0.25;
+/// The gap that it keeps between bodies, as a share of their radii. Vehicles that touch have no room to turn.
+const CUSHION: f32 = 0.22;
+/// On the backward stroke of a turn, it asks for room at this share of its speed, and is so many times firmer.
+const BACKING: f32 = 0.5;
+const FIRMNESS: f32 = 4.0;
 /// One on foot follows the guide if a vehicle makes for it across a gap of this share of their radii.
 const SHOOED: f32 = 0.5;
 /// How many vehicles make one piece of work for a thread.
@@ -55,14 +53,14 @@ pub(crate) struct Chassis {
     /// Without any push.
     pub velocity: Vec2,
     guide: Vec2,
-    /// Whether it is on the backward stroke of a turn.
-    is_backing: bool,
+    /// On the backward stroke of a turn, the way that it turns to face.
+    backing_for: Option<Vec2>,
 }
 
 impl Chassis {
     /// Going at a velocity that it did not choose.
     pub fn carried(facing: Vec2, velocity: Vec2) -> Self {
-        Self { facing, velocity, guide: velocity, is_backing: false }
+        Self { facing, velocity, guide: velocity, backing_for: None }
     }
 }
 
@@ -142,7 +140,8 @@ impl Drivers {
         let mut members: Vec<Member> = vehicles.map(member).collect();
         find_neighbours(&mut members, sorted, around, threads);
         self.enlist(&members, sorted, around.seconds);
-        let long_step = Surroundings { seconds: knob("TAU", FORESIGHT_SECONDS).max(around.seconds), ..*around };
+        let long_step = Surroundings { seconds: FORESIGHT_SECONDS.max(around.seconds), ..*around };
+        self.guide.set_cushion(CUSHION);
         self.guide.step(&self.bodies, &long_step, threads);
 
         let (this, seen) = (&*self, &*sorted);
@@ -165,7 +164,11 @@ impl Drivers {
         self.slots.clear();
         self.slots.resize(sorted.len(), (u32::MAX, None));
         for (member, vehicle) in members.iter().filter_map(|it| Some((it, it.control.vehicle.as_ref()?))) {
-            let body = Body { velocity: vehicle.chassis.guide, ..sorted.body(member.rank) };
+            let mut body = Body { velocity: vehicle.chassis.guide, ..sorted.body(member.rank) };
+            if vehicle.chassis.backing_for.is_some() && !vehicle.course.is_turning {
+                body.desired = vehicle.chassis.facing * -body.desired.length() * BACKING;
+                body.inverse_mass /= FIRMNESS;
+            }
             self.slots[member.rank] = (self.bodies.len() as u32, Some(Braking::of(vehicle, body.speed, seconds)));
             self.bodies.push(body);
         }
@@ -207,7 +210,7 @@ impl Drivers {
         for rank in member.neighbours.iter().map(|&rank| rank as usize) {
             let (other, is_free) = (&sorted.discs[rank], sorted.traits[rank].hold == Hold::Free);
             let (offset, touching) = (other.position() - disc.position(), other.radius() + disc.radius());
-            let is_near = offset.length() < (1.0 + knob("SHOO", SHOOED)) * touching + member.stopping.length();
+            let is_near = offset.length() < (1.0 + SHOOED) * touching + member.stopping.length();
             if is_free && is_near && offset.dot(disc.desired()) > 0.0 && other.inverse_mass() > 0.0 {
                 sorted.hold(rank, Hold::Guided, self.guide_of(rank).velocity, Vec2::ZERO);
             }

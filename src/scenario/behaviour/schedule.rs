@@ -9,5 +9,6 @@ use super::{errands, fighter, hero, monster, patrol};
 pub fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let fights = (fighter::pick_targets, fighter::strike, fighter::bury).chain_ignore_deferred();
     let fights = fights.run_if(any_with_component::<fighter::Fighter>);
-    (patrol::go_round, errands::run_errands, hero::suffer_and_heal, monster::think, fights).chain_ignore_deferred()
+    (patrol::go_round, errands::run_errands, hero::suffer_and_heal, hero::sweep, monster::think, fights)
+        .chain_ignore_deferred()
 }

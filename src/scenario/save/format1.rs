@@ -47,8 +47,12 @@ pub fn read<'a>(old: Extras, restored: impl Fn(u64) -> Option<EntityRef<'a>>) ->
     let reactions = [Reaction::Ignore, Reaction::Chase, Reaction::CallForHelp, Reaction::Flee];
     let band =
         |(up_to, frequency, tag): (_, _, usize)| Band { up_to, frequency, reaction: reactions[tag % reactions.len()] };
-    let event =
-        |(at, block, clear): (_, Option<_>, Option<_>)| Event { at, block: block.map(cells), clear: clear.map(cells) };
+    let event = |(at, block, clear): (_, Option<_>, Option<_>)| Event {
+        at,
+        block: block.map(cells),
+        clear: clear.map(cells),
+        push: None,
+    };
     let placed = |parts: &Parts| Some((barrier(parts.barrier?), restored(parts.entity).and_then(centre_of_obstacle)));
     let cast = |parts: Parts| Some((restored(parts.entity)?.get::<Walker>()?.id(), roles(parts)));
     Play {

@@ -1,9 +1,34 @@
 //! Facing, vehicles, pushes, players, links and doors.
 
+mod doors;
+mod facing;
+mod links;
+mod players;
+mod pushes;
+mod vehicles;
+
 use bevy::prelude::*;
 use throng::prelude::*;
 
 use crate::game::Game;
+
+/// The deepest overlap among some agents, as a share of two radii.
+fn overlap(game: &Game, agents: &[Entity]) -> f32 {
+    let is_afoot = |agent: &&Entity| game.state(**agent) != AgentState::Crossing;
+    let discs: Vec<_> =
+        agents.iter().filter(is_afoot).map(|&it| (game.at(it), game.get::<Agent>(it).unwrap().radius)).collect();
+    let pairs = discs.iter().enumerate().flat_map(|(nth, a)| discs[..nth].iter().map(move |b| (a, b)));
+    pairs.map(|(a, b)| 1.0 - a.0.distance(b.0) / (a.1 + b.1)).fold(0.0, f32::max)
+}
+
+fn facing(game: &Game, agent: Entity) -> Vec2 {
+    game.get::<Facing>(agent).unwrap().0
+}
+
+fn command(game: &mut Game, agent: Entity, command: impl EntityCommand<Out = ()>) {
+    command.apply(game.entity_mut(agent));
+    game.flush();
+}
 
 /// Checks from an agent's positions and facings alone that it keeps to its limits.
 pub struct Tachograph {

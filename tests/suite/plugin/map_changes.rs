@@ -168,7 +168,8 @@ fn a_link_is_announced_and_takes_its_time() {
     struct Entered(LinkEntered);
 
     let mut game = Game::new(walled(40, 10, &[[20, 0, 1, 10]]));
-    let link = game.grid().add_link(Link { seconds: 2.0, ..Link::one_way(ivec2(15, 5), ivec2(25, 5)) }).unwrap();
+    let link =
+        game.grid().add_link(Link { seconds: 2.0, capacity: 12, ..Link::one_way(ivec2(15, 5), ivec2(25, 5)) }).unwrap();
     game.add_observer(|entered: On<LinkEntered>, mut commands: Commands| commands.insert_resource(Entered(*entered)));
     let agents: Vec<_> =
         (0..12).map(|index| game.walker((9.5 - (index / 4) as f32, 3.5 + (index % 4) as f32), (35.0, 5.0))).collect();

@@ -16,7 +16,7 @@ impl Table {
         if agents.is_empty() {
             return self.spawn_agent();
         }
-        let (agent, kind) = (self.pick(&agents), self.dice.random_range(0..28));
+        let (agent, kind) = (self.pick(&agents), self.dice.random_range(0..32));
         let prop = (!props.is_empty()).then(|| self.pick(&props));
         self.log.push(format!("{kind}:{agent}"));
         match (kind, prop) {
@@ -50,6 +50,10 @@ impl Table {
                 let bytes = snapshot::save(&mut self.game, &()).unwrap();
                 snapshot::restore::<()>(&mut self.game, &bytes).unwrap();
             }
+            (27, _) => self.push(agent),
+            (28, _) => self.fit_limits(agent),
+            (29, _) => self.toggle(agent, Team(agents.len() as u8 % 2)),
+            (30, Some(prop)) => self.toggle(prop, TimedDoor { seconds: 1.0 }),
             _ => self.spawn_agent(),
         }
         self.excuse_the_caught();
@@ -123,6 +127,23 @@ impl Table {
         }
     }
 
+    fn push(&mut self, agent: Entity) {
+        let way = Vec2::from_angle(self.dice.random_range(0.0..6.0)) * self.side as f32 / 3.0;
+        let push = self.pick(&[Push::knock_back, Push::dash])(way * self.grid(self.zone_of(agent)).cell_size(), 0.3);
+        // One that is disabled would be pushed in peacetime.
+        if self.is_active(agent) {
+            push.apply(self.game.entity_mut(agent));
+        }
+    }
+
+    fn fit_limits(&mut self, agent: Entity) {
+        let Agent { radius, speed, .. } = *self.game.get(agent).unwrap();
+        let turn_rate = speed / radius / 4.0;
+        let kinds = [Handling::legs(turn_rate), Handling::tracks(turn_rate), Handling::wheels(turn_rate, 2.0 * radius)];
+        let handling = self.pick(&kinds).with_acceleration(speed * turn_rate);
+        self.game.give(agent, (handling, Facing::default()));
+    }
+
     fn toggle<C: Component>(&mut self, entity: Entity, marker: C) {
         let mut entity = self.game.entity_mut(entity);
         _ = if entity.contains::<C>() { entity.remove::<C>() } else { entity.insert(marker) };
@@ -143,14 +164,14 @@ impl Table {
 
     fn edit(&mut self, zone: Entity) {
         let (area, other, fresh, kind) = (self.area(), self.area(), self.terrain(), self.dice.random_range(0..8));
-        let seconds = self.pick(&[0.0, 1.0]);
+        let (seconds, capacity) = (self.pick(&[0.0, 1.0]), self.pick(&[1, 3]));
         let mut grid = self.game.get_mut::<NavGrid>(zone).unwrap();
         match kind {
             0 | 1 => grid.paint(area, Terrain::WALL),
             2 => grid.block(area),
             3 | 4 => grid.clear(area.grown(1)),
             5 => grid.set_door(area, 1),
-            6 => _ = grid.add_link(Link { seconds, ..Link::two_way(area.min, other.min) }).unwrap(),
+            6 => _ = grid.add_link(Link { seconds, capacity, ..Link::two_way(area.min, other.min) }).unwrap(),
             _ => {
                 **grid = fresh;
                 assert!(grid.nearest_free(&Agent::new(0.01, 1.0), Vec2::ZERO).is_some());

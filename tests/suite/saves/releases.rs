@@ -243,3 +243,33 @@ fn under_another_version_teams_ranges_and_flights_are_kept() {
     let restored = agents.map(|agent| game.get::<Destination>(agent).unwrap().clone().with_priority(default()));
     assert_eq!((restored, game.get(a)), (orders, Some(&Team(3))));
 }
+
+#[test]
+fn under_another_version_limits_pushes_links_and_doors_are_kept() {
+    let mut game = Game::new(walled(40, 20, &[]));
+    let link = Link { capacity: 3, keys: 2, max_width: 4, ..Link::two_way(ivec2(1, 1), ivec2(30, 1)) };
+    game.grid().add_link(link).unwrap();
+    let [tank, player, cart] = [5.0, 10.0, 15.0].map(|y| game.idler([5.0, y]));
+    let (handling, order) = (Handling::wheels(1.0, 2.0), Destination::point(vec2(30.0, 5.0)).facing(Vec2::Y));
+    game.give(tank, (handling, RotateToFacing(Dir3::Y), order.clone()));
+    game.give(player, Steered(Vec2::X));
+    game.give(cart, Kinematic);
+    let door =
+        game.spawn((Obstacle::new(Vec2::ONE), TimedDoor { seconds: 9.0 }, Transform::from_xyz(7.5, 10.5, 0.0))).id();
+    Push::dash(vec2(0.0, -8.0), 2.0).apply(game.entity_mut(player));
+    game.run(1.0);
+    let parts = |world: &World, [tank, door]: [Entity; 2]| {
+        let tank = world.entity(tank).components::<(&Handling, &Facing, &RotateToFacing)>();
+        format!("{tank:?} {:?}", world.entity(door).components::<(&TimedDoor, &DoorState)>())
+    };
+
+    let (bytes, mut other) = (of_another_version(snapshot::save(&mut game, &()).unwrap()), another_game());
+    let ((), entities) = snapshot::restore::<()>(&mut other, &bytes).unwrap();
+    other.map = entities[&game.map];
+    assert_eq!(parts(&other, [tank, door].map(|it| entities[&it])), parts(&game, [tank, door]));
+    assert_eq!(other.grid().links().map(|(_, &link)| link).collect::<Vec<_>>(), [link]);
+    assert_eq!(other.get::<Destination>(entities[&tank]).unwrap().clone().tagged(0), order);
+    assert!(other.entity(entities[&cart]).contains::<Kinematic>());
+    [&mut game, &mut other].into_iter().for_each(|game| game.run(3.0));
+    assert!(other.at(entities[&player]).distance(game.at(player)) < 0.1 && game.at(player).y < 2.5);
+}

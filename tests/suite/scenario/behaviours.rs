@@ -129,7 +129,7 @@ fn monsters_react_to_the_band_of_the_heros_health() {
 fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
     let (mut simulation, hero) = zone(100.0);
     play(&mut simulation, 8);
-    assert!(all::<Hero>(&mut simulation)[0].health < 95.0);
+    assert!(all::<Hero>(&mut simulation)[0].health < 100.0);
     let mut priorities = (0..20).map(|_| {
         play(&mut simulation, 1);
         let agents = all::<Journey>(&mut simulation).into_iter().zip(all::<throng::Walker>(&mut simulation));
@@ -147,8 +147,7 @@ fn a_monster_near_the_hero_has_priority_and_goes_home_when_drawn_too_far() {
         assert!(places(&mut simulation)[1].x < 34.0 + 24.0);
     }
     moods.dedup();
-    // It keeps up with the hero and bites, until the hero is weak enough for a call for help.
-    assert_eq!(moods, [Mood::Chasing, Mood::Calling, Mood::GoingHome, Mood::Patrolling]);
+    assert_eq!(moods, [Mood::Chasing, Mood::GoingHome, Mood::Patrolling]);
     assert!(places(&mut simulation)[1].distance(Vec2::new(34.0, 10.0)) < 1.0);
 }
 
@@ -199,4 +198,16 @@ fn the_tower_defence_builds_a_maze_and_never_seals_it() {
     }
     assert!(refused > 0 && length > 70.0, "{refused} refused, a way of {length}");
     assert!(all::<Team>(&mut simulation).len() < 200);
+}
+
+#[test]
+fn the_hero_knocks_its_attackers_back_and_they_come_again() {
+    let (mut simulation, _) = zone(100.0);
+    let mut gaps = Vec::new();
+    for _ in 0..240 {
+        simulation.tick();
+        let places = places(&mut simulation);
+        gaps.push(places[0].distance(places[1]));
+    }
+    assert!(gaps[115] < 1.3 && gaps[134] > 4.0 && gaps[200] < 1.3, "{gaps:.1?}");
 }

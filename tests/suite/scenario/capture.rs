@@ -148,3 +148,38 @@ fn a_world_that_would_not_load_again_is_not_captured() {
     let said = Scenario::capture(simulation.world()).unwrap_err().to_string();
     assert!(said.starts_with("the scene cannot be saved: the map is all wall"), "{said}");
 }
+
+#[test]
+fn vehicles_pushes_links_and_doors_are_read_from_a_file_and_captured() {
+    let mut simulation = start(
+        "size = [40, 20]
+        link = [{ from = [1, 18], to = [38, 18], cost = 99, capacity = 2, keys = 4, max_width = 3 }]
+        obstacle = [{ area = [20, 0, 1, 20], opens_in = 2 }]
+        event = [{ at = 2, push = { area = [0, 10, 9, 4], by = [5, 0], seconds = 1, kind = 'dash' } }]
+        [[group]]
+        starts = [[5, 5]]
+        facing = [-1, 0]
+        handling = { drive = { wheels = 1.5 }, turn_rate = 90, acceleration = 5 }
+        goal = [30, 5]
+        goal_facing = [0, 1]
+        [[group]]
+        starts = [[5, 12]]
+        [[group]]
+        starts = [[25, 15]]
+        steered = [1, 0]",
+    );
+    play(&mut simulation, 1);
+    let copy = &mut through_a_file(&mut simulation);
+    for simulation in [&mut simulation, copy] {
+        play(simulation, 25);
+        let expected = [vec2(30.0, 5.0), vec2(10.0, 12.0), vec2(39.6, 15.0)];
+        assert!(
+            places(simulation).iter().zip(expected).all(|(at, it)| at.distance(it) < 0.6),
+            "{:?}",
+            places(simulation)
+        );
+        assert!(all::<Facing>(simulation)[0].y > 0.99 && all::<Handling>(simulation)[0].drive == Drive::Wheels(1.5));
+        let link = *grid(simulation).links().next().unwrap().1;
+        assert_eq!((link.capacity, link.keys, link.max_width), (2, 4, 3));
+    }
+}

@@ -20,7 +20,7 @@ fn faults_are_named_with_their_line() {
         ("[[door]]\narea = [1, 1, 1, 1]\nkeys = 0", "line 4: door[0].keys"),
         ("[[link]]\nfrom = [1, 1]\nto = [1, 99]", "line 2: link[0]: the point (1.5, 99.5) is outside"),
         ("[[event]]\nat = 1\nblock = [50, 1, 2, 2]", "line 4: event[0].block: it is outside the map"),
-        ("[[event]]\nat = 1", "line 2: event[0]: an event needs either"),
+        ("[[event]]\nat = 1", "line 2: event[0]: an event needs exactly one"),
         ("[[event]]\nat = 1\nblock = [1, 1, 2, 2, 2]", "line 4: block: expected 4 numbers, not 5"),
         ("[[obstacle]]\narea = [1, 1, 1, 1]\ngate = { closed = 0, open = 1 }", "line 4: obstacle[0].gate.closed"),
         ("[[obstacle]]\narea = [-2000000000, 0, 2000000005, 1]", "line 3: obstacle[0].area: its edges must be within"),

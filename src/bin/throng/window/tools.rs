@@ -2,6 +2,7 @@
 
 use bevy::math::{IVec2, Vec2};
 use bevy_egui::egui::{self, Color32, Painter, PointerButton, Pos2, Rect, Response, Stroke, StrokeKind};
+use throng::Drive;
 use throng::grid::{Area, Terrain, cell_of};
 
 use super::camera::Camera;
@@ -59,7 +60,7 @@ impl Default for Tools {
         Self {
             tool: Tool::Select,
             size: 3,
-            template: AgentTemplate { team: 1, radius: 0.4, has_key: true },
+            template: AgentTemplate { team: 1, radius: 0.4, has_key: true, drive: Drive::Legs },
             press: None,
         }
     }

@@ -25,10 +25,14 @@ pub enum Shape {
     Flier,
     /// A star.
     Hero,
+    /// A hull with a turret and a gun.
+    Tank,
+    /// A longer one with a windscreen.
+    Truck,
 }
 
 impl Shape {
-    const ALL: [Self; 4] = [Self::Walker, Self::Large, Self::Flier, Self::Hero];
+    const ALL: [Self; 6] = [Self::Walker, Self::Large, Self::Flier, Self::Hero, Self::Tank, Self::Truck];
 
     /// Signed distances to the body, and to the white mark on it.
     fn distances(self, point: Vec2) -> (f32, f32) {
@@ -38,6 +42,10 @@ impl Shape {
             folded.distance(a.lerp(b, along))
         };
         let disc = point.length() - 1.0;
+        let hull = |half: Vec2| {
+            (point.abs() - half + 0.2).max(Vec2::ZERO).length() - 0.2
+                + (point.abs() - half + 0.2).max_element().min(0.0)
+        };
         match self {
             Self::Walker => (disc, bar(vec2(0.55, 0.0), vec2(0.1, 0.42)) - 0.13),
             Self::Large => {
@@ -48,6 +56,10 @@ impl Shape {
                 let wing = bar(vec2(0.62, 0.0), vec2(-0.42, 0.52)).min(bar(vec2(0.6, 0.0), vec2(-0.2, 0.0))) - 0.36;
                 (wing, point.distance(vec2(0.45, 0.0)) - 0.17)
             }
+            Self::Tank => {
+                (hull(vec2(0.82, 0.72)), (point.length() - 0.33).min(bar(Vec2::ZERO, vec2(0.75, 0.0)) - 0.09))
+            }
+            Self::Truck => (hull(vec2(0.93, 0.55)), bar(vec2(0.48, 0.0), vec2(0.45, 0.28)) - 0.11),
             Self::Hero => {
                 let star = (point.x.abs().sqrt() + point.y.abs().sqrt() - 0.92) * 0.5;
                 (disc, star.min(point.distance(vec2(0.62, 0.0)) - 0.16))

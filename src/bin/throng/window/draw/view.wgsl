@@ -9,7 +9,7 @@ struct View {
     lag: f32,
     least_radius: f32,
     count: u32,
-    sprites: array<vec4f, 20>,
+    sprites: array<vec4f, 30>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

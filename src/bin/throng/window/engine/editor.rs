@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use throng::grid::{Area, Grid, Terrain, centre_of};
 use throng::prelude::*;
-use throng::scenario::{Group, ScenarioError, spawn_group};
+use throng::scenario::{Group, GroupHandling, ScenarioError, spawn_group};
 
 use super::queries::grid_of;
 use crate::window::logic::undo::Undo;
@@ -24,6 +24,8 @@ pub struct AgentTemplate {
     pub team: u8,
     pub radius: f32,
     pub has_key: bool,
+    /// A turning radius is in radii.
+    pub drive: Drive,
 }
 
 /// All that a brush can change of a cell.
@@ -91,7 +93,17 @@ impl Editor {
             }
         }
         if !starts.is_empty() {
-            let members = spawn_group(world, &Group { starts, team: template.team, ..Group::like(&agent) })?;
+            let drive = if let Drive::Wheels(radii) = template.drive {
+                Drive::Wheels(radii * agent.radius)
+            } else {
+                template.drive
+            };
+            let handling = (drive != Drive::Legs).then_some(GroupHandling {
+                drive,
+                turn_rate: Some(90.0),
+                acceleration: Some(6.0),
+            });
+            let members = spawn_group(world, &Group { starts, team: template.team, handling, ..Group::like(&agent) })?;
             members.into_iter().for_each(|member| self.undo.record(UndoStep::Despawn(member)));
         }
         Ok(())

@@ -6,7 +6,7 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use throng::grid::{Area, centre_of};
 use throng::scenario::{Errands, Fighter, Flashes, Hero, Member, Mood};
-use throng::{Agent, AgentState, Walker};
+use throng::{Agent, AgentState, DoorState, Drive, Facing, Handling, Obstacle, Walker};
 
 use super::frame::Drawing;
 use super::overlays::LineOverlays;
@@ -102,13 +102,22 @@ impl Extractor {
         }
     }
 
-    /// The overlays, the links, the keys that are still to be fetched, shots and refused buildings.
+    /// The overlays, the links, the doors that take time, the keys that are still to be fetched, shots and refused buildings.
     fn lines(&mut self, world: &mut World, selected: &[Entity]) -> Lines {
         let mut lines = self.overlays.draw(world, &self.view, selected);
         for (_, link) in with_grid(world).1.links() {
             let ends = [link.from, link.to].map(centre_of);
             lines.line(ends, 1.5, palette::VIOLET.gamma_multiply(0.4));
             ends.into_iter().for_each(|end| lines.dot(end, (0.8 * self.view.zoom).max(5.0), palette::VIOLET));
+        }
+        let mut doors = world.query::<(&Obstacle, &Transform, &DoorState)>();
+        for (obstacle, place, state) in doors.iter(world) {
+            // Two leaves, which slide apart along its longer side.
+            let half = obstacle.size * if obstacle.size.x > obstacle.size.y { Vec2::X } else { Vec2::Y } / 2.0;
+            let at = |share: f32| place.transform_point((half * share).extend(0.0)).xy();
+            for side in [-1.0, 1.0] {
+                lines.line([at(side), at(side * state.openness)], (0.4 * self.view.zoom).max(3.0), palette::AMBER);
+            }
         }
         for stop in world.query::<&Errands>().iter(world).take(100).flat_map(Errands::stops).filter(|it| it.keys != 0) {
             let (size, colour) = (self.view.zoom.max(7.0), palette::of_keys(stop.keys));
@@ -141,33 +150,38 @@ impl Extractor {
             Option<&Mood>,
             Option<&Fighter>,
             Has<Hero>,
+            (Option<&Facing>, Option<&Handling>),
         )>();
         let mut instances = Vec::with_capacity(agents.iter(world).len());
-        agents.iter(world).for_each(|(entity, agent, walker, &state, transform, member, mood, fighter, is_hero)| {
-            let index = entity.index_u32() as usize;
-            if index >= headings.len() {
-                headings.resize(index + 1024, Vec2::X);
-            }
-            let step = walker.velocity() * TICK.as_secs_f32();
-            // Turning takes a few ticks, so that an agent in a jam does not spin.
-            headings[index] = (headings[index] + 6.0 * step).normalize_or(Vec2::X);
-            let shape = match agent {
-                _ if is_hero => Shape::Hero,
-                _ if agent.profile.flies => Shape::Flier,
-                _ if agent.radius > 0.5 => Shape::Large,
-                _ => Shape::Walker,
-            };
-            let colour = match mood {
-                _ if by_state => state_colours[state as usize],
-                Some(&mood) => palette::of_mood(mood),
-                None => {
-                    let wounds = fighter.map_or(0.0, |it| 1.0 - it.health as f32 / it.arms.health as f32);
-                    palette::nth(member.team.into()).lerp_to_gamma(palette::GROUND, 0.65 * wounds)
+        agents.iter(world).for_each(
+            |(entity, agent, walker, &state, transform, member, mood, fighter, is_hero, (facing, handling))| {
+                let index = entity.index_u32() as usize;
+                if index >= headings.len() {
+                    headings.resize(index + 1024, Vec2::X);
                 }
-            };
-            let instance = Instance::new(transform.translation.xy(), step, headings[index], agent.radius);
-            instances.push(instance.styled(shape, colour, selected.contains(&entity)));
-        });
+                let step = walker.velocity() * TICK.as_secs_f32();
+                // Turning takes a few ticks, so that an agent in a jam does not spin.
+                headings[index] = facing.map_or(headings[index] + 6.0 * step, |facing| facing.0).normalize_or(Vec2::X);
+                let shape = match handling.map(|it| it.drive) {
+                    _ if is_hero => Shape::Hero,
+                    Some(Drive::Tracks) => Shape::Tank,
+                    Some(Drive::Wheels(_)) => Shape::Truck,
+                    _ if agent.profile.flies => Shape::Flier,
+                    _ if agent.radius > 0.5 => Shape::Large,
+                    _ => Shape::Walker,
+                };
+                let colour = match mood {
+                    _ if by_state => state_colours[state as usize],
+                    Some(&mood) => palette::of_mood(mood),
+                    None => {
+                        let wounds = fighter.map_or(0.0, |it| 1.0 - it.health as f32 / it.arms.health as f32);
+                        palette::nth(member.team.into()).lerp_to_gamma(palette::GROUND, 0.65 * wounds)
+                    }
+                };
+                let instance = Instance::new(transform.translation.xy(), step, headings[index], agent.radius);
+                instances.push(instance.styled(shape, colour, selected.contains(&entity)));
+            },
+        );
         instances
     }
 }

@@ -69,16 +69,12 @@ impl Selection {
     }
 }
 
-/// Sends the hero a few cells in a direction, or stops it if that is zero.
+/// Has the hero run in a direction, or stop if that is zero.
 pub(super) fn steer_hero(world: &mut World, direction: Vec2) {
     let Some(hero) = hero(world) else { return };
     release(world, hero);
-    let heading = world.get::<Walker>(hero).zip(direction.try_normalize());
-    let ahead = heading.map(|(walker, direction)| walker.position() + 3.0 * direction);
-    match ahead.map(|ahead| onto_map(world, ahead)) {
-        Some(goal) => _ = world.entity_mut(hero).insert(Destination::point(goal).with_priority(Priority::Urgent)),
-        None => _ = world.entity_mut(hero).remove::<Destination>(),
-    }
+    let speed = world.get::<Agent>(hero).map_or(0.0, |agent| agent.speed);
+    world.entity_mut(hero).remove::<Destination>().insert(Steered(direction.normalize_or_zero() * speed));
 }
 
 fn onto_map(world: &mut World, point: Vec2) -> Vec2 {

@@ -9,7 +9,7 @@ use throng::{AgentState, Walker, maps};
 use super::queries::grid_of;
 use super::{AgentTemplate, Brush, MoveOrder, Sandbox};
 
-const TEMPLATE: AgentTemplate = AgentTemplate { team: 1, radius: 0.4, has_key: true };
+const TEMPLATE: AgentTemplate = AgentTemplate { team: 1, radius: 0.4, has_key: true, drive: throng::Drive::Legs };
 
 fn sandbox(text: &str) -> Result<Sandbox> {
     Ok(Sandbox::new(Simulation::new(&Scenario::from_toml(text)?)?))

@@ -1,6 +1,7 @@
 //! The bars above and below the map.
 
 use bevy_egui::egui::{Align, Align2, Button, Layout, RichText, Slider, Ui};
+use throng::Drive;
 
 use crate::window::actions::{restart, step, toggle_pause, undo};
 use crate::window::engine::TICK;
@@ -57,6 +58,9 @@ pub fn tool_card(ui: &Ui, tools: &mut Tools) {
         if tools.tool == Tool::Spawn {
             ui.weak("Radius");
             ui.add(Slider::new(&mut tools.template.radius, 0.2..=3.0).step_by(0.1).max_decimals(1));
+            for (drive, name) in [(Drive::Legs, "Legs"), (Drive::Tracks, "Tracks"), (Drive::Wheels(2.5), "Wheels")] {
+                ui.selectable_value(&mut tools.template.drive, drive, name);
+            }
             ui.weak("Team");
             for team in 0..4 {
                 let name = RichText::new("⏺").color(palette::nth(team.into()));
