@@ -16,7 +16,7 @@ fn main() -> Result {
     );
     world.spawn((Obstacle::new(vec2(6.0, 8.0)), Transform::from_xyz(0.0, 0.0, 1.0)));
     let (start, goal) = (Transform::from_xyz(-12.0, 0.0, 0.0), Destination::point(vec2(12.0, 0.0)));
-    let walker = world.spawn((Agent::new(0.3, 4.0), RotateToFacing(Dir3::NEG_Z), start, goal)).id();
+    let walker = world.spawn((Agent::new(0.3, 4.0), RotateToFacing(Vec3::NEG_Z), start, goal)).id();
 
     for second in 1..=8 {
         (0..64).for_each(|_| app.update());

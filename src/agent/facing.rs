@@ -20,11 +20,11 @@ pub struct Facing(pub Vec2);
 /// Has the plugin write the rotation of an agent's `Transform`, so that this axis of the model points along its
 /// [`Facing`]. Like the translation, it is interpolated between ticks.
 ///
-/// A sprite that is drawn facing up has `Dir3::Y`, and a glTF model `Dir3::Z`.
+/// A sprite that is drawn facing up has `Vec3::Y`, and a glTF model `Vec3::Z`.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component)]
 #[require(Facing)]
-pub struct RotateToFacing(pub Dir3);
+pub struct RotateToFacing(pub Vec3);
 
 /// Limits on how an agent turns and changes speed, which hold in any crowd. Only a [`Push`](crate::Push), being frozen,
 /// or a wall that is built in its way overrides them.

@@ -123,7 +123,9 @@ impl Contact {
             }
             let [held] = sorted.held_among(rank..rank + 1) else { continue };
             let closing = normal.dot(held.velocity);
-            if closing > if hold == Hold::Forced { 0.0 } else { sorted.traits[ranks[1 - side]].speed } {
+            if closing
+                > if hold == Hold::Forced { 0.0 } else { sorted.traits[ranks[1 - side]].speed.min(self.hard_limit) }
+            {
                 self.touching[1 - side] |= Touching::SHOVER;
             }
             if hold == Hold::Fixed {

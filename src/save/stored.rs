@@ -3,7 +3,6 @@
 //! These are written as MessagePack with named fields, and so are the names of the plain enums that
 //! they use. A new field needs a default. None may be renamed, or change its meaning.
 
-use bevy::math::Dir3;
 use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -84,7 +83,7 @@ pub(super) struct Entity {
     pub facing: Option<Vec2>,
     /// The axis that is turned that way.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub forward: Option<Dir3>,
+    pub forward: Option<Vec3>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handling: Option<Handling>,
     /// The seconds that it takes to open, and how far it has got.

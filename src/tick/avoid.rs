@@ -89,17 +89,17 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
     // Contacts cannot sort out a crowd whose steps are as long as its bodies.
     let limit = if step.crowding() > 1.0 { radius * (CROWDED_STEP / seconds) } else { f32::MAX };
     let speed = if step.crowding() > HEAP { speed.max(HEAP_SPEED * radius) } else { speed };
-    // One that is shoved counts by its weight alone, and gathers speed to get away.
-    let (speed, inverse_mass) = match walker.touches(Touching::SHOVER) && !frozen {
-        true => (speed.max(SHOVED * step.velocity.length()), walker.body().inverse_mass),
-        false => (speed, intent.inverse_mass),
+    // One that is shoved counts by its weight alone, and may turn back and gather speed to get away.
+    let (speed, inverse_mass, recent_velocity) = match walker.touches(Touching::SHOVER) && !frozen {
+        true => (speed.max(SHOVED * step.velocity.length()), walker.body().inverse_mass, Vec2::ZERO),
+        false => (speed, intent.inverse_mass, walker.body().recent_velocity),
     };
     let goes = !frozen && (life.follows_route() || !intent.brakes);
     let &AgentBody { id, group, planner, layers, .. } = walker.body();
     Body {
         position,
         velocity: step.velocity,
-        recent_velocity: walker.body().recent_velocity,
+        recent_velocity,
         desired: if goes { intent.velocity(position, limit, seconds) } else { Vec2::ZERO },
         radius,
         inverse_mass,

@@ -28,7 +28,7 @@ pub(super) fn read_facings(agents: Query<Turned>, grids: Grids, parents: Res<Par
         let is_known = facing.0 == bearing.written && bearing.facing() != Vec2::ZERO;
         let Some(grid) = grids.get(walker.zone()).filter(|_| !is_known && walker.life().is_on_grid()) else { continue };
         let modelled = || {
-            let axis = model.map_or(Vec3::X, |model| *model.0);
+            let axis = model.map_or(Vec3::X, |model| model.0);
             grid.frame.plane.read_direction(transform.rotation, axis, parents.of(child))
         };
         let facing = grid.frame.unscaled(facing.try_normalize().unwrap_or_else(modelled)).normalize_or(Vec2::X);
@@ -118,7 +118,7 @@ fn rotate(mut agents: Rotated, grids: &Grids, parents: &Parents, clock: &Clock, 
     Pool::new(&clock.settings).for_each_item(agents.iter_mut(), |(walker, bearing, model, transform, child)| {
         let Some(Some(grid)) = grids.get(usize::from(walker.zone())) else { return };
         let facing = grid.frame.scaled(bearing.previous.lerp(bearing.facing(), share));
-        let rotation = grid.frame.plane.rotation(*model.0, facing, parents.of(*child));
+        let rotation = grid.frame.plane.rotation(model.0, facing, parents.of(*child));
         if let Some(rotation) = rotation.filter(|&it| it != transform.rotation && walker.life().is_on_grid()) {
             transform.rotation = rotation;
         }

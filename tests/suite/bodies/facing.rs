@@ -61,7 +61,7 @@ fn an_order_ends_facing_a_direction_or_its_target() {
 
 #[test]
 fn the_transform_turns_with_it_on_either_plane_and_under_a_parent() {
-    for (plane, axis) in [(Plane::XY, Dir3::Y), (Plane::XZ, Dir3::Z), (Plane::XZ, Dir3::NEG_Z)] {
+    for (plane, axis) in [(Plane::XY, Vec3::Y), (Plane::XZ, Vec3::Z), (Plane::XZ, Vec3::NEG_Z)] {
         let mut game = Game::on(NavGrid::new(walled(40, 40, &[])).on_plane(plane));
         let turn = if plane == Plane::XY { Quat::from_rotation_z(0.7) } else { Quat::from_rotation_y(0.7) };
         let (parent, start) =
@@ -69,7 +69,7 @@ fn the_transform_turns_with_it_on_either_plane_and_under_a_parent() {
         let place = Transform::from_translation(turn.inverse() * start);
         let agent = game.spawn((Agent::default(), place, ChildOf(parent), RotateToFacing(axis))).id();
         let points = |game: &mut Game| {
-            let forward = turn * game.get::<Transform>(agent).unwrap().rotation * *axis;
+            let forward = turn * game.get::<Transform>(agent).unwrap().rotation * axis;
             game.grid().point_of(forward)
         };
         let spawned = points(&mut game);
@@ -90,7 +90,7 @@ fn the_rotation_is_interpolated_between_ticks() {
     app.add_plugins((MinimalPlugins, ThrongPlugin::default())).insert_resource(Time::<Fixed>::from_hz(10.0));
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(25)));
     app.world_mut().spawn(NavGrid::new(walled(40, 40, &[])));
-    let tank = (Agent::default(), Handling::tracks(1.0), RotateToFacing(Dir3::X), Destination::point(vec2(5.0, 21.0)));
+    let tank = (Agent::default(), Handling::tracks(1.0), RotateToFacing(Vec3::X), Destination::point(vec2(5.0, 21.0)));
     let tank = app.world_mut().spawn((tank, Transform::from_xyz(30.0, 20.0, 0.0))).id();
     let mut angle = || {
         app.update();

@@ -86,6 +86,24 @@ fn a_body_that_the_game_moves_is_made_way_for() {
 }
 
 #[test]
+fn a_crowd_keeps_clear_of_a_kinematic_body_that_crosses_it() {
+    for (rate, speed) in [(30.0, 2.0), (64.0, 2.0)] {
+        let mut game = Game::new(walled(60, 40, &[]));
+        let walkers: Vec<_> =
+            Area::new(4, 15, 14, 10).cells().map(|it| game.walker(it.as_vec2(), [55.0, 20.0])).collect();
+        let cart = game.place(Agent::new(1.2, speed), [20.0, 20.0 - 3.5 * speed]);
+        let (all, mut deepest) = ([&walkers[..], &[game.give(cart, Kinematic)]].concat(), 0.0_f32);
+        game.rate = rate;
+        game.watch(7.0, |game| {
+            deepest = deepest.max(overlap(game, &all));
+            let next = game.at(cart) + Vec2::Y * speed / rate;
+            game.teleport(cart, next);
+        });
+        assert!(deepest < 0.15, "{deepest} at {speed} cells a second and {rate} Hz");
+    }
+}
+
+#[test]
 fn nobody_walks_into_a_kinematic_body() {
     let mut game = Game::new(walled(50, 7, &[]));
     let walkers: Vec<_> = Area::new(2, 1, 8, 6).cells().map(|cell| game.walker(cell.as_vec2(), [45.0, 3.5])).collect();

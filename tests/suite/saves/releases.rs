@@ -251,7 +251,7 @@ fn under_another_version_limits_pushes_links_and_doors_are_kept() {
     game.grid().add_link(link).unwrap();
     let [tank, player, cart] = [5.0, 10.0, 15.0].map(|y| game.idler([5.0, y]));
     let (handling, order) = (Handling::wheels(1.0, 2.0), Destination::point(vec2(30.0, 5.0)).facing(Vec2::Y));
-    game.give(tank, (handling, RotateToFacing(Dir3::Y), order.clone()));
+    game.give(tank, (handling, RotateToFacing(Vec3::Y), order.clone()));
     game.give(player, Steered(Vec2::X));
     game.give(cart, Kinematic);
     let door =
