@@ -123,6 +123,30 @@ pub fn battle(_: &Options) {
     }
 }
 
+/// The field scene with every so many agents given more of a body, in turns with the plain one.
+pub fn bodies(_: &Options) {
+    const TANK: Handling = Handling { drive: Drive::Tracks, turn_rate: std::f32::consts::FRAC_PI_2, acceleration: 6.0 };
+    type Equip = fn(EntityWorldMut);
+    let kinds: [(&str, usize, Equip); 4] = [
+        ("All face", 1, |mut agent| _ = agent.insert(RotateToFacing(Vec3::X))),
+        ("All are in a wind", 1, |agent| Push::drift(vec2(0.3, 0.0), 1e3).apply(agent)),
+        ("One in 100 is a tank", 100, |mut agent| _ = agent.insert(TANK)),
+        ("All are tanks", 1, |mut agent| _ = agent.insert(TANK)),
+    ];
+    for (count, (what, every, equip)) in [1000, 10_000].into_iter().flat_map(|count| kinds.map(|kind| (count, kind))) {
+        let field = Map::field(count);
+        let mut runs = [false, true].map(|is_equipped| {
+            let mut run = Run::on(&field.grid, one_thread());
+            let agents = run.send(&Agent::default(), &field.trips).into_iter().step_by(every);
+            agents.filter(|_| is_equipped).for_each(|agent| equip(run.world().entity_mut(agent)));
+            run.set_out();
+            run
+        });
+        let [plain, equipped] = in_turns(30, |side| runs[side].ticks(10).mean());
+        note(format!("{what}, {count} agents, one thread"), format!("{} against {}", time(equipped), time(plain)));
+    }
+}
+
 /// Fills a map with wanderers, and ticks until all are walking.
 fn populate(run: &mut Run) -> Times {
     add_wanderers(run.world(), LARGE).unwrap();

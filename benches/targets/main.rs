@@ -40,7 +40,7 @@ impl Options {
 
 type Group = (&'static str, fn(&Options));
 
-const GROUPS: [Group; 23] = [
+const GROUPS: [Group; 24] = [
     // First, while the allocator has no freed memory to hand out again.
     ("crowd/memory", crowd::memory),
     ("crowd/field", crowd::field),
@@ -50,6 +50,7 @@ const GROUPS: [Group; 23] = [
     ("crowd/far", crowd::far),
     ("crowd/wanderers", crowd::wanderers),
     ("crowd/battle", crowd::battle),
+    ("crowd/bodies", crowd::bodies),
     ("routes/planner", routes::planner),
     ("routes/weighted", routes::weighted),
     ("routes/orders", routes::orders),

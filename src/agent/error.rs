@@ -27,6 +27,9 @@ pub enum AgentError {
     /// A goal is off the grid, or not a number.
     #[error("its goal {0} is not on its grid")]
     Goal(Vec2),
+    /// The axis of a [`RotateToFacing`](crate::RotateToFacing) cannot be turned along the ground.
+    #[error("its forward axis {0} does not lie along its grid's plane")]
+    Axis(Vec3),
     /// The destination is the nearest of no points.
     #[error("its destination has no goal")]
     NoGoal,

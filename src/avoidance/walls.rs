@@ -125,7 +125,7 @@ pub(super) fn stop_short(floor: &Floor, disc: &Disc, seconds: f32, velocity: &mu
     }
     // A tangent is stricter than the corner that it touches, which the driver has kept clear of.
     let end = disc.position() + *velocity * seconds;
-    if floor.is_solid_within(end, (1.0 - 2.0 * SLOP) * disc.radius()) || velocity.length() * seconds > disc.radius() {
+    if floor.is_solid_within(end, (1.0 - 4.0 * SLOP) * disc.radius()) || velocity.length() * seconds > disc.radius() {
         shorten(&walls, velocity);
     }
 }

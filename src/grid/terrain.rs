@@ -103,6 +103,7 @@ impl Profile {
 }
 
 /// A way between two cells that is not walked: a ladder, a jump, a teleporter.
+// Snapshots store it, so its fields keep their names and meanings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Link {
@@ -128,11 +129,11 @@ pub struct Link {
 }
 
 impl Link {
-    pub(crate) fn usual_capacity() -> u32 {
+    fn usual_capacity() -> u32 {
         1
     }
 
-    pub(crate) fn any_width() -> u32 {
+    fn any_width() -> u32 {
         u32::MAX
     }
 

@@ -156,7 +156,7 @@ impl Destination {
         self
     }
 
-    /// The same, towards its target or its point. Unless it is on wheels, it then goes on turning as the target moves.
+    /// The same, towards its target or its point. It then goes on turning as the target moves.
     pub fn facing_target(mut self) -> Self {
         *self.terms_mut() = Terms { facing: Vec2::ZERO, faces_goal: true, ..self.terms };
         self

@@ -42,7 +42,7 @@ pub struct LinkEntered {
 pub struct EndCrossing(f32);
 
 impl EndCrossing {
-    /// In the next tick in which there is room at the far end.
+    /// In the next tick in which there is room at the far end, unless it is paused.
     pub fn now() -> Self {
         Self(0.0)
     }

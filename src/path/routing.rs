@@ -85,7 +85,9 @@ fn spliced(
     let replaced = [&[start], old.waypoints.get(before + 1..=after)?].concat();
     let length: f32 = replaced.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
     let worth = (length * (1.0 + DETOUR_SHARE) + DETOUR_CELLS) * floor.cost(floor.spot_at(start).max(IVec2::ZERO));
-    if patch.status != RouteStatus::Found || patch.cost(floor) > worth || !old.hops.is_empty() {
+    // The route may have been straightened since it asked.
+    let rejoins = patch.waypoints.last()?.distance(old.waypoints[after]) <= radius;
+    if !rejoins || patch.status != RouteStatus::Found || patch.cost(floor) > worth || !old.hops.is_empty() {
         return None;
     }
     let waypoints = [&old.waypoints[first..before], &patch.waypoints, &old.waypoints[after + 1..]].concat();

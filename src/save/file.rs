@@ -22,7 +22,7 @@ const MAGIC: &[u8; 8] = b"THRONGSS";
 pub const VERSION: u32 = 2;
 /// The version of the simulation: the hash of a test run, so that it changes whenever behaviour does.
 /// Peers in lockstep must have the same.
-pub const SIMULATION: u64 = 0xd10a_1b6f_6b6e_9f0e;
+pub const SIMULATION: u64 = 0x4b09_89e6_162a_2797;
 
 /// Why a snapshot could not be written or was refused.
 #[derive(Debug, thiserror::Error)]

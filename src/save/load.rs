@@ -15,7 +15,7 @@ use crate::agent::{
 };
 use crate::avoidance::Step;
 use crate::entity_bits::EntityBits;
-use crate::grid::{Grid, GridError, Ground, Link, Profile, Terrain};
+use crate::grid::{Grid, GridError, Ground, Profile, Terrain};
 use crate::orders::{Destination, Goal, Range, Terms};
 use crate::scheduler::Settled;
 use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose, TimedDoor};
@@ -119,17 +119,7 @@ pub(super) fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
     }
     grid.blocks.fill(&stored.blocks);
     grid.locks.fill(&stored.doors);
-    let link = |&stored::Link { from, to, two_way, cost, seconds, capacity, keys, max_width }| Link {
-        from,
-        to,
-        two_way,
-        cost,
-        seconds,
-        capacity,
-        keys,
-        max_width,
-    };
-    grid.links = stored.links.iter().map(|slot| slot.as_ref().map(link)).collect();
+    grid.links = stored.links.clone();
 
     let &stored::Grid { origin, scale, plane, layout, anchor, .. } = stored;
     Ok(NavGrid::placed(grid.with_layout(layout), Placement { origin, scale, plane, anchor }, Pose::IDENTITY))

@@ -9,7 +9,7 @@ use crate::agent::{
     AgentState, Facing, HoldPosition, Kinematic, Outcome, Paused, Pushes, RotateToFacing, Steered, Team, Velocity,
     VelocityOnly, Walker,
 };
-use crate::grid::{Link, Profile};
+use crate::grid::Profile;
 use crate::orders::{Destination, Goal};
 use crate::path::Journey;
 use crate::world::{Agent, NavGrid, Obstacle, Parent, PointOfInterest, TimedDoor, pose_of};
@@ -168,16 +168,6 @@ fn progress(
 }
 
 pub(super) fn grid(grid: &NavGrid) -> stored::Grid {
-    let link = |Link { from, to, two_way, cost, seconds, capacity, keys, max_width }| stored::Link {
-        from,
-        to,
-        two_way,
-        cost,
-        seconds,
-        capacity,
-        keys,
-        max_width,
-    };
     stored::Grid {
         size: grid.size(),
         origin: grid.placement.origin,
@@ -190,6 +180,6 @@ pub(super) fn grid(grid: &NavGrid) -> stored::Grid {
         blocks: grid.blocks.runs(),
         doors: grid.locks.runs(),
         heights: grid.heights.as_deref().map(<[f32]>::to_vec),
-        links: grid.links.iter().map(|slot| slot.map(link)).collect(),
+        links: grid.links.clone(),
     }
 }

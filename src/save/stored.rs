@@ -6,7 +6,7 @@
 use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::Layout;
+use crate::grid::{Layout, Link};
 pub(super) use crate::tick::{Crossing, Progress};
 use crate::{AgentState, DoorState, Handling, MapAnchor, ObstacleShape, Plane, Priority, Push, Settings};
 
@@ -115,21 +115,6 @@ pub(super) struct Grid {
     pub heights: Option<Vec<f32>>,
     /// By id.
     pub links: Vec<Option<Link>>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Link {
-    pub from: IVec2,
-    pub to: IVec2,
-    pub two_way: bool,
-    pub cost: f32,
-    pub seconds: f32,
-    #[serde(default = "crate::grid::Link::usual_capacity")]
-    pub capacity: u32,
-    #[serde(default)]
-    pub keys: u32,
-    #[serde(default = "crate::grid::Link::any_width")]
-    pub max_width: u32,
 }
 
 #[derive(Serialize, Deserialize)]

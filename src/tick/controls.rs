@@ -24,6 +24,8 @@ const BRAKING: f32 = 0.6;
 const SWING: f32 = 1.0;
 /// It backs up to a place that is within this many turning radii, or radii if it has none.
 const BACKING: f32 = 2.0;
+/// One on wheels that has arrived turns again once the cosine with the way that it is to face is under this.
+const ASKEW: f32 = 0.99;
 /// By how many radii it may miss an aim that it stops at, and one that it passes.
 const MISS: [f32; 2] = [0.15, 1.0];
 
@@ -110,10 +112,10 @@ impl ControlledItem<'_, '_> {
         let velocity = grid.frame.unscaled(pushes.take(seconds)) / seconds;
         // Nothing else lets avoidance move one that is paused.
         let is_thrown = pushes.was_thrown || self.walker.body().frozen && velocity != Vec2::ZERO;
-        // What a walker has to spare as it slows down for its goal, it spends on leaning into the wind.
+        // What a walker has to spare at its goal, or as it slows down for that, it spends on leaning into the wind.
         let intent = self.walker.intent();
         let spare = intent.pace - intent.velocity(self.walker.position(), f32::MAX, seconds).length();
-        let leans = !is_thrown && intent.brakes && self.walker.life().follows_route();
+        let leans = !is_thrown && intent.brakes && self.journey.assignment.order().is_some();
         let velocity = if leans { velocity.move_towards(Vec2::ZERO, spare.max(0.0)) } else { velocity };
         if self.is_holding || self.is_kinematic { default() } else { (velocity, is_thrown) }
     }
@@ -164,7 +166,12 @@ pub(super) fn look(walker: &Walker, journey: &Journey) -> Option<Vec2> {
 
 fn course(walker: &Walker, journey: &Journey, vehicle: &Vehicle) -> Course {
     let (intent, way) = (walker.intent(), walker.aim() - walker.position());
-    let is_turning = intent.reason == Reason::Turning && walker.life().is_ordered();
+    let look = look(walker, journey);
+    let has_lost_it = !walker.is_in_company() && look.is_some_and(|look| look.dot(vehicle.chassis.facing) < ASKEW);
+    let is_turning = match walker.life().is_ordered() {
+        true => intent.reason == Reason::Turning,
+        false => intent.reason == Reason::Resting && has_lost_it,
+    };
     let is_on_route =
         matches!(intent.reason, Reason::FollowingRoute | Reason::Returning) && walker.life().follows_route();
     let miss = walker.radius() * MISS[usize::from(!intent.brakes)];
@@ -175,9 +182,9 @@ fn course(walker: &Walker, journey: &Journey, vehicle: &Vehicle) -> Course {
     };
     let turning_radius = if let Drive::Wheels(radius) = vehicle.drive { radius } else { walker.radius() };
     Course {
-        aim: (is_turning || is_on_route && !walker.is_in_company()).then_some((way, miss)),
+        aim: (is_on_route && !walker.is_in_company()).then_some((way, miss)),
         top_speed: to_stop.min(speed_for_route(walker, journey, vehicle)),
-        look: look(walker, journey),
+        look,
         is_turning,
         may_back: intent.reason.is_waiting() || intent.brakes && way.length() < BACKING * turning_radius,
     }

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::controls::{Controls, look};
 use super::parents::Parents;
 use super::pool::Pool;
-use crate::agent::{Bearing, Facing, Handling, Pushes, Reason, RotateToFacing, Steered, Walker};
+use crate::agent::{AgentError, Bearing, Facing, Handling, Pushes, Reason, Rejected, RotateToFacing, Steered, Walker};
 use crate::avoidance::{Chassis, Drive, turned};
 use crate::path::Journey;
 use crate::world::{Clock, Grids};
@@ -23,14 +23,20 @@ type Turned<'a> =
     (&'a Walker, &'a Facing, &'a mut Bearing, &'a Transform, Option<&'a RotateToFacing>, Option<&'a ChildOf>);
 
 /// Takes on each facing that is new, or that the game has written.
-pub(super) fn read_facings(agents: Query<Turned>, grids: Grids, parents: Res<Parents>) {
-    for (walker, facing, mut bearing, transform, model, child) in agents {
+pub(super) fn read_facings(
+    agents: Query<(Entity, Turned)>,
+    grids: Grids,
+    parents: Res<Parents>,
+    mut commands: Commands,
+) {
+    for (entity, (walker, facing, mut bearing, transform, model, child)) in agents {
         let is_known = facing.0 == bearing.written && bearing.facing() != Vec2::ZERO;
         let Some(grid) = grids.get(walker.zone()).filter(|_| !is_known && walker.life().is_on_grid()) else { continue };
-        let modelled = || {
-            let axis = model.map_or(Vec3::X, |model| model.0);
-            grid.frame.plane.read_direction(transform.rotation, axis, parents.of(child))
-        };
+        let axis = model.map_or(Vec3::X, |model| model.0);
+        if grid.point_of(axis).try_normalize().is_none() {
+            Rejected::report(entity, AgentError::Axis(axis), &mut commands);
+        }
+        let modelled = || grid.frame.plane.read_direction(transform.rotation, axis, parents.of(child));
         let facing = grid.frame.unscaled(facing.try_normalize().unwrap_or_else(modelled)).normalize_or(Vec2::X);
         *bearing = Bearing { chassis: Chassis::carried(facing, walker.velocity()), previous: facing, ..*bearing };
     }
@@ -57,7 +63,7 @@ type Turning<'a> = (
     &'a Walker,
     &'a mut Journey,
     &'a mut Bearing,
-    &'a mut Facing,
+    Option<&'a mut Facing>,
     Option<&'a Handling>,
     Option<&'a Pushes>,
     Option<&'a Steered>,
@@ -101,7 +107,7 @@ pub(super) fn turn_agents(mut agents: Query<Turning>, controls: Res<Controls>, g
                     .excuse_stall(clock.seconds * if walker.reason() == Reason::Turning { 2.0 } else { EXCUSED });
             }
             bearing.written = grid.frame.scaled(bearing.facing()).normalize_or(Vec2::X);
-            shown.set_if_neq(Facing(bearing.written));
+            shown.as_mut().map(|shown| shown.set_if_neq(Facing(bearing.written)));
         },
     );
 }

@@ -8,7 +8,7 @@ use super::crossings::AtLink;
 use super::parents::Parents;
 use super::pool::{BATCH, Pool};
 use crate::agent::{Bearing, Moved, Transition, UPDATE_PERIOD, Walker};
-use crate::avoidance::for_each;
+use crate::avoidance::{Touching, for_each};
 use crate::crowd::escape::CallsForRoom;
 use crate::crowd::pibt::ROUND;
 use crate::crowd::surround::{Stand, Stands, StandsWanted};
@@ -18,6 +18,7 @@ use crate::crowd::{CrowdState, Groups};
 use crate::orders::{Order, Ranks, Squads, Targets};
 use crate::path::{self, Journey};
 use crate::prefetch::prefetch;
+use crate::search::Reach;
 use crate::world::{Clock, Company, Grids, NavGrid, OnGrid, PointOfInterest, Poses};
 
 /// How many updates ahead scattered memory is asked for.
@@ -300,7 +301,12 @@ impl Follower<'_> {
             };
             let is_unseen =
                 circles.iter().all(|&(centre, radius)| centre.distance_squared(body.position) > radius * radius);
-            walker.set_far(is_unseen && !body.frozen && !body.velocity_only && is_clear_of_walls());
+            // Finding room in a range takes ordinary steps, or it would land on others and be pushed out again.
+            let reach = journey.assignment.live().and_then(Order::reach_to_enter);
+            let is_near = |reach: &Reach| reach.gap(body.position) < stride + 2.0 * body.radius;
+            let is_closing =
+                reach.is_some_and(|reach| is_near(reach) || walker.touches(Touching::HEAPED | Touching::WAITER));
+            walker.set_far(is_unseen && !is_closing && !body.frozen && !body.velocity_only && is_clear_of_walls());
         } else if is_regular {
             walker.set_far(false);
         }

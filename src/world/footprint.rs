@@ -38,13 +38,16 @@ impl Footprint {
 
 type Obstacles<'w, 's> = Query<'w, 's, (), (With<Obstacle>, Allow<Disabled>)>;
 
+/// All that decides an obstacle's footprint.
+type Placing = (Obstacle, TimedDoor, Transform, ChildOf, OnGrid);
+
 pub(crate) fn watch_obstacles(app: &mut App) {
-    app.add_observer(
-        |it: On<Insert<(Obstacle, TimedDoor, Transform, ChildOf, OnGrid)>>, all: Obstacles, commands: Commands| {
-            lay_soon(it.entity, all, commands);
-        },
-    );
-    app.add_observer(|it: On<Remove<Disabled>>, all: Obstacles, commands: Commands| lay_soon(it.entity, all, commands));
+    app.add_observer(|it: On<Insert<Placing>>, all: Obstacles, commands: Commands| {
+        lay_soon(it.entity, all, commands);
+    });
+    app.add_observer(|it: On<Remove<(Disabled, TimedDoor)>>, all: Obstacles, commands: Commands| {
+        lay_soon(it.entity, all, commands)
+    });
     app.add_observer(|it: On<Remove<Obstacle>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
     app.add_observer(|it: On<Add<Disabled>>, all: Footprints, grids: Grids| lift(it.entity, all, grids));
     app.add_observer(

@@ -1,6 +1,6 @@
 //! Chooses one vehicle's facing and speed.
 
-use glam::Vec2;
+use glam::{Vec2, vec2};
 
 use super::room::Room;
 use super::{Chassis, Drive, Vehicle, turned};
@@ -21,6 +21,8 @@ const IN_LINE: f32 = 0.999;
 /// In radii: with less room than the first it is blocked, and the second is enough to go on.
 const BLOCKED: f32 = 0.02;
 const CLEAR: f32 = 0.4;
+/// On legs it tries its guide, and what is left of that as it slides to either side.
+const SLIDES: [Vec2; 5] = [Vec2::X, vec2(0.9, 0.3), vec2(0.9, -0.3), vec2(0.36, 0.48), vec2(0.36, -0.48)];
 /// How far to either side of a place it goes while turning there, in radii.
 const SHUFFLE: f32 = 0.5;
 
@@ -53,17 +55,22 @@ impl Driver<'_> {
             Drive::Wheels(radius) => self.on_wheels(guide, radius),
         };
         let (facing, velocity) = self.carry_out(&plan).unwrap_or((chassis.facing, self.room.braking.braked()));
-        Chassis { facing, velocity, backing_for: plan.is_backing.then_some(plan.towards), ..chassis }
+        let shuffled = if course.is_turning { velocity * self.seconds } else { Vec2::ZERO };
+        let strayed = course.look.map_or(Vec2::ZERO, |_| chassis.strayed + shuffled);
+        Chassis { facing, velocity, strayed, backing_for: plan.is_backing.then_some(plan.towards), ..chassis }
     }
 
     fn stride(&self, guide: Vec2) -> Vec2 {
         let (velocity, braking) = (self.vehicle.chassis.velocity, self.room.braking);
-        let wanted = velocity.move_towards(guide, braking.change * 0.999);
-        let allowed = |wanted: Vec2| {
+        let allowed = |turn: Vec2| {
+            let wanted = velocity.move_towards(turn.rotate(guide), braking.change * 0.999);
             let direction = wanted.try_normalize()?;
             self.room.speeds(direction).map(|[least, most]| direction * wanted.length().clamp(least, most))
         };
-        allowed(wanted).or_else(|| allowed(wanted.midpoint(braking.braked()))).unwrap_or(braking.braked())
+        let options = SLIDES.into_iter().filter_map(allowed);
+        options.fold(braking.braked(), |best, it| {
+            if it.distance_squared(guide) < best.distance_squared(guide) { it } else { best }
+        })
     }
 
     /// The way that its guide leads, unless that is nowhere; and -1 if it had better go there backwards.
@@ -130,12 +137,14 @@ impl Driver<'_> {
         Plan { towards: lead * gear, speed: gear * speed, is_backing }
     }
 
-    /// To and fro about its aim, for as long as it is to turn.
+    /// To and fro about one place, for as long as it is to turn.
     fn shuffle(&self, full_lock: f32, turning_radius: f32) -> Plan {
         let Vehicle { chassis, course, .. } = *self.vehicle;
-        let Some((way, _)) = course.aim.filter(|_| course.is_turning) else { return self.stand() };
+        if !course.is_turning {
+            return self.stand();
+        }
         let gear = if chassis.backing_for.is_some() { -1.0 } else { 1.0 };
-        let out = (self.room.braking.distance_from(chassis.velocity) - way).dot(chassis.facing * gear);
+        let out = (self.room.braking.distance_from(chassis.velocity) + chassis.strayed).dot(chassis.facing * gear);
         let [behind, ahead] = self.room.clearance(chassis.facing * gear);
         let is_spent = out > SHUFFLE * self.radius || ahead < behind.min(BLOCKED * self.radius);
         let is_backing = chassis.backing_for.is_some() != is_spent;

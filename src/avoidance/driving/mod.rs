@@ -26,6 +26,10 @@ const CUSHION: f32 = 0.22;
 /// On the backward stroke of a turn, it asks for room at this share of its speed, and is so many times firmer.
 const BACKING: f32 = 0.5;
 const FIRMNESS: f32 = 4.0;
+/// One that has been unable to follow its guide for this long stands fast in it, so that the others back off.
+const JAMMED_SECONDS: f32 = 1.0;
+/// It is as good as still below this share of its speed, and this many radians a second.
+const STILL: f32 = 0.02;
 /// One on foot follows the guide if a vehicle makes for it across a gap of this share of their radii.
 const SHOOED: f32 = 0.5;
 /// How many vehicles make one piece of work for a thread.
@@ -55,12 +59,24 @@ pub(crate) struct Chassis {
     guide: Vec2,
     /// On the backward stroke of a turn, the way that it turns to face.
     backing_for: Option<Vec2>,
+    /// Seconds for which it has been unable to follow its guide.
+    jammed: f32,
+    /// How far turning to look one way has taken it.
+    strayed: Vec2,
 }
 
 impl Chassis {
+    /// How long it has been jammed after a step. Each stands fast for a time of its own, so that two take turns.
+    fn jammed_after(self, next: Self, speed: f32, id: u32, seconds: f32) -> f32 {
+        let is_still = next.velocity.length() < STILL * speed && next.facing.distance(self.facing) < STILL * seconds;
+        let patience = JAMMED_SECONDS * (2.0 + (id % 7) as f32 / 2.0);
+        let is_jammed = is_still && next.guide.length() > 2.0 * STILL * speed;
+        if (is_jammed || self.jammed > JAMMED_SECONDS) && self.jammed < patience { self.jammed + seconds } else { 0.0 }
+    }
+
     /// Going at a velocity that it did not choose.
     pub fn carried(facing: Vec2, velocity: Vec2) -> Self {
-        Self { facing, velocity, guide: velocity, backing_for: None }
+        Self { facing, velocity, guide: velocity, backing_for: None, jammed: 0.0, strayed: Vec2::ZERO }
     }
 }
 
@@ -73,7 +89,7 @@ pub(crate) struct Course {
     pub top_speed: f32,
     /// The way to face when it stands.
     pub look: Option<Vec2>,
-    /// Whether it is to turn that way now, about its aim.
+    /// Whether it is to turn that way now, where it stands.
     pub is_turning: bool,
     /// Whether it is only making way, and so need not turn round.
     pub may_back: bool,
@@ -169,6 +185,10 @@ impl Drivers {
                 body.desired = vehicle.chassis.facing * -body.desired.length() * BACKING;
                 body.inverse_mass /= FIRMNESS;
             }
+            if vehicle.chassis.jammed > JAMMED_SECONDS {
+                (body.velocity, body.desired, body.inverse_mass) = (Vec2::ZERO, Vec2::ZERO, 0.0);
+                body.presence = Presence::Walking;
+            }
             self.slots[member.rank] = (self.bodies.len() as u32, Some(Braking::of(vehicle, body.speed, seconds)));
             self.bodies.push(body);
         }
@@ -196,7 +216,8 @@ impl Drivers {
         (vehicle.chassis.guide, vehicle.felt) = (guide.velocity, Some(guide));
         let (wish, radius, speed) = (disc.desired(), disc.radius(), traits.speed);
         let driver = Driver { vehicle, room: &room, wish, radius, speed, seconds: around.seconds };
-        vehicle.chassis = driver.drive();
+        let (last, next) = (vehicle.chassis, driver.drive());
+        vehicle.chassis = Chassis { jammed: last.jammed_after(next, speed, traits.id, around.seconds), ..next };
         // A wall may have come where it can no longer stop.
         if let Some(floor) = around.floor_of(traits) {
             super::walls::stop_short(floor, disc, around.seconds, &mut vehicle.chassis.velocity);

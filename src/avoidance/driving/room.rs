@@ -11,9 +11,10 @@ use super::Vehicle;
 use crate::avoidance::lanes::Disc;
 use crate::grid::{Area, Floor, cell_of};
 
-/// How far it may sink into another body, as a share of both radii, and into a wall, of its own.
+/// How far it may sink into another body, as a share of both radii, and into a wall, of its own. Both are
+/// deeper than its guide may, or that could lead where it cannot follow.
 const OVERLAP: f32 = 0.025;
-const WALL_DEPTH: f32 = 0.004;
+const WALL_DEPTH: f32 = 0.012;
 /// It looks this many radii further than it needs to stop.
 const OUTLOOK: f32 = 1.0;
 
@@ -44,13 +45,15 @@ impl Braking {
 
     /// How far it goes if it takes a step at a velocity, and then brakes.
     pub fn distance_from(self, velocity: Vec2) -> Vec2 {
-        velocity * self.seconds * (0.5 + velocity.length() / (2.0 * self.change)).max(1.0)
+        // The least parabola that lies above the sum of the steps, whatever the last of them comes to.
+        let steps = (velocity.length() / self.change).max(0.5);
+        velocity * self.seconds * (steps + 0.5) * (steps + 0.5) / (2.0 * steps)
     }
 
     /// The inverse of that, along a line.
     fn speed_for(self, distance: f32) -> f32 {
         let (pace, change) = (distance.abs().min(1e9) / self.seconds, self.change);
-        pace.min(4.0 * change * pace / ((change * change + 8.0 * change * pace).sqrt() + change)).copysign(distance)
+        if pace < change / 2.0 { pace } else { (2.0 * change * pace).sqrt() - change / 2.0 }.copysign(distance)
     }
 
     fn steps_to_stop(self) -> f32 {
@@ -79,6 +82,14 @@ fn nearest_along(line: Vec2, point: Vec2) -> Vec2 {
     line * (point.dot(line) / line.length_squared().max(1e-12)).clamp(0.0, 1.0)
 }
 
+/// Of the lines that part a body from something, the one across where its way comes `nearest` lets it pass side by
+/// side. If that leaves no `gap`, it may neither close in on that line nor go `straight` towards the thing.
+fn normals(nearest: Vec2, straight: Vec2, gap: impl Fn(Vec2) -> f32) -> impl Iterator<Item = Vec2> {
+    let parting = nearest.try_normalize();
+    let is_enough = parting.is_some_and(|normal| gap(normal) >= 0.0);
+    parting.into_iter().chain(straight.try_normalize().filter(|&normal| !is_enough && Some(normal) != parting))
+}
+
 impl Room {
     pub fn new(disc: &Disc, braking: Braking) -> Self {
         let fastest = Vec2::X * (braking.velocity.length() + braking.change);
@@ -102,19 +113,16 @@ impl Room {
         if offset.length() > touching + outlook + their_distance.length() {
             return;
         }
-        // Of the lines that part the two, the one that their ways come nearest to lets them pass side by side.
-        let parting = offset - nearest_along(ours.distance - their_distance, offset);
-        let is_apart = |normal: &Vec2| normal.dot(offset) >= touching.min(0.999 * offset.length());
-        let Some(normal) = parting.try_normalize().filter(is_apart).or(offset.try_normalize()) else { return };
-        let (gap, share) = (normal.dot(offset) - touching, if theirs.is_some() { 0.5 } else { 1.0 });
-
         // One that draws away counts only until the other has stopped, for they may be nearest before that.
         let steps = [Some(ours), theirs].map(|it| it.map_or(0.0, Braking::steps_to_stop));
         let counted = |closing: f32, own: f32| closing.max(closing * steps[0].min(steps[1]) / own.max(1e-6));
         let closing = |towards: f32, own| if towards > 0.0 { towards } else { counted(towards, own) };
-        let in_all = closing(normal.dot(ours.distance), steps[0]) + closing(-normal.dot(their_distance), steps[1]);
-        let in_a_step = normal.dot(ours.braked() * ours.seconds - their_step);
-        self.allow(normal, (gap - in_a_step) * share, (gap - in_all) * share);
+        let (gap, share) = (|normal: Vec2| normal.dot(offset) - touching, if theirs.is_some() { 0.5 } else { 1.0 });
+        for normal in normals(offset - nearest_along(ours.distance - their_distance, offset), offset, gap) {
+            let in_all = closing(normal.dot(ours.distance), steps[0]) + closing(-normal.dot(their_distance), steps[1]);
+            let in_a_step = normal.dot(ours.braked() * ours.seconds - their_step);
+            self.allow(normal, (gap(normal) - in_a_step) * share, (gap(normal) - in_all) * share);
+        }
     }
 
     pub fn keep_off_walls(&mut self, floor: &Floor) {
@@ -131,8 +139,7 @@ impl Room {
                 return;
             }
             let gap = |normal: Vec2| (normal * min).min(normal * max).element_sum() - radius * (1.0 - WALL_DEPTH);
-            let parting = (near.clamp(min, max) - near).try_normalize().filter(|&normal| gap(normal) >= 0.0);
-            if let Some(normal) = parting.or(Vec2::ZERO.clamp(min, max).try_normalize()) {
+            for normal in normals(near.clamp(min, max) - near, Vec2::ZERO.clamp(min, max), gap) {
                 let in_a_step = normal.dot(self.braking.braked()) * seconds;
                 self.allow(normal, gap(normal) - in_a_step, gap(normal) - normal.dot(distance));
             }

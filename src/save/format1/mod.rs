@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::stored::{self, Crossing, Progress};
 use crate::avoidance::AvoidanceMode;
+use crate::grid::Link;
 use crate::search::{Algorithm, Heuristic, TieBreak};
 use crate::{AgentState, Outcome, Plane, Priority, Settings};
 use layout::{Contents, Destination, Journey, NavGrid, Order, Record, Special, Stop, Walker};
@@ -185,17 +186,7 @@ fn grid(old: &NavGrid) -> stored::Grid {
     fn runs<T: Copy + PartialEq>(cells: &[T]) -> Vec<(T, u32)> {
         cells.chunk_by(T::eq).map(|run| (run[0], run.len() as u32)).collect()
     }
-    let (capacity, max_width) = (crate::grid::Link::usual_capacity(), crate::grid::Link::any_width());
-    let link = |(from, to, two_way, cost, seconds)| stored::Link {
-        from,
-        to,
-        two_way,
-        cost,
-        seconds,
-        capacity,
-        keys: 0,
-        max_width,
-    };
+    let link = |(from, to, two_way, cost, seconds)| Link { two_way, cost, seconds, ..Link::one_way(from, to) };
     stored::Grid {
         size: old.size,
         layout: None,

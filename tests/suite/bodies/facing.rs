@@ -51,11 +51,11 @@ fn an_order_ends_facing_a_direction_or_its_target() {
         assert!(game.at(agent).distance(goal) < 0.6, "{handling:?} ends at {}", game.at(agent));
         let end = obey(&mut game, Destination::entity(target).within(15.0).facing_target());
         assert!(end.dot((game.at(target) - game.at(agent)).normalize()) > 0.99, "{handling:?}");
-        if !matches!(handling.drive, Drive::Wheels(_)) {
-            game.send(target, [30.0, 20.0]);
-            game.run(7.0);
-            assert!(facing(&game, agent).x > 0.99, "{handling:?} does not follow its target round");
-        }
+        game.send(target, [30.0, 20.0]);
+        game.watch(10.0, |game| tachograph.check(game));
+        let cosine = facing(&game, agent).dot((game.at(target) - game.at(agent)).normalize());
+        assert!(cosine > 0.985, "{handling:?} does not follow its target round");
+        assert!(game.at(agent).distance(goal) < 2.0, "{handling:?} wanders off to {}", game.at(agent));
     }
 }
 

@@ -45,6 +45,8 @@ fn a_walker_goes_on_with_its_order_and_leans_into_the_wind() {
     command(&mut game, agent, Push::drift(vec2(-1.0, 0.0), 30.0));
     let seconds = game.until_arrived(30.0, &[agent]);
     assert!((14.0..17.0).contains(&seconds) && game.outcomes(agent) == [Outcome::Arrived], "{seconds} s");
+    game.run(5.0);
+    assert!(game.at(agent).distance(vec2(40.0, 10.0)) < 0.3, "it is blown to {}", game.at(agent));
 }
 
 #[test]

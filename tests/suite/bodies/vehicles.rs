@@ -121,3 +121,26 @@ fn limits_that_make_no_sense_are_refused_until_they_are_mended() {
         game.until_arrived(6.0, &[agent]);
     }
 }
+
+#[test]
+fn two_tanks_take_turns_at_a_door_that_they_barely_fit() {
+    for (nth, handling) in (0..24).zip(kinds().into_iter().cycle()) {
+        let mut game = Game::new(walled(40, 24, &[[20, 0, 1, 11], [20, 13, 1, 11]]));
+        let tanks = [(14.0, 30.0), (27.0 - 0.1 * nth as f32, 10.0)].map(|(from, to)| {
+            let tank = game.place(Agent::new(0.9, 3.0), [from, 12.0]);
+            game.give(tank, (handling.with_acceleration(6.0), Facing(Vec2::X), Destination::point(vec2(to, 12.0))))
+        });
+        game.until_arrived(40.0, &tanks);
+    }
+}
+
+#[test]
+fn a_vehicle_that_loses_its_facing_component_still_stops_at_its_goal() {
+    let mut game = Game::new(walled(40, 24, &[]));
+    let tank = game.idler([10.0, 12.0]);
+    game.give(tank, (kinds()[1], Destination::point(vec2(20.0, 12.0)).facing(Vec2::Y)));
+    game.run(1.3);
+    game.entity_mut(tank).remove::<Facing>();
+    game.run(10.0);
+    assert!(game.state(tank) == AgentState::Arrived && game.at(tank).distance(vec2(20.0, 12.0)) < 0.3);
+}

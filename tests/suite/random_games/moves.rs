@@ -141,7 +141,10 @@ impl Table {
         let turn_rate = speed / radius / 4.0;
         let kinds = [Handling::legs(turn_rate), Handling::tracks(turn_rate), Handling::wheels(turn_rate, 2.0 * radius)];
         let handling = self.pick(&kinds).with_acceleration(speed * turn_rate);
-        self.game.give(agent, (handling, Facing::default()));
+        // No vehicle goes ten of its own lengths in a second.
+        if speed < 20.0 * radius {
+            self.game.give(agent, (handling, Facing::default()));
+        }
     }
 
     fn toggle<C: Component>(&mut self, entity: Entity, marker: C) {
