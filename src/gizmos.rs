@@ -68,7 +68,8 @@ fn draw(mut gizmos: Gizmos<ThrongGizmos>, agents: Query<Drawn>, grids: Query<(En
         let Some(translation) = poses.of(entity).map(|pose| pose.translation.as_vec3()) else { continue };
         let (along, across) = (grid.translation(Vec2::X), grid.translation(Vec2::Y));
         let normal = along.cross(across);
-        let place = |cells| grid.translation(grid.to_world(cells)) + normal * translation.dot(normal);
+        let lift = if grid.is_level() { Vec3::ZERO } else { normal * translation.dot(normal) };
+        let place = |cells| grid.to_translation(cells) + lift;
 
         if parts.agents {
             // On tiles that are not square it is foreshortened as they are.
@@ -90,7 +91,7 @@ fn draw(mut gizmos: Gizmos<ThrongGizmos>, agents: Query<Drawn>, grids: Query<(En
                 .map(|it| it.floor())
                 .find(|it| *it.profile() == agent.profile && !it.kind().shuns_holders)
         {
-            let position = grid.to_cells(vec2(translation.dot(along), translation.dot(across)));
+            let position = grid.to_cells(translation);
             let reach = agent.radius / grid.cell_size() + WALL_REACH;
             for edge in wall_edges(floor, Area::spanning(position - reach, position + reach)) {
                 if outlined.insert((zone, edge)) {

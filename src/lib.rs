@@ -33,6 +33,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Make a map | [`Grid`](grid::Grid) from a closure; [`maps`] for text, images and files |
+//! | Bake a 3D level | [`maps::level`] for triangles and files; `meshes::Level` for Bevy's meshes |
 //! | Put it in the world, edit it, ask about it | [`NavGrid`]; [`OnGrid`] where there are several |
 //! | Add buildings of any shape, doors and ladders | [`Obstacle`], [`TimedDoor`], [`Link`](grid::Link) |
 //! | Describe a unit | [`Agent`], with a [`Profile`](grid::Profile) of its costs and keys |
@@ -48,7 +49,7 @@
 //! | Save, roll back, and play in lockstep | [`snapshot`], [`state_hash`] |
 //!
 //! Agents, orders, obstacles and a [`NavGrid`]'s queries are in the world's units, and a *point* is
-//! a `Vec2` of the two coordinates of the grid's [`Plane`]. A [`Grid`](grid::Grid), with its areas
+//! a `Vec2` of the two coordinates of the grid's [`Plane`], or [a translation](Point). A [`Grid`](grid::Grid), with its areas
 //! and links, is in cells, and so are the modules that the plugin is built on: [`grid`], [`search`]
 //! and [`avoidance`]. Those can also be used without an `App`.
 //!
@@ -68,8 +69,9 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `formats` | Tiled, LDtk and PNG in [`maps`] |
+//! | `formats` | Tiled, LDtk, PNG, glTF and OBJ in [`maps`] |
 //! | `assets` | `formats`, and the `asset` module: maps through the asset server, with hot reload |
+//! | `meshes` | The `meshes` module: levels baked from Bevy's meshes |
 //! | `gizmos` | The `gizmos` module: debug drawing |
 //! | `renderer` | `gizmos`, and just enough of Bevy to draw the examples in a window or a browser |
 //! | `cli` | `formats`, and the `throng` program without its window |
@@ -86,6 +88,8 @@ pub mod gizmos;
 pub mod grid;
 pub mod lab;
 pub mod maps;
+#[cfg(feature = "meshes")]
+pub mod meshes;
 mod nearby;
 mod orders;
 mod path;
@@ -111,8 +115,8 @@ pub use scheduler::{PathScheduler, Priority, SchedulerSettings, SchedulerTotals,
 pub use settings::{Settings, SettingsError};
 pub use tick::{Avoidance, Stats, ThrongPlugin, ThrongSystems, state_hash};
 pub use world::{
-    Agent, DoorMoved, DoorPhase, DoorState, MapAnchor, NavGrid, Obstacle, ObstacleShape, OnGrid, Plane,
-    PointOfInterest, TimedDoor,
+    Agent, AnyPoint, DoorMoved, DoorPhase, DoorState, MapAnchor, NavGrid, Obstacle, ObstacleShape, OnGrid, Plane,
+    Point, PointOfInterest, TimedDoor,
 };
 
 /// What most games need.
@@ -122,6 +126,8 @@ pub mod prelude {
     #[cfg(feature = "gizmos")]
     pub use crate::gizmos::{ThrongGizmos, ThrongGizmosPlugin};
     pub use crate::grid::{Area, Grid, Ground, Link, Profile, Terrain};
+    #[cfg(feature = "meshes")]
+    pub use crate::meshes::{Level, LevelBaked, LevelPlugin, NotBaked};
     pub use crate::{
         Agent, AgentState, Destination, DoorMoved, DoorPhase, DoorState, Drive, EndCrossing, Facing, Formation,
         GroupOrder, Handling, HoldPosition, Kinematic, LinkEntered, MapAnchor, NavGrid, Nearby, Obstacle, OnGrid,

@@ -6,6 +6,7 @@ mod crowd;
 mod edits;
 mod files;
 mod growth;
+mod levels;
 mod routes;
 mod saves;
 mod table;
@@ -23,6 +24,9 @@ struct Options {
     /// A folder of Moving AI maps with TheFrozenSea.map and its .scen [default: generate a map]
     #[arg(long, value_name = "FOLDER")]
     maps: Option<PathBuf>,
+    /// A 3D level [default: the castle]
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
     /// Set by `cargo bench`. Without it, as under `cargo test`, the groups are only listed
     #[arg(long)]
     bench: bool,
@@ -40,7 +44,7 @@ impl Options {
 
 type Group = (&'static str, fn(&Options));
 
-const GROUPS: [Group; 24] = [
+const GROUPS: [Group; 25] = [
     // First, while the allocator has no freed memory to hand out again.
     ("crowd/memory", crowd::memory),
     ("crowd/field", crowd::field),
@@ -65,6 +69,7 @@ const GROUPS: [Group; 24] = [
     ("growth/mazes", growth::mazes),
     ("growth/formats", files::formats),
     ("growth/snapshots", saves::snapshots),
+    ("levels/baking", levels::baking),
     ("saves/rollback", saves::rollback),
 ];
 

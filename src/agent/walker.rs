@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AgentError, AgentState, Intent, Life, Phase, Reason, Roster, Transition};
 use crate::avoidance::{Role, Stance, Step, Target, Touching};
-use crate::grid::{Kind, require};
+use crate::grid::{Kind, Storey, Storeys, require};
 use crate::scheduler::PlannerId;
 use crate::world::{Agent, Company, NavGrid};
 
@@ -29,6 +29,7 @@ pub(crate) struct AgentBody {
     pub position: Vec2,
     /// The position one tick earlier.
     pub previous: Vec2,
+    pub storey: Storey,
     /// The world point that the `Transform` was last known to hold. Any other is the game's doing.
     pub written: Vec2,
     /// The last of those others.
@@ -147,6 +148,12 @@ impl Walker {
     #[inline]
     pub fn is_asleep(&self) -> bool {
         self.life.phase() == Phase::Asleep
+    }
+
+    /// Where it is when seen from above, whichever sheet of a level it is on.
+    #[inline]
+    pub(crate) fn on_plan(&self) -> Vec2 {
+        self.body.position - self.body.storey.shift()
     }
 
     #[inline]
@@ -374,7 +381,18 @@ impl Walker {
     ) -> bool {
         let (radius, speed, layers) = (agent.radius / cell_size, agent.speed / cell_size, agent.layers);
         let inverse_mass = (radius * radius * agent.weight).max(1e-12).recip();
-        let new = AgentBody { planner, radius, speed, layers, inverse_mass, frozen, velocity_only, ..self.body };
+        let is_misplaced = self.body.is_misplaced && !velocity_only;
+        let new = AgentBody {
+            planner,
+            radius,
+            speed,
+            layers,
+            inverse_mass,
+            frozen,
+            velocity_only,
+            is_misplaced,
+            ..self.body
+        };
         let old = std::mem::replace(&mut self.body, new);
         let is_resized = (old.planner, old.radius) != (planner, radius);
         if is_resized || (old.speed, old.layers, old.frozen, old.inverse_mass) != (speed, layers, frozen, inverse_mass)
@@ -386,6 +404,20 @@ impl Walker {
 
     pub(super) fn jump_to(&mut self, position: Vec2) {
         (self.body.position, self.body.previous, self.intent.aim) = (position, position, position);
+    }
+
+    /// Reads the floor of a level under it, and says whether the `Transform` has to follow.
+    #[inline]
+    pub(crate) fn find_storey(&mut self, storeys: Option<&Storeys>) -> bool {
+        let storey = storeys.map_or_else(Storey::default, |storeys| storeys.storey(self.body.position));
+        std::mem::replace(&mut self.body.storey, storey) != storey && !self.body.velocity_only
+    }
+
+    /// Goes on as it was, from the same place on another sheet.
+    pub(crate) fn change_sheet(&mut self, by: Vec2, storeys: &Storeys) {
+        (self.body.position, self.body.previous) = (self.body.position + by, self.body.previous + by);
+        self.intent.aim += by;
+        self.find_storey(Some(storeys));
     }
 
     /// Goes the whole way of some `seconds` at once.

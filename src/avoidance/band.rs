@@ -67,7 +67,7 @@ impl Band {
                 let other = &sorted.discs[b];
                 let reach = disc.radius() + other.radius() + layout.margin;
                 let near = disc.position().distance_squared(other.position()) < reach * reach;
-                if near && (other.radius(), b) < (disc.radius(), a) && traits.tag.meets(sorted.traits[b].tag) {
+                if near && (other.radius(), b) < (disc.radius(), a) && sorted.meet(a, b) {
                     self.pairs.push([a as u32, b as u32]);
                 }
             }
@@ -86,7 +86,7 @@ impl Band {
                 let (offset, theirs) = (sorted.discs[other].position() - disc.position(), &sorted.traits[other]);
                 let gap = offset.length() - disc.radius() - sorted.discs[other].radius();
                 let may_move = theirs.hold != Hold::Fixed || sorted.traits[rank as usize].hold != Hold::Fixed;
-                if may_move && gaps.contains(&gap) && offset.dot(stopping) > 0.0 && tag.meets(theirs.tag) {
+                if may_move && gaps.contains(&gap) && offset.dot(stopping) > 0.0 && sorted.meet(rank as usize, other) {
                     self.pairs.push([rank, other as u32]);
                 }
             }
@@ -129,12 +129,13 @@ impl Band {
         for (first, (discs, traits)) in
             (0..).step_by(WALL_BATCH).zip(discs.chunks(WALL_BATCH).zip(traits.chunks(WALL_BATCH)))
         {
-            if walls::are_far_from(discs, traits, around) {
+            if sorted.storeys.is_empty() && walls::are_far_from(discs, traits, around) {
                 continue;
             }
-            for (index, (disc, traits)) in (first..).zip(discs.iter().zip(traits)) {
+            for (index, traits) in (first..).zip(traits) {
                 if let Some(floor) = around.floor_of(traits) {
-                    walls::find(floor, disc, traits.speed, around.seconds, index, &mut self.walls);
+                    let disc = sorted.on_floor(self.ranks.start + index as usize);
+                    walls::find(floor, &disc, traits.speed, around.seconds, index, &mut self.walls);
                 }
             }
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Role;
 use super::control::Hold;
+use crate::grid::Storey;
 
 /// How much a body takes part in a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +55,8 @@ pub struct Body {
     pub presence: Presence,
     /// Whom it stands its ground against.
     pub role: Role,
+    /// In a level, which floor it is on. Its position is then as seen from above.
+    pub storey: Storey,
 }
 
 /// What one body does in a step, and how crowded it is.

@@ -121,6 +121,12 @@ impl Disc {
         self.0[7]
     }
 
+    #[inline]
+    pub fn moved(mut self, by: Vec2) -> Self {
+        (self.position() + by).write_to_slice(&mut self.0);
+        self
+    }
+
     pub fn set_velocity(&mut self, velocity: Vec2) {
         velocity.write_to_slice(&mut self.0[2..]);
     }

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::body::Tag;
 use super::{Body, Presence, Surroundings};
+use crate::grid::Storey;
 
 /// Keys are this much finer along a row than rows are high, which trims the runs to scan.
 pub(super) const FINENESS: u32 = 4;
@@ -18,6 +19,7 @@ pub(super) struct Census {
     pub present: usize,
     pub asleep: usize,
     pub has_roles: bool,
+    pub has_storeys: bool,
     /// In 256ths, as whole numbers add up alike in any order.
     radius_sum: u64,
     largest: f32,
@@ -45,6 +47,7 @@ impl Census {
             present: 1,
             asleep: usize::from(body.presence == Presence::Asleep),
             has_roles: !body.role.is_none(),
+            has_storeys: body.storey != Storey::default(),
             radius_sum: u64::from((body.radius * 256.0) as u16) + 1,
             largest: body.radius,
             fastest: body.speed,
@@ -60,6 +63,7 @@ impl Census {
             present: self.present + other.present,
             asleep: self.asleep + other.asleep,
             has_roles: self.has_roles | other.has_roles,
+            has_storeys: self.has_storeys | other.has_storeys,
             radius_sum: self.radius_sum + other.radius_sum,
             largest: larger(self.largest, other.largest),
             fastest: larger(self.fastest, other.fastest),

@@ -12,6 +12,7 @@ use super::MAX_NEIGHBOURS;
 use super::lanes::{Discs, LANES};
 use super::layout::FINENESS;
 use super::sort::Sorted;
+use crate::grid::Storey;
 
 /// A candidate's number takes the low bits of its distance, so that one comparison moves both.
 const NUMBER_BITS: u32 = 11;
@@ -114,6 +115,11 @@ impl<S: Simd> Nearest<S> {
         if !sorted.layout.one_layer {
             tags = u32x16::from_fn(simd, |lane| sorted.traits[ranks[lane] as usize].tag.0);
         }
+        let (mut sheets, mut elevations) = (nobody, f32x16::splat(simd, 0.0));
+        if !sorted.storeys.is_empty() {
+            sheets = u32x16::from_fn(simd, |lane| sorted.storeys[ranks[lane] as usize].sheet());
+            elevations = f32x16::from_fn(simd, |lane| sorted.storeys[ranks[lane] as usize].elevation());
+        }
         let widest = f32x16::splat(simd, 4.0 * sorted.layout.ordinary * sorted.layout.ordinary);
         for (row, run) in (0..).zip(&runs) {
             let numbered = (row * LONGEST_RUN as u32..).zip(run.clone());
@@ -124,6 +130,10 @@ impl<S: Simd> Nearest<S> {
                 if !sorted.layout.one_layer {
                     let tag = sorted.traits[rank].tag.0;
                     seen &= (tags ^ tag).simd_lt(256) & (tags & (tag & 255)).simd_ne(0);
+                }
+                if let Some(storey) = sorted.storeys.get(rank) {
+                    seen &=
+                        sheets.simd_eq(storey.sheet()) | (elevations - storey.elevation()).abs().simd_lt(Storey::APART);
                 }
                 // This orders bodies of all sizes by how near they are to touching, with no root.
                 let nearness = (squared + widest - touching * touching).max(1e-30);

@@ -17,6 +17,7 @@ use super::lanes::Disc;
 use super::layout::{ActiveRegion, Census, Layout};
 use super::threads::{Threads, for_each};
 use super::{Body, Presence, Role, Surroundings};
+use crate::grid::Storey;
 use crate::prefetch::prefetch;
 
 /// The most bodies in a chunk.
@@ -96,6 +97,8 @@ pub(super) struct Sorted {
     pub traits: Vec<Traits>,
     /// With their ids; empty unless somebody has one.
     pub roles: Vec<(u32, Role)>,
+    /// Likewise.
+    pub storeys: Vec<Storey>,
     pub held: Vec<Held>,
     /// The gap that bodies on their way try to keep, as a share of their radii.
     pub cushion: f32,
@@ -115,6 +118,23 @@ impl Sorted {
         Some(chunk.ranks.get(usize::from(*chunk.places.get(index % CHUNK)?))?.load(Relaxed) as usize)
     }
 
+    #[inline]
+    pub fn storey(&self, rank: usize) -> Storey {
+        self.storeys.get(rank).copied().unwrap_or_default()
+    }
+
+    /// Whether two bodies are in each other's way, if they are close.
+    #[inline]
+    pub fn meet(&self, one: usize, other: usize) -> bool {
+        self.traits[one].tag.meets(self.traits[other].tag) && self.storey(one).meets(self.storey(other))
+    }
+
+    /// A body's disc, where it is on its own floor.
+    #[inline]
+    pub fn on_floor(&self, rank: usize) -> Disc {
+        self.storeys.get(rank).map_or(self.discs[rank], |storey| self.discs[rank].moved(storey.shift()))
+    }
+
     /// The ranks of the bodies in a square round a point, and of some just outside it.
     pub fn near(&self, point: Vec2, reach: f32, zone: u16) -> impl Iterator<Item = usize> {
         let [(top, left), (bottom, right)] = [-reach, reach].map(|by| self.layout.place(point + by, zone));
@@ -132,7 +152,7 @@ impl Sorted {
         around: &Surroundings,
         threads: &dyn Threads,
     ) {
-        let Self { layout, keys, discs, traits, roles, held, chunks, active, .. } = self;
+        let Self { layout, keys, discs, traits, roles, storeys, held, chunks, active, .. } = self;
         held.clear();
         let body_of = &body_of;
         let bodies = |chunk: usize| {
@@ -178,15 +198,18 @@ impl Sorted {
         discs.resize(total, Disc::default());
         traits.resize(total, Traits::default());
         roles.resize(if census.has_roles { total } else { 0 }, Default::default());
+        storeys.resize(if census.has_storeys { total } else { 0 }, Storey::default());
         let (chunks, mut rest, mut ranked) = (&*chunks, (&mut keys[..], &mut discs[..], &mut traits[..]), 0);
-        let mut roles = &mut roles[..];
+        let (mut roles, mut storeys) = (&mut roles[..], &mut storeys[..]);
         let work = (0..count).map(|strip| {
             let size: usize = chunks.iter().map(|chunk| chunk.strip(strip).len()).sum();
             let outputs = (rest.0.split_off_mut(..size), rest.1.split_off_mut(..size), rest.2.split_off_mut(..size));
             ranked += size;
-            (strip, ranked - size, outputs, roles.split_off_mut(..size).unwrap_or_default())
+            let extras =
+                (roles.split_off_mut(..size).unwrap_or_default(), storeys.split_off_mut(..size).unwrap_or_default());
+            (strip, ranked - size, outputs, extras)
         });
-        for_each(threads, work, |(strip, first, outputs, roles)| {
+        for_each(threads, work, |(strip, first, outputs, (roles, storeys))| {
             let (Some(keys), Some(discs), Some(traits)) = outputs else { return };
             let entries = &mut Vec::with_capacity(keys.len());
             for (number, chunk) in (0..).zip(chunks) {
@@ -207,6 +230,9 @@ impl Sorted {
                 traits[nth] = Traits { speed, recent_velocity, id, group, floor, tag, presence, hold };
                 if let Some(slot) = roles.get_mut(nth) {
                     *slot = (id, body.role);
+                }
+                if let Some(slot) = storeys.get_mut(nth) {
+                    *slot = body.storey;
                 }
                 chunks[chunk as usize].ranks[usize::from(sort_key.place)].store((first + nth) as u32, Relaxed);
             }

@@ -53,8 +53,7 @@ pub(crate) fn place_in_group(now: &Situation, goal: Vec2, groups: &Groups) -> Op
     }
     // On the near side it walks on until it meets the others, so that no hollow is left.
     let leg = (goal - journey.corridor.last_passed()).normalize_or_zero();
-    let (offset, heading) =
-        (group.offset(walker.position()), (leg + walker.velocity() / now.intent.pace).normalize_or(leg));
+    let (offset, heading) = (group.offset(walker), (leg + walker.velocity() / now.intent.pace).normalize_or(leg));
     let offset = offset - heading * offset.dot(heading).min(0.0);
     let offset = if walker.body().is_a_vehicle { group.parking(offset, leg, walker.id()) } else { offset };
     let open = |&place: &Vec2| now.floor.is_clear(goal, place, walker.radius() * SLIM) && now.sees(place);
@@ -115,7 +114,8 @@ fn is_there(now: &Situation, order: &Order, groups: &Groups) -> bool {
     let is_a_vehicle = walker.body().is_a_vehicle;
     let slowed = || if is_a_vehicle { is_under(0.1) && stalled > 1.0 } else { is_under(0.9) };
     // Walls can keep a group from packing round its goal. The further out, the longer it tries.
-    let patience = (SETTLING_SECONDS + outside_by.max(0.0) / 2.0) * if is_a_vehicle { VEHICLES_PATIENCE } else { 1.0 };
+    let patience = (SETTLING_SECONDS + outside_by.max(0.0) / (2 * now.floor.grain()) as f32)
+        * if is_a_vehicle { VEHICLES_PATIENCE } else { 1.0 };
     let gathered = outside_by <= 0.0 && slowed() || stalled > patience;
     let goal_is_taken = || {
         let end = journey.ahead().last().copied().unwrap_or(intent.aim);

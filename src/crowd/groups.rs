@@ -61,8 +61,8 @@ impl Group {
     }
 
     /// A member's place relative to the goal: where it stands in the group, reshaped to fit.
-    pub fn offset(self, position: Vec2) -> Vec2 {
-        (self.rounding * (position - self.centre)).clamp_length_max(1.0) * (self.bulk * AIMED_AT)
+    pub fn offset(self, walker: &Walker) -> Vec2 {
+        (self.rounding * (walker.on_plan() - self.centre)).clamp_length_max(1.0) * (self.bulk * AIMED_AT)
     }
 
     /// The same for one that cannot push its way in. If the group comes as a stream along a `heading`, each takes a
@@ -98,7 +98,7 @@ struct Sums {
 impl Sums {
     fn add(&mut self, walker: &Walker, journey: &Journey) {
         let (place, area) =
-            ((walker.position() * PARTS).as_i64vec2(), (walker.radius() * walker.radius() * PARTS * PARTS) as i64 + 1);
+            ((walker.on_plan() * PARTS).as_i64vec2(), (walker.radius() * walker.radius() * PARTS * PARTS) as i64 + 1);
         self.members += 1;
         self.awake |= !walker.is_asleep();
         self.whole_areas += area;

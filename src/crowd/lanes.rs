@@ -48,17 +48,20 @@ struct Section {
 fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows: &Flows) -> SmallVec<Section, 8> {
     let (mut sections, widest) = (SmallVec::new(), (WIDEST * floor.span()).min(27));
     let mut spots = way::spots_along(floor, walker.position(), journey.corridor.ahead_on_foot());
-    let mut last = spots.next().unwrap_or_default();
-    for (index, spot) in spots.take(LOOK_AHEAD).enumerate() {
+    let (mut last, grain) = (spots.next().unwrap_or_default(), floor.grain());
+    for (index, spot) in spots.take(LOOK_AHEAD * grain as usize).enumerate() {
         let (step, cell) = (spot - last, cell_of(floor.centre(spot)));
         let across = usize::from(step.y == 0);
         last = spot;
+        let (true, index) = (index % grain as usize == 0, index / grain as usize) else { continue };
         let Some((first, end)) = floor.gap(cell, across, widest).filter(|(first, end)| end - first >= 2 * floor.span())
         else {
             continue;
         };
         let at = |offset| IVec2::select(BVec2::new(across == 0, across == 1), IVec2::splat(offset), cell);
-        let oncoming: f32 = (first..end).map(|offset| flows.routes(at(offset), -step.as_vec2())).sum();
+        let oncoming: f32 =
+            (first..end).map(|offset| flows.routes(at(offset) >> grain.ilog2(), -step.as_vec2())).sum::<f32>()
+                / grain as f32;
         if oncoming >= ONCOMING + ONCOMING_BY_WIDTH * ((end - first) / floor.span() - 2) as f32 {
             let middle = (at(first) + at(end - 1)).as_vec2() / 2.0 + 0.5;
             sections.push(Section { middle, heading: step.as_vec2(), width: (end - first) as f32, index });
@@ -70,7 +73,7 @@ fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows
 /// Its lane in the narrowest two-way section ahead or, if that is round a corner, in the first.
 #[inline]
 pub(crate) fn keep_lane(now: &Situation, flows: &Flows) -> Option<Intent> {
-    if !now.floor.may_have_wall(now.walker.position(), LOOK_AHEAD as f32) {
+    if !now.floor.may_have_wall(now.walker.position(), (LOOK_AHEAD as i32 * now.floor.grain()) as f32) {
         return None;
     }
     let (sections, position) = (two_way_sections(now, flows), now.walker.position());
@@ -93,9 +96,10 @@ pub(crate) fn keep_lane(now: &Situation, flows: &Flows) -> Option<Intent> {
 /// Where to aim to be in the right half of a section.
 fn lane(now: &Situation, section: &Section, sections: &[Section]) -> Vec2 {
     let (&AgentBody { position, radius, step, .. }, &Section { heading, index, .. }) = (now.walker.body(), section);
-    let (right, half) = (heading.perp(), section.width / 2.0);
+    let (right, half, unit) = (heading.perp(), section.width / 2.0, now.floor.grain() as f32);
     let continues = |next: &&Section| {
-        next.width == section.width && next.middle == section.middle + heading * (next.index as f32 - index as f32)
+        next.width == section.width
+            && next.middle == section.middle + heading * unit * (next.index as f32 - index as f32)
     };
     let middle = sections
         .iter()
@@ -112,11 +116,11 @@ fn lane(now: &Situation, section: &Section, sections: &[Section]) -> Vec2 {
     if is_stopped && index < BACKING && (-half..radius / 5.0).contains(&aside) {
         // Stopped in the other stream's half, it goes with that stream until it can get across.
         position + (right * 1.5 - onward).normalize_or_zero() * radius * 2.0
-    } else if aside < 0.0 && index > 0 && before > 1.0 && step.crowding() > CRUSH {
+    } else if aside < 0.0 && index > 0 && before > unit && step.crowding() > CRUSH {
         // In a crowd before the entrance, it first gets out of the line of those coming out.
-        middle + right * half * 1.2 - heading * (before * 1.1).max(2.0)
+        middle + right * half * 1.2 - heading * (before * 1.1).max(2.0 * unit)
     } else {
-        middle + right * aside.max(LANE * radius).min(half - radius) + heading * (1.0 - before).max(0.0)
+        middle + right * aside.max(LANE * radius).min(half - radius) + heading * (unit - before).max(0.0)
     }
 }
 

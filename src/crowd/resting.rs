@@ -8,6 +8,7 @@ use super::groups::Group;
 use super::{Groups, Situation};
 use crate::agent::{Intent, Outcome, Reason, Walker};
 use crate::avoidance::Touching;
+use crate::grid::Floor;
 
 /// How far, in radii, an agent may be nudged without going back.
 const PLAY: f32 = 0.4;
@@ -87,6 +88,13 @@ impl Rest {
 
     pub fn forget_home(&mut self) {
         self.home = None;
+    }
+
+    /// Keeps its home on its own sheet, if that has it.
+    pub(super) fn shift(&mut self, by: Vec2, floor: &Floor) {
+        if let (Some(home), Some(storeys)) = (&mut self.home, floor.storeys()) {
+            home.place = storeys.on_sheet_of(home.place + by, home.place).unwrap_or(home.place);
+        }
     }
 
     /// It belongs wherever it stands.

@@ -10,6 +10,7 @@ use super::resting::Rest;
 use super::surround::Approach;
 use super::traffic::Reviews;
 use crate::agent::{Walker, dice};
+use crate::grid::Floor;
 
 /// How readily walkers give way, against 1 for one that is getting on well.
 const GOING_HOME: f32 = 3.0;
@@ -34,6 +35,11 @@ impl CrowdState {
     /// Its walk is over, and it belongs at `place` if it has one.
     pub fn on_order_ended(&mut self, walker: &Walker, place: Option<Vec2>, groups: &Groups) {
         self.rest.settle(walker, place, groups);
+    }
+
+    pub fn on_sheet_changed(&mut self, by: Vec2, floor: &Floor) {
+        self.turn.shift(by);
+        self.rest.shift(by, floor);
     }
 
     pub fn on_route_lost(&mut self) {

@@ -93,7 +93,12 @@ pub(crate) struct LinkQueues {
 /// The next link on a walker's route, if that is near: its id, where it is entered, and the way to there.
 #[inline]
 pub(crate) fn link_ahead(&Situation { walker, journey, .. }: &Situation) -> Option<(LinkId, Vec2, f32)> {
-    let hop = journey.route().hops.iter().find(|hop| hop.waypoint >= journey.corridor.next())?;
+    let hop = journey
+        .route()
+        .hops
+        .iter()
+        .find(|hop| hop.waypoint >= journey.corridor.next())
+        .filter(|hop| hop.link != LinkId::SEAM)?;
     let walk = |(from, length): (Vec2, f32), &to: &Vec2| {
         Some((to, length + from.distance(to))).filter(|&(_, length)| length < LONGEST_QUEUE)
     };

@@ -18,9 +18,36 @@ pub(super) struct Step {
 /// It begins with the spot that a body is on.
 pub(super) type Way = SmallVec<Step, 16>;
 
-/// How many of the four spots beside one a body can step to.
+/// How many spots make one step: those of the grid's [grain](crate::grid::Grid::grain), unless the body is smaller.
+#[inline]
+pub(super) fn stride(floor: &Floor) -> i32 {
+    floor.grain().min(1 << floor.span().ilog2())
+}
+
+/// The width of a body, in steps.
+#[inline]
+pub(super) fn width(floor: &Floor) -> i32 {
+    floor.span() >> stride(floor).ilog2()
+}
+
+/// The square, one step wide, that a spot lies in.
+#[inline]
+pub(super) fn square(floor: &Floor, spot: IVec2) -> IVec2 {
+    spot >> stride(floor).ilog2()
+}
+
+/// Where a `step` along an axis leads, if it is open. A long one may veer to follow a passage.
+#[inline]
+pub(super) fn beside(floor: &Floor, spot: IVec2, step: IVec2) -> Option<IVec2> {
+    let stride = stride(floor);
+    let veers = (0..=stride - stride % 2).map(|nth| if nth % 2 == 0 { nth / 2 } else { -(nth + 1) / 2 });
+    let is_open = |next| stride == 1 || floor.is_clear(floor.centre(spot), floor.centre(next), stride as f32 / 4.0);
+    veers.map(|veer| spot + step * stride + step.perp() * veer).find(|&next| floor.fits(next) && is_open(next))
+}
+
+/// In how many of the four directions a body can take a step from a spot.
 pub(super) fn exits(floor: &Floor, spot: IVec2) -> usize {
-    STEPS[..4].iter().filter(|&&step| floor.fits(spot + step)).count()
+    STEPS[..4].iter().filter(|&&step| beside(floor, spot, step).is_some()).count()
 }
 
 /// The spots under a line from a place through some waypoints, each beside the last, as far as a wall.
@@ -44,7 +71,7 @@ pub(super) fn spots_along(floor: &Floor, mut from: Vec2, mut waypoints: &[Vec2])
     }))
 }
 
-/// The way through some spots, for as long as it `goes_on`.
+/// The way through some spots, of which it keeps one in each square, for as long as it `goes_on`.
 #[inline]
 pub(super) fn through(
     floor: &Floor,
@@ -53,10 +80,14 @@ pub(super) fn through(
 ) -> Way {
     let mut way = Way::new();
     for spot in spots {
-        let heading = way.last().map_or(IVec2::ZERO, |last| spot - last.spot);
+        let heading = way.last().map_or(IVec2::ZERO, |last| square(floor, spot) - square(floor, last.spot));
         match &mut way[..] {
+            [.., last] if heading == IVec2::ZERO && spot != last.spot => {
+                last.is_narrow |= floor.is_narrow(spot);
+                continue;
+            }
             // A route may double back to a waypoint that the body has overshot.
-            [.., before, _] if before.spot == spot => {
+            [.., before, _] if square(floor, before.spot) == square(floor, spot) => {
                 before.heading += heading;
                 way.pop();
                 continue;

@@ -74,6 +74,17 @@ impl Area {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// The same, somewhere else.
+    #[inline]
+    pub fn moved(self, by: IVec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    /// The squares of a `side`, which is a power of two, that it touches.
+    pub(crate) fn rounded_out(self, side: i32) -> Self {
+        Self { min: self.min & -side, max: (self.max + side - 1) & -side }
+    }
+
     /// How far a point is from the nearest part of the area.
     #[inline]
     pub fn distance(self, point: Vec2) -> f32 {

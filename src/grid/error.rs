@@ -1,6 +1,6 @@
 //! Why a grid, or a change to one, was refused.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::MAX_SIDE;
 
@@ -24,6 +24,12 @@ pub enum GridError {
     /// A point is not on the map.
     #[error("the point ({}, {}) is outside the map", .0.x, .0.y)]
     Outside(Vec2),
+    /// A point is not in the level.
+    #[error("no floor is near the point ({}, {}, {})", .0.x, .0.y, .0.z)]
+    NoFloor(Vec3),
+    /// A point does not have this many coordinates, as those of its map do.
+    #[error("a point on this map has {0} numbers")]
+    Dimensions(u8),
 }
 
 pub(crate) fn require(ok: bool, what: &'static str, value: f32, allowed: &'static str) -> Result<(), GridError> {

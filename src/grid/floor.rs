@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::bits::{BAND, Bits};
 use super::paged::Layer;
 use super::unevenness::Unevenness;
-use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Mark, Profile, cell_of, centre_of};
+use super::{Area, Grid, Link, LinkId, MAX_RADIUS, Mark, Profile, Storeys, Terrain, cell_of, centre_of};
 
 /// What a cell under an agent that holds position costs more: dear enough for most detours, but open.
 const HOLDER_PENALTY: f32 = 400.0;
@@ -77,6 +77,10 @@ pub struct Floor {
     heights: Option<Arc<[f32]>>,
     /// Between the spots at their ends.
     links: Vec<Option<Link>>,
+    storeys: Option<Arc<Storeys>>,
+    grain: i32,
+    /// The spots at which routes change sheets, each on both. Their number is fixed.
+    crossings: Vec<Option<[IVec2; 2]>>,
 }
 
 impl Floor {
@@ -108,6 +112,9 @@ impl Floor {
             uneven: Unevenness::none(size),
             heights: None,
             links: Vec::new(),
+            storeys: None,
+            grain: grid.grain(),
+            crossings: Vec::new(),
         };
         floor.refresh(grid, grid.area());
         floor
@@ -127,6 +134,7 @@ impl Floor {
             table[usize::from(terrain.0)] = cost;
         }
         self.heights = grid.heights.clone().filter(|_| self.kind.profile.slope > 0.0 && !flies);
+        self.storeys = grid.storeys.clone();
         let bars = |mark| match mark {
             Mark::Locked(lock) => !flies && lock & keys == 0,
             Mark::Held(theirs) => shuns_holders && theirs & layers != 0,
@@ -146,7 +154,9 @@ impl Floor {
                     || grid.blocks[index] > 0
                     || grid.locks[index] != 0 && grid.locks[index] & keys == 0
                     || cliffs.is_some_and(|(heights, climb)| drop_beside(heights, self.size, IVec2::new(x, y)) > climb);
-                row.set(x, !flies && is_shut || barriers.iter().any(|counts| counts[index] > 0));
+                // Beyond the edge of a storey lies another sheet, where even a flyer must not stray.
+                let is_void = grid.is_level() && grid.terrain[index] == Terrain::WALL;
+                row.set(x, !flies && is_shut || is_void || barriers.iter().any(|counts| counts[index] > 0));
             }
         }
         for x in area.min.x..area.max.x {
@@ -177,6 +187,11 @@ impl Floor {
         }
         self.uneven.sum_up();
         self.find_narrows(spots);
+        if let Some(storeys) = &grid.storeys {
+            let mut crossings = std::mem::take(&mut self.crossings);
+            storeys.find_crossings(self, spots, &mut crossings);
+            self.crossings = crossings;
+        }
         let on_spots = |link: Link| Some(Link { from: self.spot_for(link.from)?, to: self.spot_for(link.to)?, ..link });
         let admits = |link: &Link| (link.keys == 0 || link.keys & keys != 0) && link.max_width >= self.span() as u32;
         self.links = grid.links.iter().filter(|_| !flies).map(|slot| slot.filter(admits).and_then(on_spots)).collect();
@@ -275,6 +290,16 @@ impl Floor {
         !self.shut.window(first.x, first.y) as u16
     }
 
+    /// The same for spots that are a `stride` of at most 16 apart.
+    #[inline]
+    pub(crate) fn fits_every(&self, first: IVec2, stride: i32) -> u16 {
+        let quarter = |nth: i32| {
+            let open = !self.shut.window(first.x + 4 * nth * stride, first.y);
+            (0..4).fold(0, |bits, bit| bits | (open >> (bit * stride) & 1) << bit) << (4 * nth)
+        };
+        (0..4).fold(0, |bits, nth| bits | quarter(nth)) as u16
+    }
+
     /// Where the centre of a body on a spot is.
     #[inline]
     pub fn centre(&self, spot: IVec2) -> Vec2 {
@@ -346,6 +371,45 @@ impl Floor {
             true => length,
             false => (self.cost(from) + self.cost(to)) * (length / 2.0) + (self.level(to) - self.level(from)).abs(),
         })
+    }
+
+    #[inline]
+    pub(crate) fn storeys(&self) -> Option<&Storeys> {
+        self.storeys.as_deref()
+    }
+
+    /// See [`Grid::grain`].
+    #[inline]
+    pub(crate) fn grain(&self) -> i32 {
+        self.grain
+    }
+
+    /// The cells of the sheet that a point is on. A flat map is all one.
+    #[inline]
+    pub(crate) fn sheet_round(&self, point: Vec2) -> Area {
+        self.storeys().map_or(self.area(), |storeys| storeys.sheet_round(point))
+    }
+
+    /// Whether the distance between two points on the grid is their distance on the ground.
+    #[inline]
+    pub(crate) fn are_on_one_sheet(&self, one: Vec2, other: Vec2) -> bool {
+        self.storeys().is_none_or(|storeys| storeys.sheet_round(one).contains(cell_of(other)))
+    }
+
+    /// The one cell that stands for a place, whichever sheet it is seen on.
+    #[inline]
+    pub(crate) fn home(&self, cell: IVec2) -> IVec2 {
+        self.storeys().map_or(cell, |storeys| storeys.home(cell))
+    }
+
+    pub(crate) fn crossings(&self) -> &[Option<[IVec2; 2]>] {
+        &self.crossings
+    }
+
+    /// Every way from sheet to sheet, as a link that costs nothing.
+    pub(crate) fn seams(&self) -> impl Iterator<Item = (LinkId, Link)> {
+        let ways = self.crossings.iter().flatten().flat_map(|&[a, b]| [Link::one_way(a, b), Link::one_way(b, a)]);
+        ways.map(|link| (LinkId::SEAM, Link { cost: 0.0, ..link }))
     }
 
     /// One more than the highest link id.

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::overlay::{Mark, Overlay, Stamp};
-use super::{Area, GridError, Ground, Layer, Layout, Link, LinkId, MAX_SIDE, Terrain, centre_of, require};
+use super::{Area, GridError, Ground, Layer, Layout, Link, LinkId, MAX_SIDE, Storeys, Terrain, centre_of, require};
 
 /// A rectangle of cells: baked terrain, with run-time blocks, doors and links laid over it.
 ///
@@ -24,6 +24,7 @@ pub struct Grid {
     pub(super) overlay: Overlay,
     pub(crate) heights: Option<Arc<[f32]>>,
     pub(crate) links: Vec<Option<Link>>,
+    pub(crate) storeys: Option<Arc<Storeys>>,
     layout: Option<Layout>,
     changes: Vec<Area>,
     /// Rises with every edit.
@@ -77,6 +78,7 @@ impl Grid {
             overlay: Overlay::default(),
             heights: None,
             links: Vec::new(),
+            storeys: None,
             layout: None,
             changes: Vec::new(),
             revision: 0,
@@ -104,6 +106,51 @@ impl Grid {
     /// With another [layout](Self::layout), or none.
     pub fn with_layout(self, layout: Option<Layout>) -> Self {
         Self { layout, ..self }
+    }
+
+    /// Whether it was [baked](crate::maps::level) from triangles. Its storeys then lie side by side, so ask a
+    /// [`NavGrid`](crate::NavGrid) where a cell is in the world.
+    #[inline]
+    pub fn is_level(&self) -> bool {
+        self.storeys.is_some()
+    }
+
+    /// Whether a cell stands for a place. In a level some have no floor, and some repeat another's.
+    #[inline]
+    pub fn is_original(&self, cell: IVec2) -> bool {
+        self.storeys.as_ref().is_none_or(|storeys| storeys.floor(cell).is_some() && storeys.home(cell) == cell)
+    }
+
+    /// How many cells side by side the crowd takes for one. On a flat map a cell is about as wide as a body, and this
+    /// is 1. A level's cells are much finer. It is a power of two.
+    #[inline]
+    pub(crate) fn grain(&self) -> i32 {
+        self.storeys.as_ref().map_or(1, |storeys| storeys.measures.grain())
+    }
+
+    /// A point, and the same place on any other sheets.
+    #[inline]
+    pub(crate) fn copies(&self, point: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+        let cell = super::cell_of(point);
+        let twins = self.storeys.as_ref().map_or_default(|storeys| storeys.twins(cell));
+        std::iter::once(point).chain(twins.into_iter().map(move |twin| point + (twin - cell).as_vec2()))
+    }
+
+    /// Takes on the floors of a level, where they may have changed in some `areas`.
+    pub(crate) fn set_storeys(&mut self, new: Storeys, areas: &[Area]) {
+        for &area in areas {
+            for cell in area.cells() {
+                let index = (cell.y * self.size.x + cell.x) as usize;
+                let had_floor = self.storeys.as_ref().is_some_and(|old| old.floor(cell).is_some());
+                if had_floor != new.floor(cell).is_some() {
+                    self.terrain[index] = if had_floor { Terrain::WALL } else { Terrain::GROUND };
+                    self.blocks.set(index, 0);
+                    self.locks.set(index, 0);
+                }
+            }
+            self.touch(area);
+        }
+        self.storeys = Some(Arc::new(new));
     }
 
     /// Refuses a point that is off the map or not a number.
@@ -284,10 +331,20 @@ impl Grid {
 
     fn edit(&mut self, area: Area, mut change: impl FnMut(&mut Self, usize)) {
         let area = area.intersection(self.area());
-        for cell in area.cells() {
-            change(self, (cell.y * self.size.x + cell.x) as usize);
+        let (width, storeys) = (self.size.x, self.storeys.clone());
+        let mut change = |grid: &mut Self, cell: IVec2| change(grid, (cell.y * width + cell.x) as usize);
+        let Some(storeys) = storeys else {
+            area.cells().for_each(|cell| change(self, cell));
+            return self.touch(area);
+        };
+        let floors = area.cells().filter(|&cell| storeys.floor(cell).is_some());
+        let mut cells: Vec<_> = floors.flat_map(|cell| storeys.twins(cell).into_iter().chain([cell])).collect();
+        cells.sort_unstable_by_key(|cell| (storeys.shift(centre_of(*cell)).as_ivec2().to_array(), cell.y, cell.x));
+        cells.dedup();
+        cells.iter().for_each(|&cell| change(self, cell));
+        for on_a_sheet in cells.chunk_by(|&a, &b| storeys.sheet_round(centre_of(a)).contains(b)) {
+            self.touch(on_a_sheet.iter().copied().map(Area::cell).reduce(Area::union).unwrap_or_default());
         }
-        self.touch(area);
     }
 
     fn touch_ends(&mut self, link: Link) {

@@ -21,6 +21,7 @@ mod paged;
 mod scatter;
 mod sight;
 mod solid;
+mod storeys;
 mod terrain;
 mod unevenness;
 
@@ -38,4 +39,6 @@ pub(crate) use outline::{Outline, direction};
 pub(crate) use overlay::{Mark, Stamp};
 pub(crate) use paged::{Layer, Paged};
 pub(crate) use scatter::Scatter;
+pub use storeys::Storey;
+pub(crate) use storeys::{Columns, Measures, Storeys};
 pub use terrain::{Ground, Link, LinkId, Profile, Terrain};

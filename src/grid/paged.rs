@@ -42,6 +42,10 @@ impl<T: Clone, const PAGE: usize> Paged<T, PAGE> {
         self.len = self.len.max(len);
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        (self.pages, self.len) = (self.pages[..len.div_ceil(PAGE)].iter().cloned().collect(), len);
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> Option<&T> {
         Some(&self.pages.get(index / PAGE)?[index % PAGE])

@@ -117,6 +117,14 @@ impl Floor {
         scan(fine, bands, sweep.rows.clone(), |row, count| sweep.cells(row, count), |_, _, _| false)
     }
 
+    /// The same for two points that may lie on different sheets.
+    pub(crate) fn is_clear_across_sheets(&self, a: Vec2, b: Vec2, radius: f32) -> bool {
+        let Some(storeys) = self.storeys() else { return self.is_clear(a, b, radius) };
+        let mut pieces = storeys.follow(a, (b - storeys.shift(b)) - (a - storeys.shift(a)));
+        let end = pieces.try_fold(a, |_, [from, to]| self.is_clear(from, to, radius).then_some(to));
+        end.is_some_and(|end| storeys.storey(end).meets(storeys.storey(b)))
+    }
+
     /// Visits the outermost walls in each row that a body anywhere in a triangle would touch.
     pub(crate) fn walls_in_triangle(&self, mut corners: [Vec2; 3], radius: f32, mut visit: impl FnMut(IVec2)) {
         corners.sort_unstable_by_key(|corner| corner.y.to_bits());

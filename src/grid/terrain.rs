@@ -159,3 +159,8 @@ impl Link {
 /// Names a [`Link`] within its grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct LinkId(pub u32);
+
+impl LinkId {
+    /// No link: in a level, the hop from a place to the same place elsewhere on the grid. Only routes in cells have it.
+    pub const SEAM: Self = Self(u32::MAX);
+}

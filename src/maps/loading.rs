@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{Files, as_text, extension, read_file};
-use super::{MapError, Selection, from_text};
+use super::{MapError, Selection, from_text, level};
 #[cfg(feature = "formats")]
 use super::{editors, pixels};
 use crate::grid::Grid;
 
 /// The extensions of map files. A file with any other is read as text.
-pub const EXTENSIONS: &[&str] = &["map", "txt", "tmx", "tmj", "json", "ldtk", "png"];
+pub const EXTENSIONS: &[&str] = &["map", "txt", "tmx", "tmj", "json", "ldtk", "png", "glb", "gltf", "obj"];
 
 /// Reads a map file, in the format that its extension names.
 pub fn load(path: impl AsRef<Path>) -> Result<Grid, MapError> {
@@ -63,6 +63,9 @@ pub(crate) fn load_from(files: &mut Files, path: &Path, selection: &Selection) -
             _ if *selection != Selection::default() => Err(MapError::new("this format has no layers or levels")),
             #[cfg(feature = "formats")]
             "png" => pixels::from_png(&bytes),
+            _ if level::is_level(path) => {
+                level::bake(&level::read_from(files, path, &bytes, Default::default())?, &Default::default())
+            }
             _ => from_text(as_text(&bytes)?),
         }
     };

@@ -1,6 +1,6 @@
 //! Map files and generators.
 //!
-//! Plain text and Moving AI maps are always read. Tiled, LDtk and PNG need the `formats` feature.
+//! Plain text and Moving AI maps are always read. Tiled, LDtk, PNG, glTF and OBJ need the `formats` feature.
 
 mod benchmark;
 mod canvas;
@@ -9,6 +9,7 @@ mod editors;
 mod error;
 mod files;
 pub mod generate;
+pub mod level;
 mod loading;
 mod pixels;
 mod selection;

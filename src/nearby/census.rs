@@ -12,6 +12,8 @@ pub(super) struct Entry {
     pub entity: Entity,
     pub id: u32,
     pub radius: f32,
+    /// In the heights of a body.
+    pub elevation: f32,
 }
 
 pub(super) struct Party {
@@ -41,7 +43,8 @@ impl Census {
                         at
                     });
                 }
-                lists[at].1.push((walker.position(), Entry { entity, id: walker.id(), radius: walker.radius() }));
+                let (id, radius, elevation) = (walker.id(), walker.radius(), walker.body().storey.elevation());
+                lists[at].1.push((walker.on_plan(), Entry { entity, id, radius, elevation }));
             }
             let party = |((zone, team), agents): (_, Vec<(Vec2, Entry)>)| Party {
                 zone,

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Destination, Goal, NUDGE, Order, Targets};
+use super::{Destination, Goal, Order, Targets, nudge};
 use crate::agent::{AgentError, Outcome, Walker};
 use crate::entity_bits::EntityBits;
 use crate::search::Planner;
@@ -148,10 +148,10 @@ impl Assignment {
     }
 
     /// Returns the last order's goal, if the new one is merely that moved a little.
-    pub fn replace(&mut self, order: Order) -> Option<Vec2> {
+    pub fn replace(&mut self, order: Order, grid: &NavGrid) -> Option<Vec2> {
         let is_simple = |order: &Order| order.points().len() == 1 && !order.is_flight();
         let old = self.order().filter(|old| is_simple(old) && is_simple(&order) && !old.suspended);
-        let old = old.map(|old| old.goal).filter(|old| old.distance(order.goal) <= NUDGE);
+        let old = old.map(|old| old.goal).filter(|old| old.distance(order.goal) <= nudge(grid.grain()));
         self.order = Some(order);
         old
     }
@@ -255,7 +255,9 @@ impl Assignment {
             Outcome::Arrived if order.is_in_range(position, planner.floor()) => false,
             Outcome::Arrived if order.reach_to_enter().is_some() => true,
             Outcome::Arrived => has_moved && position.distance(order.goal) > leash() + walker.radius(),
-            _ => has_moved && (anchor.distance(order.goal) > NUDGE || order.is_reachable(walker, planner)),
+            _ => {
+                has_moved && (anchor.distance(order.goal) > nudge(grid.grain()) || order.is_reachable(walker, planner))
+            }
         };
         sets_out.then_some(Chase::SetOut)
     }

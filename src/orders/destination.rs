@@ -10,13 +10,14 @@ use smallvec::SmallVec;
 use super::Range;
 use crate::entity_bits::EntityBits;
 use crate::scheduler::Priority;
+use crate::world::{AnyPoint, Point};
 
 /// One place that an order leads to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Goal {
-    Point(Vec2),
+    Point(AnyPoint),
     /// Behind a thin pointer, so that the commoner stops stay small.
-    Nearest(Arc<Vec<Vec2>>),
+    Nearest(Arc<Vec<AnyPoint>>),
     Target(EntityBits),
     Targets(Arc<Vec<EntityBits>>),
 }
@@ -35,7 +36,7 @@ impl Goal {
 /// it. It ends with an [`OrderEnded`](crate::OrderEnded) event. Inserting an order with the same
 /// terms and first stop as the one under way does not interrupt it.
 ///
-/// Points are the two world coordinates of the grid's [`Plane`](crate::Plane).
+/// A [`Point`] is a `Vec2` on the grid's plane, or a translation.
 ///
 /// ```
 /// use bevy::prelude::*;
@@ -92,13 +93,13 @@ impl Destination {
     }
 
     /// To a point. Agents sent to the very same point gather round it.
-    pub fn point(point: Vec2) -> Self {
-        Self::new(Goal::Point(point))
+    pub fn point(point: impl Point) -> Self {
+        Self::new(Goal::Point(point.into()))
     }
 
     /// To whichever of several points is cheapest to reach. One under an obstacle is reached at its edge.
-    pub fn nearest(points: impl IntoIterator<Item = Vec2>) -> Self {
-        Self::new(Goal::Nearest(Arc::new(points.into_iter().collect())))
+    pub fn nearest(points: impl IntoIterator<Item = impl Point>) -> Self {
+        Self::new(Goal::Nearest(Arc::new(points.into_iter().map(Into::into).collect())))
     }
 
     /// After another entity's `Transform`, wherever that goes. An agent or an obstacle is reached on touching it,
@@ -117,7 +118,7 @@ impl Destination {
     }
 
     /// And after that to another point. A stop that cannot be reached is passed as near as may be.
-    pub fn then(mut self, point: Vec2) -> Self {
+    pub fn then(mut self, point: impl Point) -> Self {
         self.push(point);
         self
     }
@@ -187,13 +188,18 @@ impl Destination {
     }
 
     /// Adds a stop to the end of an order, without interrupting it.
-    pub fn push(&mut self, point: Vec2) {
-        self.stops.push(Goal::Point(point));
+    pub fn push(&mut self, point: impl Point) {
+        self.stops.push(Goal::Point(point.into()));
         self.serial = 0;
     }
 
-    /// The single points that are still to be visited, in order.
+    /// Those of its [places](Self::places) that were given as a `Vec2`.
     pub fn points(&self) -> impl Iterator<Item = Vec2> {
+        self.places().filter_map(|place| if let AnyPoint::Flat(point) = place { Some(point) } else { None })
+    }
+
+    /// The single points that are still to be visited, in order.
+    pub fn places(&self) -> impl Iterator<Item = AnyPoint> {
         self.stops.iter().filter_map(|stop| if let Goal::Point(point) = stop { Some(*point) } else { None })
     }
 

@@ -8,7 +8,7 @@ use super::{Destination, Formation, OrderEnded, Rank, Ranks, Squad, Squads};
 use crate::agent::{AgentState, Outcome};
 use crate::scheduler::Priority;
 use crate::search::fingerprint;
-use crate::world::{Agent, NavGrid, OnGrid, pose_of};
+use crate::world::{Agent, AnyPoint, NavGrid, OnGrid, Plane, Point, pose_of};
 
 /// A member is still in its place within this many times the radius of a disc with the area of all their bodies.
 const IN_PLACE: f32 = 2.0;
@@ -28,7 +28,7 @@ const IN_PLACE: f32 = 2.0;
 #[derive(Clone, Debug)]
 pub struct GroupOrder {
     members: Vec<Entity>,
-    goal: Vec2,
+    goal: AnyPoint,
     formation: Formation,
     facing: Vec2,
     in_step: bool,
@@ -39,8 +39,8 @@ pub struct GroupOrder {
 
 impl GroupOrder {
     /// Sends agents of one grid to a point. Entities that are not agents are passed over.
-    pub fn new(members: impl IntoIterator<Item = Entity>, goal: Vec2) -> Self {
-        let members = members.into_iter().collect();
+    pub fn new(members: impl IntoIterator<Item = Entity>, goal: impl Point) -> Self {
+        let (members, goal) = (members.into_iter().collect(), goal.into());
         Self {
             members,
             goal,
@@ -98,12 +98,14 @@ impl GroupOrder {
             Formation::Ranks(width) => vec2(3.0, width),
             Formation::AsItStands => vec2(4.0, 0.0),
         };
-        fingerprint(&[self.goal, self.facing, shape])
+        let goal = self.goal.translation(Plane::XY);
+        fingerprint(&[goal.xy(), Vec2::X * goal.z, self.facing, shape])
     }
 
     /// The places that this very order gave them before, if all are there or still trying to get there.
-    fn known_places(&self, world: &World, members: &[Member]) -> Option<Vec<Vec2>> {
+    fn known_places(&self, world: &World, grid: &NavGrid, members: &[Member]) -> Option<Vec<AnyPoint>> {
         let bulk = members.iter().map(|member| member.agent.radius * member.agent.radius).sum::<f32>().sqrt();
+        let is_near = |a, b| grid.to_translation(a).distance(grid.to_translation(b)) <= IN_PLACE * bulk;
         let rank = |member: &Member| world.get::<Ranks>(member.entity)?.last().filter(|it| it.order == self.name());
         let place = |member: &Member| {
             let (its, first) = (rank(member), rank(&members[0]));
@@ -113,30 +115,32 @@ impl GroupOrder {
             };
             let is_bound_there =
                 world.get::<AgentState>(member.entity).is_some_and(|&state| state != AgentState::Arrived)
-                    && world.get::<Destination>(member.entity).is_some_and(|it| it.points().eq([place]));
-            (is_bound_there || member.start.distance(place) <= IN_PLACE * bulk).then_some(place)
+                    && world.get::<Destination>(member.entity).is_some_and(|it| it.places().eq([place]));
+            (is_bound_there || is_near(member.start, grid.to_cells(place))).then_some(place)
         };
         members.iter().map(place).collect::<Option<_>>().filter(|_| !self.queued)
     }
 
     /// Gives each member a place, and a rank on the way there.
-    fn draw_up(&self, world: &mut World, map: Entity, members: &[Member]) -> Option<Vec<Vec2>> {
+    fn draw_up(&self, world: &mut World, map: Entity, members: &[Member]) -> Option<Vec<AnyPoint>> {
         let largest = &members.iter().max_by(|a, b| a.agent.radius.total_cmp(&b.agent.radius))?.agent;
         let slowest = members.iter().map(|member| member.agent.speed).fold(f32::MAX, f32::min);
         let mut grid = world.get_mut::<NavGrid>(map)?;
         let grid = grid.bypass_change_detection();
         let (size, goal, facing) = (grid.cell_size(), grid.to_cells(self.goal), grid.frame.unscaled(self.facing));
-        let sum: glam::DVec2 = members.iter().map(|member| grid.to_cells(member.start).as_dvec2()).sum();
+        // All is laid out on the sheet of the goal.
+        let start = |member: &Member| grid.on_plan(member.start) + grid.shift(goal);
+        let sum: glam::DVec2 = members.iter().map(|member| start(member).as_dvec2()).sum();
         let centre = (sum / members.len() as f64).as_vec2();
-        let bodies: Vec<_> =
-            members.iter().map(|it| (grid.to_cells(it.start) - centre, it.agent.radius / size)).collect();
+        let bodies: Vec<_> = members.iter().map(|it| (start(it) - centre, it.agent.radius / size)).collect();
 
         let straight = (goal - centre).normalize_or(Vec2::X);
         let across = |slots: Vec<Vec2>| slots.iter().map(|slot| straight.perp_dot(*slot).abs()).fold(0.0, f32::max);
         let half_width = across(self.formation.slots(&bodies, facing.normalize_or(straight), size));
         let wheels = self.formation != Formation::AsItStands;
+        let is_on_its_sheet = grid.storeys.as_ref().is_none_or(|it| it.on_sheet_of(goal, members[0].start).is_some());
         let squad = grid.ask(largest, |planner, radius| {
-            let route = planner.route(centre, goal, radius);
+            let route = is_on_its_sheet.then(|| planner.route(centre, goal, radius))?;
             Squad::along(&route, half_width, radius, planner.floor(), slowest / size, wheels)
         });
         // A shape that is to face another way at the end marches at that angle.
@@ -145,7 +149,7 @@ impl GroupOrder {
         let forward = first.rotate(from(last, facing.normalize_or(last)));
         let offsets: Vec<_> =
             self.formation.slots(&bodies, forward, size).into_iter().map(|it| from(first, it)).collect();
-        let slots = offsets.iter().map(|&offset| self.goal + grid.frame.scaled(last.rotate(offset)));
+        let slots = offsets.iter().map(|&offset| grid.flat(self.goal) + grid.frame.scaled(last.rotate(offset)));
         let places = fit_to_walls(grid, self.goal, members.iter().map(|it| &it.agent).zip(slots).collect());
         let rank = |(place, offset)| Rank { order: self.name(), squad: 0, offset, place, goal: grid.to_cells(place) };
         let ranks: Vec<_> = places.into_iter().zip(offsets).map(rank).collect();
@@ -165,7 +169,7 @@ impl GroupOrder {
 struct Member {
     entity: Entity,
     agent: Agent,
-    /// Where it sets out from.
+    /// Where it sets out from, in cells.
     start: Vec2,
 }
 
@@ -181,16 +185,15 @@ impl Command for GroupOrder {
         let speed = sound.clone().map(|(_, agent)| agent.speed).fold(f32::MAX, f32::min);
 
         // Whoever cannot be given a place is sent to the goal itself, and waits or is refused there.
-        let mut goals: EntityHashMap<Vec2> = agents.map(|(entity, _)| (entity, self.goal)).collect();
+        let mut goals: EntityHashMap<AnyPoint> = agents.map(|(entity, _)| (entity, self.goal)).collect();
         let member = |(entity, agent): (Entity, &Agent)| {
             let (grid, last_stop) = (world.get::<NavGrid>(map?)?, self.order_to_extend(world, entity));
-            let start = last_stop
-                .and_then(|it| it.points().last())
-                .unwrap_or(grid.point_of(pose_of(world, entity)?.translation.as_vec3()));
-            grid.contains(start).then(|| Member { entity, agent: agent.clone(), start })
+            let start = last_stop.and_then(|it| it.places().last());
+            let start = grid.to_cells(start.unwrap_or(pose_of(world, entity)?.translation.as_vec3().into()));
+            grid.check_point(start).is_ok().then(|| Member { entity, agent: agent.clone(), start })
         };
         let members: Vec<Member> = sound.filter_map(member).collect();
-        let known = self.known_places(world, &members);
+        let known = map.and_then(|map| self.known_places(world, world.get(map)?, &members));
         let (is_known, map) = (known.is_some(), map.filter(|_| self.formation != Formation::Cluster));
         let places = known.or_else(|| self.draw_up(world, map?, &members)).unwrap_or_default();
         goals.extend(members.iter().map(|member| member.entity).zip(places));

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use crate::grid::{Floor, cells_along};
 use crate::search::{Route, RouteStatus};
+use crate::world::AnyPoint;
 
 /// The leader slows as its members lag, and would stand if they did so by this many of their radii.
 const LAG: f32 = 3.0;
@@ -28,7 +29,7 @@ pub(crate) struct Rank {
     /// How far it is ahead of the leader and to its side, in cells.
     pub offset: Vec2,
     /// Where it ends up, in the world and in cells.
-    pub(super) place: Vec2,
+    pub(super) place: AnyPoint,
     pub goal: Vec2,
 }
 

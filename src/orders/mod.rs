@@ -22,7 +22,7 @@ pub(crate) use destination::{Goal, Terms};
 pub use formation::Formation;
 pub use group_order::GroupOrder;
 pub(crate) use march::{Rank, Ranks, Squad, Squads};
-pub(crate) use order::{NUDGE, Order};
+pub(crate) use order::{Order, nudge};
 pub(crate) use pursuit::Pursuit;
 pub(crate) use range::Range;
 pub(crate) use targets::Targets;

@@ -13,10 +13,12 @@ use crate::entity_bits::EntityBits;
 use crate::grid::{Floor, require};
 use crate::scheduler::Priority;
 use crate::search::{Goals, Planner, Reach, Route, RouteStatus, fingerprint};
-use crate::world::{Clock, NavGrid};
+use crate::world::{AnyPoint, Clock, NavGrid};
 
 /// A new goal within this many cells of the last is the same goal moved, and its route is mended.
-pub(crate) const NUDGE: f32 = 3.0;
+pub(crate) fn nudge(grain: i32) -> f32 {
+    (3 * grain) as f32
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Order {
@@ -78,7 +80,7 @@ impl Order {
             Goal::Target(_) | Goal::Targets(_) => {
                 let mut pursuit = Pursuit::new(stop.targets());
                 let Some((goal, reach)) = pursuit.look(special.range, walker, grid, targets, clock) else {
-                    let astray = stop.targets().iter().find_map(|target| targets.sight(target.0, grid));
+                    let astray = stop.targets().iter().find_map(|target| targets.sight(target.0, grid, None));
                     return astray.map_or(Ok(None), |it| Err(AgentError::Goal(grid.to_world(it.point))));
                 };
                 pursuit.anchor = goal;
@@ -174,7 +176,7 @@ impl Order {
             return true;
         };
         let Some((goal, seen)) = pursuit.look(*range, walker, grid, targets, clock) else { return false };
-        *is_quiet &= seen.gap(walker.position()) < NUDGE;
+        *is_quiet &= seen.gap(walker.on_plan() + grid.shift(goal)) < nudge(grid.grain());
         (self.goal, *reach) = (goal, Some(seen));
         true
     }
@@ -271,7 +273,7 @@ impl Order {
     }
 
     pub fn leads_to(&self, stop: &Goal, grid: &NavGrid) -> bool {
-        let is_same = |points: &[Vec2]| points.iter().map(|&it| grid.to_cells(it)).eq(self.given().iter().copied());
+        let is_same = |points: &[AnyPoint]| points.iter().map(|&it| grid.to_cells(it)).eq(self.given().iter().copied());
         self.targets() == stop.targets()
             && match stop {
                 Goal::Point(point) => is_same(&[*point]),
@@ -300,7 +302,7 @@ impl Order {
 }
 
 /// A world point, in cells.
-fn on_map(point: Vec2, grid: &NavGrid) -> Result<Vec2, AgentError> {
+fn on_map(point: AnyPoint, grid: &NavGrid) -> Result<Vec2, AgentError> {
     let cells = grid.to_cells(point);
-    grid.check_point(cells).map(|()| cells).map_err(|_| AgentError::Goal(point))
+    grid.check_point(cells).map(|()| cells).map_err(|_| AgentError::Goal(grid.flat(point)))
 }

@@ -55,8 +55,10 @@ impl Pursuit {
         clock: &Clock,
     ) -> Option<(Vec2, Reach)> {
         let (mut reach, mut nearest) = (range.reach(walker.radius()), None::<(u32, Vec2)>);
+        let onlooker = Some((walker.position(), range.most.max(range.least)));
         for (index, target) in (0..).zip(&self.targets) {
-            let Some(it) = targets.sight(target.0, grid).filter(|it| grid.check_point(it.point).is_ok()) else {
+            let Some(it) = targets.sight(target.0, grid, onlooker).filter(|it| grid.check_point(it.point).is_ok())
+            else {
                 continue;
             };
             range.surround(&it, &mut reach);
@@ -65,6 +67,9 @@ impl Pursuit {
             }
         }
         let ((index, point), speed) = (nearest?, walker.body().speed);
+        // A target that is seen on another sheet has not moved by that.
+        let shift = grid.shift(point) - grid.shift(self.point);
+        (self.point, self.anchor) = (self.point + shift, self.anchor + shift);
         let seconds = clock.tick.saturating_sub(self.seen_at) as f32 * clock.seconds;
         if seconds > 0.0 {
             let seen = (point - self.point) / seconds;

@@ -4,12 +4,15 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
-use crate::grid::{Area, Stamp, cell_of, centre_of};
+use crate::grid::{Area, Stamp, Storeys, cell_of, centre_of};
 use crate::search::STEPS;
-use crate::world::{Agent, Footprint, NavGrid, Poses};
+use crate::world::{Agent, Footprint, NavGrid, Poses, in_world};
 
 /// An obstacle's sides are up to this many times further from a point in it than the nearest is.
 const OBLONG: f32 = 2.0;
+
+/// How many cells beyond its range an onlooker keeps a target on its own sheet.
+const IN_VIEW: f32 = 24.0;
 
 type Target<'a> = (&'a Transform, Option<&'a ChildOf>, Option<&'a Agent>, Option<&'a Footprint>);
 
@@ -35,10 +38,15 @@ impl Targets<'_, '_> {
         self.bodies.contains(target)
     }
 
+    /// In a level it is seen on the sheet of an `onlooker`, if that has it within some distance.
     #[inline]
-    pub(super) fn sight(&self, target: Entity, grid: &NavGrid) -> Option<Sighting<'_>> {
+    pub(super) fn sight(&self, target: Entity, grid: &NavGrid, onlooker: Option<(Vec2, f32)>) -> Option<Sighting<'_>> {
         let (transform, child, agent, footprint) = self.bodies.get(target).ok()?;
-        let origin = grid.to_cells(grid.frame.plane.read(transform.translation, self.poses.parent(child).as_ref()));
+        let origin = grid.to_cells(in_world(transform.translation, self.poses.parent(child).as_ref()));
+        let in_view = |(storeys, (eye, range)): (&Storeys, (Vec2, f32))| {
+            storeys.on_sheet_of(eye, origin).filter(|twin| twin.distance(eye) < range + IN_VIEW)
+        };
+        let origin = grid.storeys.as_deref().zip(onlooker).and_then(in_view).unwrap_or(origin);
         let cells = footprint.map_or(&[][..], Footprint::stamps);
         // A polygon may lie anywhere round its origin.
         let beside = cells.iter().map(|stamp| stamp.area()).min_by_key(|area| area.distance(origin).to_bits());

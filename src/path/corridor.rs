@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::grid::Floor;
+use crate::grid::{Floor, LinkId};
 use crate::search::{Hop, Outline, Route, RouteStatus, Tiles, nearest_on};
 
 /// Two routes are much the same if their lengths differ by less than this many cells.
@@ -63,6 +63,38 @@ impl Corridor {
     #[inline]
     pub fn is_nearing_link(&self) -> bool {
         self.route.link_at(self.next()).is_some()
+    }
+
+    /// Both sides of the seam that ends the way [on foot](Self::ahead_on_foot), if one does.
+    #[inline]
+    pub(super) fn seam_ahead(&self) -> Option<[Vec2; 2]> {
+        let hop =
+            self.route.hops.iter().find(|hop| hop.waypoint >= self.next()).filter(|it| it.link == LinkId::SEAM)?;
+        self.route.waypoints[hop.waypoint..].first_chunk().copied()
+    }
+
+    /// Moves all up to the next link or seam to another sheet.
+    pub(super) fn shift(&mut self, by: Vec2) {
+        let end = self.next() + self.ahead_on_foot().len();
+        self.route.waypoints[..end].iter_mut().for_each(|waypoint| *waypoint += by);
+        self.tiles = Tiles::of(&self.route);
+    }
+
+    /// The same, and joins it to what lies beyond the seam, for a walker that comes to be at a `position`.
+    pub(super) fn cross_seam(&mut self, by: Vec2, position: Vec2, floor: &Floor, radius: f32) {
+        self.shift(by);
+        let (seam, left_before) = (self.next() + self.ahead_on_foot().len() - 1, self.left(position));
+        let before = if seam > self.next() { self.route.waypoints[seam - 1] } else { position };
+        let after = self.route.waypoints.get(seam + 2).filter(|_| self.route.link_at(seam + 1).is_none());
+        let is_straight = |&after: &Vec2| floor.is_clear(before, after, radius) && floor.is_plain(before, after);
+        let dropped = 1 + usize::from(after.is_some_and(is_straight));
+        self.route.waypoints.drain(seam..seam + dropped);
+        let later = self.route.hops.iter().filter(|hop| hop.waypoint > seam);
+        let later = later.map(|hop| Hop { waypoint: hop.waypoint - dropped, ..*hop });
+        self.route.hops = self.route.hops.iter().copied().filter(|hop| hop.waypoint < seam).chain(later).collect();
+        self.guides = self.guides.min(seam as u16);
+        self.head_for(self.next());
+        self.least_left += self.left(position) - left_before;
     }
 
     #[inline]

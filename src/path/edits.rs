@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{Corridor, Journey, Purpose};
 use crate::agent::Walker;
-use crate::grid::{Area, Floor};
+use crate::grid::{Area, Floor, LinkId};
 use crate::orders::Order;
 use crate::search::{Hop, Planner, RouteStatus, Tiles, nearest_on};
 use crate::world::NavGrid;
@@ -88,7 +88,9 @@ impl<'a> Edits<'a> {
         let (route, next) = (corridor.route(), corridor.next());
         let link_is_gone = |hop: &Hop| {
             let ends = [hop.waypoint, hop.waypoint + 1].map(|end| floor.spot_at(route.waypoints[end]));
-            hop.waypoint >= next && !floor.hops().any(|(id, link)| id == hop.link && [link.from, link.to] == ends)
+            hop.waypoint >= next
+                && hop.link != LinkId::SEAM
+                && !floor.hops().any(|(id, link)| id == hop.link && [link.from, link.to] == ends)
         };
         if route.hops.iter().any(link_is_gone) {
             return Some(Purpose::Route);
@@ -103,7 +105,11 @@ impl<'a> Edits<'a> {
         let mut spoilt = (next.max(1) - 1..route.waypoints.len() - 1).filter(is_spoilt);
         let first = spoilt.next()?;
         let after = spoilt.next_back().unwrap_or(first) + 1;
-        Some(if after + 1 < route.waypoints.len() { Purpose::Splice([first, after]) } else { Purpose::Route })
+        Some(if after + 1 < route.waypoints.len() && route.hops.is_empty() {
+            Purpose::Splice([first, after])
+        } else {
+            Purpose::Route
+        })
     }
 
     #[inline]

@@ -90,15 +90,15 @@ pub(crate) fn check_route(
     clock: &Clock,
 ) -> Option<Lapse> {
     let (position, Journey { corridor, wear, .. }) = (walker.position(), journey);
-    let before = corridor.last_passed();
+    let (before, [glance, stray]) = (corridor.last_passed(), [GLANCE, STRAY].map(|it| it * floor.grain() as f32));
     let is_walled_off =
-        !walker.is_far() && !floor.is_clear(position, position.move_towards(waypoint, GLANCE), walker.radius() / 2.0);
+        !walker.is_far() && !floor.is_clear(position, position.move_towards(waypoint, glance), walker.radius() / 2.0);
     let can_go_back = corridor.next() > 1 && corridor.route().link_at(corridor.next() - 1).is_none();
-    if is_walled_off && can_go_back && position.distance(before) < GLANCE && sees(walker, before, floor) {
+    if is_walled_off && can_go_back && position.distance(before) < glance && sees(walker, before, floor) {
         corridor.head_for(corridor.next() - 1);
         return Some(Lapse::WentBack(before));
     }
-    let has_strayed = position.distance_squared(nearest_on([before, waypoint], position)) > STRAY * STRAY;
+    let has_strayed = position.distance_squared(nearest_on([before, waypoint], position)) > stray * stray;
     let interval = clock.settings.scheduler.replan_interval;
     let is_stale = interval > 0.0 && wear.age > interval * (0.75 + dice(walker.id(), 1) / 2.0);
     ((is_walled_off || has_strayed || is_stale || wear.is_outdated) && wear.age >= SEARCH_SECONDS)

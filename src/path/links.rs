@@ -20,6 +20,8 @@ pub struct LinkEntered {
     pub from: Vec2,
     /// The far end.
     pub to: Vec2,
+    /// The heights of the two in a level, and otherwise 0.
+    pub heights: [f32; 2],
     /// How long the crossing takes.
     pub seconds: f32,
 }
@@ -78,11 +80,13 @@ pub(crate) fn enter_link(
     journey.corridor.pass_waypoint();
     journey.crossing = (seconds, link.0);
     walker.enter_link(to);
-    Some(LinkEntered { entity, link, from: grid.to_world(from), to: grid.to_world(to), seconds })
+    let heights = [from, to].map(|end| grid.height_at(end).unwrap_or_default());
+    Some(LinkEntered { entity, link, from: grid.to_world(from), to: grid.to_world(to), heights, seconds })
 }
 
-pub(crate) fn leave_link(walker: &mut Walker, journey: &mut Journey, place: Vec2) {
+pub(crate) fn leave_link(walker: &mut Walker, journey: &mut Journey, place: Vec2, floor: &Floor) {
     walker.leave_link(place);
+    walker.find_storey(floor.storeys());
     journey.corridor.measure_from(walker.position());
     if journey.ahead().is_empty() {
         walker.lose_route();

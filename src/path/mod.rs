@@ -10,6 +10,7 @@ mod journey;
 mod links;
 mod request;
 mod routing;
+mod sheets;
 
 pub(crate) use corridor::Corridor;
 pub(crate) use edits::{Edits, Impact};
@@ -20,3 +21,4 @@ pub use links::{EndCrossing, LinkEntered};
 pub(crate) use links::{enter_link, leave_link};
 pub(crate) use request::{PathRequest, Purpose, RUSH, RUSH_TICKS, Requests};
 pub(crate) use routing::{Receipt, drag_end, drag_goal, go_straight, interception, receive, to_submit};
+pub(crate) use sheets::change_sheet;

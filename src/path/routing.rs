@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Corridor, Journey, Purpose};
 use crate::agent::{Reason, Walker};
 use crate::grid::Floor;
-use crate::orders::{NUDGE, Order};
+use crate::orders::{Order, nudge};
 use crate::scheduler::{Delivery, PathScheduler, Priority, Request};
 use crate::search::{Goals, Hop, Planner, Route, RouteStatus};
 
@@ -51,6 +51,9 @@ pub(crate) enum Receipt {
 pub(crate) fn receive(delivery: Delivery, walker: &mut Walker, journey: &mut Journey, floor: &Floor) -> Receipt {
     let (Delivery { mut route, outline, rough, .. }, radius) = (delivery, walker.radius());
     let Some(pending) = journey.pending.take() else { return Receipt::Settled };
+    if route.waypoints.first().is_some_and(|&start| !floor.are_on_one_sheet(start, walker.footing())) {
+        return Receipt::Useless;
+    }
     if let (Some(order), Some(end), RouteStatus::Partial) =
         (journey.assignment.live(), route.waypoints.last(), route.status)
     {
@@ -120,7 +123,7 @@ pub(crate) fn drag_goal(
 pub(crate) fn drag_end(end: Vec2, distance: f32, walker: &Walker, journey: &mut Journey, floor: &Floor) {
     let (is_clear, left) = journey.corridor.drag_end(end, walker.position(), floor, walker.radius());
     journey.wear.drift += distance;
-    journey.wear.is_outdated |= !is_clear || journey.wear.drift > NUDGE.max(left / 4.0);
+    journey.wear.is_outdated |= !is_clear || journey.wear.drift > nudge(floor.grain()).max(left / 4.0);
 }
 
 /// Takes a straight line that is known to be the best way.

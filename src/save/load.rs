@@ -15,7 +15,7 @@ use crate::agent::{
 };
 use crate::avoidance::Step;
 use crate::entity_bits::EntityBits;
-use crate::grid::{Grid, GridError, Ground, Profile, Terrain};
+use crate::grid::{Grid, GridError, Ground, Profile, Terrain, require};
 use crate::orders::{Destination, Goal, Range, Terms};
 use crate::scheduler::Settled;
 use crate::world::{Agent, NavGrid, Obstacle, Placement, PointOfInterest, Pose, TimedDoor};
@@ -119,7 +119,9 @@ pub(super) fn grid(stored: &stored::Grid) -> Result<NavGrid, GridError> {
     }
     grid.blocks.fill(&stored.blocks);
     grid.locks.fill(&stored.doors);
-    grid.links = stored.links.clone();
+    (grid.links, grid.storeys) = (stored.links.clone(), stored.storeys.clone());
+    let width = grid.storeys.as_ref().map_or(stored.size, |storeys| storeys.size());
+    require(width == stored.size, "the width of a level", width.x as f32, "that of its grid")?;
 
     let &stored::Grid { origin, scale, plane, layout, anchor, .. } = stored;
     Ok(NavGrid::placed(grid.with_layout(layout), Placement { origin, scale, plane, anchor }, Pose::IDENTITY))

@@ -88,8 +88,9 @@ impl Describer<'_> {
             let is_in_step =
                 walker.is_interpolated() && plane.read(*translation, parent.as_ref()) == walker.body().written;
             if is_in_step || walker.life().is_on_link() {
-                plane.write(translation, point, parent.as_ref());
-                entity.in_world.iter_mut().for_each(|(translation, ..)| plane.place(translation, point));
+                let height = grid.height_at(walker.position());
+                plane.write(translation, point, height, parent.as_ref());
+                entity.in_world.iter_mut().for_each(|(translation, ..)| plane.write(translation, point, height, None));
             }
         }
         let progress = match self.state.resources.recalled.0.get(&walker.id()) {
@@ -180,6 +181,7 @@ pub(super) fn grid(grid: &NavGrid) -> stored::Grid {
         blocks: grid.blocks.runs(),
         doors: grid.locks.runs(),
         heights: grid.heights.as_deref().map(<[f32]>::to_vec),
+        storeys: grid.storeys.clone(),
         links: grid.links.clone(),
     }
 }

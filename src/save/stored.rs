@@ -3,12 +3,14 @@
 //! These are written as MessagePack with named fields, and so are the names of the plain enums that
 //! they use. A new field needs a default. None may be renamed, or change its meaning.
 
+use std::sync::Arc;
+
 use glam::{IVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Layout, Link};
+use crate::grid::{Layout, Link, Storeys};
 pub(super) use crate::tick::{Crossing, Progress};
-use crate::{AgentState, DoorState, Handling, MapAnchor, ObstacleShape, Plane, Priority, Push, Settings};
+use crate::{AgentState, AnyPoint, DoorState, Handling, MapAnchor, ObstacleShape, Plane, Priority, Push, Settings};
 
 /// The place of an entity in [`World::entities`]; `None` for one that was gone.
 pub(super) type Reference = Option<u32>;
@@ -113,6 +115,8 @@ pub(super) struct Grid {
     /// Likewise, the keys of doors.
     pub doors: Vec<(u32, u32)>,
     pub heights: Option<Vec<f32>>,
+    #[serde(default)]
+    pub storeys: Option<Arc<Storeys>>,
     /// By id.
     pub links: Vec<Option<Link>>,
 }
@@ -177,8 +181,8 @@ pub(super) struct Destination {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Stop {
-    Point(Vec2),
-    Nearest(Vec<Vec2>),
+    Point(AnyPoint),
+    Nearest(Vec<AnyPoint>),
     Target(Reference),
     Targets(Vec<Reference>),
 }

@@ -32,10 +32,11 @@ pub fn add_wanderers(world: &mut World, count: usize) -> Result<(), ScenarioErro
 /// Adds a group, clear of the agents that are there already if there is room. Returns them in order.
 pub fn spawn_group(world: &mut World, group: &Group) -> Result<Vec<Entity>, ScenarioError> {
     let mut taken = Taken::default();
+    let grid = world.query::<&NavGrid>().single(world).map_err(|_| ScenarioError::nothing_spawned())?.clone();
     for (agent, transform) in world.query::<(&Agent, &Transform)>().iter(world).filter(|_| group.count.is_some()) {
-        let centre = transform.translation.xy();
+        let centre = grid.point_of(transform.translation);
         if group.area.is_none_or(|cells| cells.area().distance(centre) < agent.radius + group.radius) {
-            taken.add(centre, agent.radius.min(crate::grid::MAX_RADIUS));
+            taken.add_at(transform.translation.into(), agent.radius, &grid);
         }
     }
     add(world, group, taken)
@@ -76,7 +77,7 @@ fn add(world: &mut World, group: &Group, mut taken: Taken) -> Checked<Vec<Entity
 const BATCH: usize = 1024;
 
 /// Spawns a group that has been checked, and sets it going.
-pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<Entity> {
+pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec3]) -> Vec<Entity> {
     let (agent, &Group { team, priority, .. }) = (group.agent(), group);
     let facing = group.goal_facing.unwrap_or_default();
     let mut members = Vec::with_capacity(starts.len());
@@ -85,7 +86,7 @@ pub(super) fn enlist(world: &mut World, group: &Group, starts: &[Vec2]) -> Vec<E
         world.resource_mut::<Script>().members_numbered = first.wrapping_add(starts.len() as u32);
         members.extend(world.spawn_batch(starts.iter().zip(0..).map(|(start, index)| {
             let member = Member { number: first.wrapping_add(index), team, priority, arrivals: 0 };
-            (agent.clone(), Transform::from_translation(start.extend(0.0)), member)
+            (agent.clone(), Transform::from_translation(*start), member)
         })));
         let new = &members[done..];
         if group.hold {

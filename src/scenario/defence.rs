@@ -78,7 +78,7 @@ pub(super) fn send_waves(world: &mut World) {
     let period = u64::from(ticks_in(every));
     if ticks.is_multiple_of(period) {
         let health = (health as f32 * (1.0 + GROWTH * (ticks / period) as f32)) as u32;
-        let behaviour = Some(Behaviour::Fighter(Arms { health, damage: 0, advance: Some(exit), ..default() }));
+        let behaviour = Some(Behaviour::Fighter(Arms { health, damage: 0, advance: Some(exit.into()), ..default() }));
         let map = world.query::<&NavGrid>().single(world).map(|grid| grid.area()).unwrap_or_default();
         let area = Some(Defence::yard(entry).intersection(map).into());
         // If the entry has been painted over, the wave is lost.

@@ -11,12 +11,13 @@ use super::error::line_at;
 use super::group::is_default;
 use super::{
     Barrier, Behaviour, Defence, Door, Dungeon, Event, Group, Material, Origin, Paint, Passage, Reaction,
-    ScenarioError, TerrainRow,
+    ScenarioError, Solid, TerrainRow,
 };
 use crate::Settings;
 use crate::lab::reactions::Reactions;
 use crate::maps;
 use crate::maps::generate::Generator;
+use crate::maps::level::{BakeSettings, Import};
 
 /// The latest version of the file format.
 pub const VERSION: u32 = 1;
@@ -24,9 +25,9 @@ pub const VERSION: u32 = 1;
 const WANDERERS: usize = 500;
 pub(super) const ONE_MAP: &str = "a scenario needs exactly one of `map`, `rows`, `size`, `generator` and `dungeon`";
 
-/// A map, the agents on it, and what happens when. Units are cells and seconds.
+/// A map, the agents on it, and what happens when. Units are seconds, and cells or in a level metres.
 ///
-/// Exactly one of `map`, `rows`, `size`, `generator` and `dungeon` gives the map.
+/// Exactly one of `map`, `rows`, `size`, `generator` and `dungeon` gives the map, unless `solids` do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
@@ -54,6 +55,15 @@ pub struct Scenario {
     pub generator: Option<Generator>,
     /// Generated mazes with keys, doors and guards.
     pub dungeon: Option<Dungeon>,
+    /// Boxes and ramps, which make a level or add to that of `map`.
+    #[serde(rename = "solid", skip_serializing_if = "is_default")]
+    pub solids: Vec<Solid>,
+    /// What counts as a floor in a level.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bake: BakeSettings,
+    /// How to take the coordinates of a level's file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub import: Import,
     /// The plugin's settings.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
@@ -90,7 +100,12 @@ pub struct Scenario {
 
 /// The first point or area with too many numbers, which the TOML reader would pass over.
 fn surplus(key: &str, value: &Spanned<DeValue>, text: &str) -> Option<ScenarioError> {
-    let most = if matches!(key, "area" | "block" | "clear") { 4 } else { 2 };
+    let most = match key {
+        "area" | "block" | "clear" => 4,
+        // Their own readers count them.
+        "solid" | "starts" | "goal" | "goals" | "advance" => return None,
+        _ => 2,
+    };
     match value.get_ref() {
         DeValue::Table(table) => table.iter().find_map(|(key, value)| surplus(key.get_ref(), value, text)),
         DeValue::Array(list)

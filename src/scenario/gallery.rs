@@ -50,6 +50,7 @@ pub fn gallery() -> &'static [Exhibit] {
         "battle",
         "column",
         "keep",
-        "tower-defence"
+        "tower-defence",
+        "castle"
     )
 }

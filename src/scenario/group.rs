@@ -6,10 +6,10 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Blame, Checked, each, ensure, in_range, positive};
-use super::scenery::check_point;
+use super::scenery::check_place;
 use super::{Behaviour, Cells, Material};
-use crate::grid::{Floor, Grid, MAX_RADIUS, Profile};
-use crate::{Agent, Drive, Formation, Handling, Priority};
+use crate::grid::{Floor, MAX_RADIUS, Profile};
+use crate::{Agent, AnyPoint, Drive, Formation, Handling, NavGrid, Priority};
 
 /// The most planners that a scenario's groups may need.
 const MAX_PLANNERS: usize = 1024;
@@ -49,19 +49,21 @@ pub struct Group {
     pub steered: Option<Vec2>,
     /// Where each starts.
     #[serde(skip_serializing_if = "is_default")]
-    pub starts: Vec<Vec2>,
+    pub starts: Vec<AnyPoint>,
     /// How many are scattered over `area`.
     pub count: Option<usize>,
-    /// Where they are scattered; all of the map unless given.
+    /// Where they are scattered; all of the map unless given. In a level it is x, z, width and depth.
     pub area: Option<Cells>,
+    /// In a level, the height of the floors that they are scattered on; any unless given.
+    pub height: Option<f32>,
     /// One goal for all.
-    pub goal: Option<Vec2>,
+    pub goal: Option<AnyPoint>,
     /// The shape that they take up at `goal`.
     pub formation: Option<Shape>,
     /// The way that they face once they are at their goal.
     pub goal_facing: Option<Vec2>,
     /// A goal for each. Those who wander go there first.
-    pub goals: Option<Vec<Vec2>>,
+    pub goals: Option<Vec<AnyPoint>>,
     /// What they do of their own accord.
     pub behaviour: Option<Behaviour>,
     /// How they judge the map.
@@ -171,6 +173,7 @@ impl Group {
             starts: Vec::new(),
             count: None,
             area: None,
+            height: None,
             goal: None,
             formation: None,
             goals: None,
@@ -191,8 +194,8 @@ impl Group {
         self.count.unwrap_or(self.starts.len())
     }
 
-    pub(super) fn check(&self, grid: &Grid) -> Checked {
-        positive("radius", self.radius, MAX_RADIUS)?;
+    pub(super) fn check(&self, grid: &NavGrid) -> Checked {
+        positive("radius", self.radius, MAX_RADIUS * grid.cell_size())?;
         positive("speed", self.speed, 1e6)?;
         in_range("weight", self.weight, 1e-6..=1e6)?;
         self.agent().profile.check().blame("profile.costs")?;
@@ -217,13 +220,18 @@ impl Group {
 
         ensure(self.starts.is_empty() == self.count.is_some(), "count", "a group needs either `starts` or a `count`")?;
         ensure(self.area.is_none() || self.count.is_some(), "area", "it needs a `count`")?;
-        each("starts", &self.starts, |start| check_point(grid, start))?;
+        ensure(
+            self.height.is_none() || self.count.is_some() && grid.is_level(),
+            "height",
+            "it needs a level and a `count`",
+        )?;
+        each("starts", &self.starts, |start| check_place(grid, start))?;
 
         let wanders = self.behaviour.as_ref().is_some_and(Behaviour::wanders);
         let tasks = [self.goal.is_some(), self.goals.is_some() && !wanders, self.behaviour.is_some()];
         let at_most_one = tasks.into_iter().filter(|&given| given).count() <= 1;
         ensure(at_most_one, "", "a group may have only one of `goal`, `goals` and `behaviour`")?;
-        self.goal.iter().try_for_each(|&goal| grid.check_point(goal)).blame("goal")?;
+        self.goal.iter().try_for_each(|goal| check_place(grid, goal)).map_err(|error| error.under("goal"))?;
         ensure(self.formation.is_none() || self.goal.is_some(), "formation", "it needs a `goal`")?;
         if let Some(Shape::Ranks(width)) = self.formation {
             positive("formation.ranks", width, 1e6)?;
@@ -231,19 +239,19 @@ impl Group {
         if let Some(goals) = &self.goals {
             let (given, wanted) = (goals.len(), self.size());
             ensure(given == wanted, "goals", format_args!("the group has {wanted} agents, but {given} goals"))?;
-            each("goals", goals, |goal| check_point(grid, goal))?;
+            each("goals", goals, |goal| check_place(grid, goal))?;
         }
         self.behaviour.iter().try_for_each(|it| it.check(grid)).map_err(|error| error.under("behaviour"))
     }
 }
 
 /// Refuses the first group that needs one planner too many: each size and profile has its own.
-pub(super) fn check_planners(groups: &[Group], grid: &Grid) -> Checked {
+pub(super) fn check_planners(groups: &[Group], grid: &NavGrid) -> Checked {
     let most = MAX_PLANNERS.min(MAX_PLANNED_CELLS / grid.area().count());
     let cause = format!("a map of this size has room for at most {most} different sizes and profiles of agent");
     let mut planners = Vec::new();
     let count = |group: &Group| {
-        let planner = (Floor::span_of(group.radius), group.profile.clone(), group.layers);
+        let planner = (Floor::span_of(group.radius / grid.cell_size()), group.profile.clone(), group.layers);
         if !planners.contains(&planner) {
             planners.push(planner);
         }

@@ -2,18 +2,27 @@
 
 use super::error::{Blame, Checked, each, ensure};
 use super::file::ONE_MAP;
-use super::{Scenario, ScenarioError};
+use super::{Architecture, Scenario, ScenarioError};
 use crate::grid::{Grid, Ground};
+use crate::maps::level;
 use crate::maps::{self, Selection};
 
 impl Scenario {
     /// Its map, with everything on it that stands still.
     pub fn grid(&self) -> Result<Grid, ScenarioError> {
-        self.unfolded().and_then(|scenario| scenario.build_grid()).map_err(|error| error.locate(&self.origin))
+        self.unfolded()
+            .and_then(|scenario| scenario.build_grid(scenario.architecture()?.as_ref()))
+            .map_err(|error| error.locate(&self.origin))
     }
 
-    pub(super) fn build_grid(&self) -> Checked<Grid> {
-        let (key, mut grid) = self.bare_grid()?;
+    pub(super) fn build_grid(&self, architecture: Option<&Architecture>) -> Checked<Grid> {
+        let in_file = |error: maps::MapError| self.map.iter().fold(error, |error, file| error.in_file(file));
+        let (key, mut grid) = match architecture {
+            Some(Architecture { triangles, .. }) => {
+                (self.map_key(), level::bake(triangles, &self.bake).map_err(in_file).blame(self.map_key())?)
+            }
+            None => self.bare_grid()?,
+        };
         for (material, row) in &self.terrain {
             let old = grid.ground(material.terrain());
             let ground = Ground { cost: row.cost.unwrap_or(old.cost), pace: row.pace.unwrap_or(old.pace) };
@@ -33,16 +42,20 @@ impl Scenario {
         Ok(grid)
     }
 
+    /// A bare map has no keys to name.
+    pub(super) fn map_key(&self) -> &'static str {
+        if self.origin.text.is_empty() || self.map.is_none() { "" } else { "map" }
+    }
+
     /// The key that gives the map, and that map.
     fn bare_grid(&self) -> Checked<(&'static str, Grid)> {
         let selection = Selection { layer: self.layer.clone(), level: self.level.clone() };
         let stray = if self.layer.is_some() { "layer" } else { "level" };
         ensure(self.map.is_some() || selection == Selection::default(), stray, "it needs a `map` file")?;
-        // A bare map has no keys to name.
-        let map_key = if self.origin.text.is_empty() { "" } else { "map" };
+
         let (key, grid) = match (&self.map, &self.rows, self.size, &self.generator) {
             (Some(file), None, None, None) => (
-                map_key,
+                self.map_key(),
                 maps::load_with(file, &selection).map(|grid| grid.with_layout(None)).map_err(ScenarioError::new),
             ),
             (None, Some(rows), None, None) => {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::ScenarioError;
 use super::error::{Checked, ensure};
 use crate::grid::{Area, Grid, Link, Terrain};
+use crate::{AnyPoint, NavGrid};
 
 /// How far from the origin an area may reach. An obstacle's edges are `f32`s, which are exact up to here.
 const MAX_REACH: i32 = 1_000_000;
@@ -144,4 +145,9 @@ impl From<Link> for Passage {
 /// Refuses a point that is off the map or not a number.
 pub(super) fn check_point(grid: &Grid, point: &Vec2) -> Checked {
     grid.check_point(*point).map_err(ScenarioError::new)
+}
+
+/// The same for a point that may be in a level.
+pub(super) fn check_place(grid: &NavGrid, &place: &AnyPoint) -> Checked {
+    grid.check_place(place).map_err(ScenarioError::new)
 }

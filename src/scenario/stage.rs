@@ -9,7 +9,7 @@ use super::cast::{check_population, enlist};
 use super::error::{Blame, Checked, amount, each};
 use super::group::check_planners;
 use super::scatter::{self, Taken};
-use super::{Barrier, Defence, Dice, Flashes, MonsterReactions, Scenario, ScenarioError, Script, Seed};
+use super::{Architecture, Barrier, Defence, Dice, Flashes, MonsterReactions, Scenario, ScenarioError, Script, Seed};
 use crate::SettingsError;
 use crate::prelude::*;
 use crate::snapshot::Checkpoint;
@@ -32,7 +32,7 @@ impl Scenario {
 
     fn stage(&self, world: &mut World) -> Checked {
         let mut dice = Dice::seed_from_u64(self.seed);
-        let mut grid = NavGrid::new(self.checked_grid()?);
+        let (mut grid, architecture) = self.checked_grid()?;
         let starts = self.starts(&mut grid, &mut dice)?;
 
         let blank = world.get_resource::<Blank>().cloned().ok_or("the world has no ScenarioPlugin").blame("")?;
@@ -50,6 +50,8 @@ impl Scenario {
         MonsterReactions::set(world, self.reactions.clone());
         Defence::set(world, self.defence);
         world.insert_resource(Flashes::default());
+        world.remove_resource::<Architecture>();
+        architecture.into_iter().for_each(|architecture| world.insert_resource(architecture));
         world.spawn(grid);
         for barrier in &self.obstacles {
             let mut entity = world.spawn(barrier.clone());
@@ -61,7 +63,7 @@ impl Scenario {
     }
 
     /// Its grid, if every value makes sense on that.
-    pub(super) fn checked_grid(&self) -> Checked<Grid> {
+    pub(super) fn checked_grid(&self) -> Checked<(NavGrid, Option<Architecture>)> {
         let mut agents = 0_usize;
         each("group", &self.groups, |group| {
             agents = agents.saturating_add(group.size());
@@ -71,23 +73,26 @@ impl Scenario {
         if let Err(SettingsError::Range(key, allowed)) = self.settings.check() {
             return Err(format!("it must be {allowed}")).blame(format_args!("settings.{key}"));
         }
-        let grid = self.build_grid()?;
+        let architecture = self.architecture()?;
+        let grid = NavGrid::new(self.build_grid(architecture.as_ref())?);
         each("obstacle", &self.obstacles, |barrier| barrier.check(&grid))?;
         each("event", &self.events, |event| event.check(&grid))?;
         each("group", &self.groups, |group| group.check(&grid))?;
         self.defence.iter().try_for_each(|defence| defence.check(&grid)).map_err(|error| error.under("defence"))?;
         check_planners(&self.groups, &grid)?;
-        Ok(grid)
+        Ok((grid, architecture))
     }
 
     /// The starts of each group. Those that are scattered keep clear of all that are given.
-    fn starts(&self, grid: &mut NavGrid, dice: &mut Dice) -> Checked<Vec<Vec<Vec2>>> {
+    fn starts(&self, grid: &mut NavGrid, dice: &mut Dice) -> Checked<Vec<Vec<Vec3>>> {
         let mut taken = Taken::default();
         taken.obstacles.extend(
             self.obstacles.iter().filter_map(|it| Some(grid.cells_under(&it.obstacle(), &it.place_at(0.0)?))).flatten(),
         );
         if self.groups.iter().any(|group| group.count.is_some()) {
-            self.groups.iter().for_each(|group| group.starts.iter().for_each(|&start| taken.add(start, group.radius)));
+            self.groups
+                .iter()
+                .for_each(|group| group.starts.iter().for_each(|&start| taken.add_at(start, group.radius, grid)));
         }
         each("group", &self.groups, |group| scatter::starts(group, grid, &mut taken, dice))
     }

@@ -57,7 +57,7 @@ impl Scenario {
             let stops =
                 (0..).zip(&level.keys).map(|(key, &cell)| Stop { at: centre_of(corner + cell), keys: 1 << key });
             errands.push(Errand { stops: stops.collect(), end: Some(centre_of(stairs.from)) });
-            guards.extend(level.guards.iter().map(|&post| centre_of(corner + post)));
+            guards.extend(level.guards.iter().map(|&post| crate::AnyPoint::from(centre_of(corner + post))));
         }
 
         let first_room = Area::cell(corners[0] + levels[0].entrance()).grown(CORRIDOR / 2);

@@ -164,7 +164,7 @@ impl Cache {
     pub fn forget(&mut self, planner: PlannerId, floor: &Floor, changes: &[Area]) {
         let whole = changes.iter().copied().reduce(Area::union).filter(|_| changes.len() > 8);
         let changes = whole.as_ref().map_or(changes, std::slice::from_ref);
-        let per_cell = if floor.link_slots() > 0 { 0.0 } else { floor.cheapest() };
+        let per_cell = if floor.link_slots() > 0 || floor.storeys().is_some() { 0.0 } else { floor.cheapest() };
         let untouched = |key: &Key, entry: &Entry| {
             key.planner != planner
                 || changes

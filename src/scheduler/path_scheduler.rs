@@ -110,7 +110,7 @@ impl PathScheduler {
         if request.reach.is_none()
             && request.goals.points.len() == 1
             && let Some(route) = self.state.cache.find(request.planner, planner.floor(), from, &request.goals)
-            && congestion.spares(&route)
+            && congestion.spares(&route, planner.floor())
         {
             self.state.totals.cache_hits += 1;
             return Reply::Now(route);

@@ -60,7 +60,8 @@ impl AStar {
     /// Expands nodes until a goal is reached or `budget` is spent.
     pub fn advance(&self, frontier: &mut Frontier, floor: &Floor, budget: &mut u32) -> Progress<Option<GridPath>> {
         let SearchSettings { heuristic, weight, tie_break, diagonals, .. } = self.settings;
-        let links: Vec<_> = floor.hops().map(|(_, link)| link).collect();
+        let seams = floor.seams().take_while(|_| self.window == floor.area());
+        let links: Vec<_> = floor.hops().chain(seams).map(|(_, link)| link).collect();
         // A link may be a short cut to anywhere, which no distance on the map foresees.
         let scale = if links.is_empty() { weight * floor.cheapest() } else { 0.0 };
         let steps = &STEPS[..if diagonals { 8 } else { 4 }];
@@ -93,7 +94,7 @@ impl AStar {
         for pair in spots.windows(2).rev() {
             let (from, to) = (pair[1], pair[0]);
             let walked = STEPS.contains(&(to - from)) && floor.step_cost(from, to - from).is_some();
-            match floor.hops().find(|(_, link)| !walked && (link.from, link.to) == (from, to)) {
+            match floor.hops().chain(floor.seams()).find(|(_, link)| !walked && (link.from, link.to) == (from, to)) {
                 Some((id, _)) => path.hop(id, to),
                 None => path.walk(to),
             }

@@ -51,22 +51,29 @@ impl Chunks {
         Area { min: self.of(spots.min - 1), max: self.of(spots.max - 1) + 1 }
     }
 
-    /// The spot nearest to `point` among those that `candidates` marks in each chunk.
-    pub fn nearest(self, floor: &Floor, point: Vec2, mut candidates: impl FnMut(IVec2) -> ChunkMask) -> Option<IVec2> {
-        let home = self.of(floor.spot_at(point));
+    /// The spot nearest to `point` among those `within` an area that `candidates` marks in each chunk.
+    pub fn nearest(
+        self,
+        floor: &Floor,
+        point: Vec2,
+        within: Area,
+        mut candidates: impl FnMut(IVec2) -> ChunkMask,
+    ) -> Option<IVec2> {
+        let chunks = self.touching(within);
+        let home = self.of(floor.spot_at(point)).min(chunks.max - 1).max(chunks.min);
         let (mut best, mut nearest) = (None, f32::INFINITY);
-        for ring in 0..self.count.max_element() {
+        for ring in 0..chunks.size().max_element() {
             if ((ring - 1) * STRIDE) as f32 > nearest {
                 break;
             }
-            for chunk in Area::cell(home).grown(ring).rim().filter(|&chunk| self.area().contains(chunk)) {
+            for chunk in Area::cell(home).grown(ring).rim().filter(|&chunk| chunks.contains(chunk)) {
                 let first = chunk * STRIDE;
                 if point.distance(point.clamp(floor.centre(first), floor.centre(first + STRIDE))) >= nearest {
                     continue;
                 }
                 for spot in marked(candidates(chunk)).map(|local| first + local) {
                     let distance = point.distance(floor.centre(spot));
-                    if distance < nearest {
+                    if distance < nearest && within.contains(spot) {
                         (best, nearest) = (Some(spot), distance);
                     }
                 }

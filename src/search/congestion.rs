@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use crate::grid::{Area, LinkId, cell_of};
+use crate::grid::{Area, Floor, LinkId, cell_of};
 
 /// The side of a square of cells with one value, and of a block of those.
 const TILE: i32 = 4;
@@ -20,6 +20,8 @@ const FLOWING: f32 = 0.1;
 const TOLL: f32 = 10.0;
 
 /// How thickly bodies have lately stood on each part of a map. A clone is cheap.
+///
+/// Its cells are squares of the grid's [grain](crate::grid::Grid::grain), except where a floor is given.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Congestion {
     blocks: Arc<FxHashMap<IVec2, [u16; 16]>>,
@@ -72,8 +74,9 @@ impl Congestion {
     }
 
     /// Whether a route meets neither a jam nor a queue.
-    pub fn spares(&self, route: &Route) -> bool {
-        self.delay(&route.waypoints) == 0.0 && route.hops.iter().all(|hop| self.queue_at(hop.link) == 0.0)
+    pub fn spares(&self, route: &Route, floor: &Floor) -> bool {
+        route.legs_from(0).all(|leg| self.delay_on(floor, &leg) == 0.0)
+            && route.hops.iter().all(|hop| self.queue_at(hop.link) == 0.0)
     }
 
     /// The tiles near an area that anybody stands on, each with its bodies for each cell.
@@ -90,8 +93,9 @@ impl Congestion {
 
     /// Whether a small area may have a jam in it.
     #[inline]
-    pub fn may_delay(&self, area: Area) -> bool {
-        let blocks = Area { min: locate(area.min).0, max: locate(area.max - 1).0 + 1 };
+    pub fn may_delay(&self, floor: &Floor, area: Area) -> bool {
+        let [first, last] = [area.min, area.max - 1].map(|cell| locate(cell >> floor.grain().ilog2()).0);
+        let blocks = Area { min: first, max: last + 1 };
         let columns = ((1_u64 << blocks.size().x) - 1).rotate_left(blocks.min.x as u32);
         (blocks.min.y..blocks.max.y).any(|y| self.jammed.get(y as usize % 64).is_some_and(|row| row & columns != 0))
     }
@@ -99,7 +103,18 @@ impl Congestion {
     /// What a line through some points costs more, in cells of plain ground.
     #[inline]
     pub fn delay(&self, line: &[Vec2]) -> f32 {
+        self.scaled_delay(line, 1.0)
+    }
+
+    #[inline]
+    pub fn delay_on(&self, floor: &Floor, line: &[Vec2]) -> f32 {
+        self.scaled_delay(line, floor.grain() as f32)
+    }
+
+    #[inline]
+    fn scaled_delay(&self, line: &[Vec2], unit: f32) -> f32 {
         let along = |leg: &[Vec2]| {
+            let leg = [leg[0] / unit, leg[1] / unit];
             let length = leg[0].distance(leg[1]);
             let count = (length / (TILE - 1) as f32) as u32 + 1;
             let at = |index: u32| {
@@ -108,6 +123,6 @@ impl Congestion {
             };
             (0..count).map(at).sum::<f32>() * length / count as f32
         };
-        if self.is_empty() { 0.0 } else { line.windows(2).map(along).sum::<f32>() * TOLL }
+        if self.is_empty() { 0.0 } else { line.windows(2).map(along).sum::<f32>() * TOLL * unit }
     }
 }

@@ -50,7 +50,10 @@ impl GridPath {
     /// Whether it can still be taken on a floor that changed during the search.
     pub fn is_open(&self, floor: &Floor) -> bool {
         self.turns.windows(2).enumerate().all(|(leg, ends)| match self.hops.iter().find(|hop| hop.waypoint == leg) {
-            Some(hop) => floor.hops().any(|(id, link)| (id, link.from, link.to) == (hop.link, ends[0], ends[1])),
+            Some(hop) => floor
+                .hops()
+                .chain(floor.seams())
+                .any(|(id, link)| (id, link.from, link.to) == (hop.link, ends[0], ends[1])),
             None => floor.is_clear(floor.centre(ends[0]), floor.centre(ends[1]), floor.span() as f32 / 2.0),
         })
     }

@@ -35,6 +35,7 @@ mod reach;
 mod regions;
 mod route;
 mod run;
+mod seams;
 mod settings;
 mod smooth;
 mod spread;

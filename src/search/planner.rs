@@ -180,7 +180,9 @@ impl Planner {
             let mut draws = std::iter::repeat_with(|| {
                 IVec2::new(random.random_range(area.min.x..area.max.x), random.random_range(area.min.y..area.max.y))
             });
-            if let Some(spot) = draws.by_ref().take(128).find(|&spot| self.is_in(&regions, spot)) {
+            let is_original = |cell: IVec2| self.floor.home(cell) == cell || cell == home + self.floor.span() / 2;
+            let will_do = |&spot: &IVec2| self.is_in(&regions, spot) && is_original(spot + self.floor.span() / 2);
+            if let Some(spot) = draws.by_ref().take(128).find(will_do) {
                 break spot;
             }
             // Close in on home, which is a certain hit.
@@ -241,9 +243,9 @@ impl Planner {
         let point = point.clamp(Vec2::ZERO, floor.area().max.as_vec2());
         let close_by = Area::cell(floor.spot_at(point)).grown(floor.span()).cells();
         let in_sight = close_by.filter(|&spot| floor.fits(spot) && floor.is_clear(point, floor.centre(spot), 0.0));
-        in_sight
-            .min_by_key(|&spot| point.distance_squared(floor.centre(spot)).to_bits())
-            .or_else(|| self.portals.layout.nearest(floor, point, |chunk| fitting(floor, chunk)))
+        in_sight.min_by_key(|&spot| point.distance_squared(floor.centre(spot)).to_bits()).or_else(|| {
+            self.portals.layout.nearest(floor, point, floor.sheet_round(point), |chunk| fitting(floor, chunk))
+        })
     }
 
     /// A region, and all that links lead on to from it.
@@ -288,7 +290,16 @@ impl Planner {
             connected(&self.floor, chunk, sources.chain((chunk == layout.of(start)).then_some(start)))
         };
         let goal = goal.clamp(Vec2::ZERO, self.floor.area().max.as_vec2());
-        layout.nearest(&self.floor, goal, reachable).unwrap_or(start)
+        let Some(storeys) = self.floor.storeys() else {
+            return layout.nearest(&self.floor, goal, self.floor.area(), reachable).unwrap_or(start);
+        };
+        let (on_plan, in_space) = (goal - storeys.shift(goal), storeys.in_space(goal));
+        let gap = |spot| storeys.in_space(self.floor.centre(spot)).distance(in_space);
+        storeys.sheets().fold(start, |best, (sheet, shift)| {
+            let may_be_nearer = sheet.distance(on_plan + shift) < gap(best);
+            let nearest = may_be_nearer.then(|| layout.nearest(&self.floor, on_plan + shift, sheet, reachable));
+            nearest.flatten().filter(|&spot| gap(spot) < gap(best)).unwrap_or(best)
+        })
     }
 
     /// Where a body on `spot` stands to be as near as it can to `point`.

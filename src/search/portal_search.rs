@@ -44,7 +44,7 @@ pub(super) struct Tolls {
 impl Tolls {
     pub fn are_due_on(&self, path: &GridPath, floor: &Floor) -> bool {
         let mut legs = path.turns.windows(2).map(|leg| [leg[0], leg[1]].map(|spot| floor.centre(spot)));
-        legs.any(|leg| self.congestion.delay(&leg) > 0.0)
+        legs.any(|leg| self.congestion.delay_on(floor, &leg) > 0.0)
             || path.hops.iter().any(|hop| self.congestion.queue_at(hop.link) > 0.0)
     }
 }
@@ -68,7 +68,7 @@ impl Planner {
     fn delay(&self, from: u32, to: u32, congestion: &Congestion) -> f32 {
         let mut line = SmallVec::<Vec2, 16>::from([self.floor().centre(self.portals.gate(from).spot.as_ivec2())]);
         self.portals.trace(from, to, |turn| line.push(self.floor().centre(turn)));
-        congestion.delay(&line)
+        congestion.delay_on(self.floor(), &line)
     }
 
     /// The distances to those of some goals that lie in a chunk.
@@ -106,7 +106,7 @@ impl Planner {
         let flood = Flood::from(self.floor(), chunk, [start]);
         let located = self.landmarks.as_ref().map(|it| (it, it.locate(self.portals.gates_reached(chunk, &flood))));
         // A link may be a short cut to anywhere, which no distance on the map foresees.
-        let per_cell = if self.portals.has_links() { 0.0 } else { self.floor().cheapest() };
+        let per_cell = if self.portals.has_joints() { 0.0 } else { self.floor().cheapest() };
         let rank = |node: u32, spot: IVec2, cost: f32| {
             let bound = || located.as_ref().map_or(0.0, |(landmarks, place)| landmarks.bound(node, place));
             let left = || bound().max(Heuristic::Octile.distance(spot - start) * per_cell);
@@ -139,7 +139,7 @@ impl Planner {
                 best = Some((cost + distance, Exit::Gate(gate)));
             }
             let first = self.portals.layout.at(here.chunk) * STRIDE;
-            let is_jammed = tolls.congestion.may_delay(Area { min: first, max: first + STRIDE + 1 });
+            let is_jammed = tolls.congestion.may_delay(self.floor(), Area { min: first, max: first + STRIDE + 1 });
             tolls.were_met |= is_jammed || queue(gate) > 0.0;
             for edge in self.portals.edges(gate) {
                 let is_tolled = is_jammed && !frontier.is_closed(edge.to / 2);
@@ -182,7 +182,7 @@ impl Planner {
         let Exit::Gate(mut gate) = exit else { return Some(path) };
         loop {
             let beyond = gate ^ 1;
-            if let Some(link) = self.portals.link_of(gate) {
+            if let Some(link) = self.portals.hop_of(gate) {
                 path.hop(link, self.portals.gate(beyond).spot.as_ivec2());
             }
             gate = frontier.parent(gate / 2) >> 1;

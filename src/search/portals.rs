@@ -1,7 +1,7 @@
 //! The sparse graph that long routes are searched on, after Botea, Müller and Schaeffer, "Near
 //! Optimal Hierarchical Path-Finding" (2004).
 //!
-//! A *node* is a portal (a spot on the border of two chunks) or a link. Either has two *gates*,
+//! A *node* is a portal (a spot on the border of two chunks), a seam or a link. Each has two *gates*,
 //! one in each chunk that it joins; gates `2n` and `2n + 1` belong to node `n`. Every two gates
 //! that can reach each other inside a chunk have an edge, with its route stored.
 
@@ -60,8 +60,9 @@ pub(super) struct Portals {
     pub layout: Chunks,
     chunks: Paged<Chunk, 16>,
     gates: Paged<(PortalEnd, Box<[Edge]>), 128>,
-    /// The ends of each link, as the chunks know them.
-    links: Vec<Option<[IVec2; 2]>>,
+    /// The ends of each seam and then of each link, as the chunks know them.
+    joints: Vec<Option<[IVec2; 2]>>,
+    seams: u32,
 }
 
 impl Portals {
@@ -69,17 +70,28 @@ impl Portals {
     pub fn empty(floor: &Floor) -> Self {
         let layout = Chunks::covering(floor.area().max);
         let chunks = Paged::new(layout.area().count(), Chunk::default());
-        Self { layout, chunks, gates: Paged::new(0, Default::default()), links: Vec::new() }
+        Self {
+            layout,
+            chunks,
+            gates: Paged::new(0, Default::default()),
+            joints: Vec::new(),
+            seams: floor.crossings().len() as u32,
+        }
     }
 
     /// One more than the highest node number.
     #[inline]
     pub fn node_slots(&self) -> usize {
-        self.first_link() as usize + self.links.len()
+        self.first_joint() as usize + self.joints.len()
     }
 
     #[inline]
     fn first_link(&self) -> u32 {
+        self.first_joint() + self.seams
+    }
+
+    #[inline]
+    fn first_joint(&self) -> u32 {
         (self.layout.area().max.element_product() as usize * 2 * PER_BORDER) as u32
     }
 
@@ -89,14 +101,21 @@ impl Portals {
         (gate / 2).checked_sub(self.first_link()).map(LinkId)
     }
 
+    /// The link or seam that a gate is an end of.
+    #[inline]
+    pub fn hop_of(&self, gate: u32) -> Option<LinkId> {
+        (gate / 2 >= self.first_joint()).then(|| self.link_of(gate).unwrap_or(LinkId::SEAM))
+    }
+
     /// The gate of a link at one of its ends.
     pub fn link_gate(&self, link: LinkId, end: IVec2) -> u32 {
         let start = (self.first_link() + link.0) * 2;
         start + u32::from(self.gate(start).spot.as_ivec2() != end)
     }
 
-    pub fn has_links(&self) -> bool {
-        self.links.iter().any(Option::is_some)
+    /// Whether a way may be shorter than the distance on the grid.
+    pub fn has_joints(&self) -> bool {
+        self.joints.iter().any(Option::is_some)
     }
 
     #[inline]
@@ -160,12 +179,13 @@ impl Portals {
                 }
             }
         }
-        self.links.resize(floor.link_slots(), None);
-        let first_link = self.first_link();
-        for (id, known) in (0..).zip(&mut self.links) {
-            let ends = floor.link(LinkId(id)).map(|link| [link.from, link.to]);
+        self.joints.resize(self.seams as usize + floor.link_slots(), None);
+        let links = (0..).map(|id| floor.link(LinkId(id)).map(|link| [link.from, link.to]));
+        for ((node, known), ends) in
+            (self.first_joint()..).zip(&mut self.joints).zip(floor.crossings().iter().copied().chain(links))
+        {
             if ends != *known {
-                rebuilt.renumbered.push(first_link + id);
+                rebuilt.renumbered.push(node);
                 stale.extend([ends, *known].into_iter().flatten().flatten().map(|spot| self.layout.of(spot)));
                 *known = ends;
             }
@@ -178,8 +198,17 @@ impl Portals {
                 self.gates[gate as usize] = Default::default();
             }
         }
+        let ends = (self.first_joint()..)
+            .zip(&self.joints)
+            .flat_map(|(node, ends)| (node * 2..).zip(ends.iter().flatten().copied()));
+        let mut ends: Vec<_> = ends.collect();
+        let chunk_of = |end: &(u32, IVec2)| layout.index(layout.of(end.1));
+        ends.sort_by_cached_key(chunk_of);
         for chunk in stale {
-            self.rebuild(floor, chunk);
+            let ends = &ends[ends.partition_point(|end| chunk_of(end) < layout.index(chunk))..];
+            let mut gates = self.find_gates(chunk);
+            gates.extend(ends.iter().copied().take_while(|end| chunk_of(end) == layout.index(chunk)));
+            self.rebuild(floor, chunk, &gates);
             rebuilt.gates.extend(self.gates_in(chunk));
         }
         rebuilt
@@ -189,7 +218,7 @@ impl Portals {
         ((self.layout.index(chunk) * 2 + axis) * PER_BORDER) as u32
     }
 
-    /// The gates that a chunk should have, in rising order, with their spots.
+    /// The gates that a chunk should have on its borders, in rising order, with their spots.
     fn find_gates(&self, chunk: IVec2) -> SmallVec<(u32, IVec2), 32> {
         let mut gates = SmallVec::new();
         for (side, axis) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
@@ -202,15 +231,14 @@ impl Portals {
                 }
             }
         }
-        for (node, ends) in (self.first_link()..).zip(&self.links) {
-            let ends = (node * 2..).zip(ends.iter().flatten().copied());
-            gates.extend(ends.filter(|&(_, spot)| self.layout.of(spot) == chunk));
-        }
+
         gates
     }
 
-    fn rebuild(&mut self, floor: &Floor, chunk: IVec2) {
-        let gates = self.find_gates(chunk);
+    fn rebuild(&mut self, floor: &Floor, chunk: IVec2, gates: &[(u32, IVec2)]) {
+        if gates.is_empty() && self.gates_in(chunk).is_empty() {
+            return;
+        }
         let mut flood = Flood::new(floor, chunk);
         let mut turns = SmallVec::<u8, 512>::new();
         // The cost and route between each two gates.

@@ -104,8 +104,11 @@ impl Reach {
 
     #[inline]
     pub fn contains(&self, place: Vec2, floor: &Floor) -> bool {
-        self.parts.iter().all(|part| part.least == 0.0 || part.distance(place) >= part.least)
-            && self.parts.iter().any(|part| part.distance(place) <= part.most && self.is_in_sight(part, place, floor))
+        let is_apart = |part: &Part| !floor.are_on_one_sheet(place, part.nearest(place));
+        self.parts.iter().all(|part| part.least == 0.0 || part.distance(place) >= part.least || is_apart(part))
+            && self.parts.iter().any(|part| {
+                part.distance(place) <= part.most && (self.is_flight() || self.is_in_sight(part, place, floor))
+            })
     }
 
     fn is_in_sight(&self, part: &Part, place: Vec2, floor: &Floor) -> bool {
@@ -115,8 +118,9 @@ impl Reach {
         let is_own =
             |cell: IVec2| cell == cell_of(end) || self.parts.iter().any(|it| it.distance(centre_of(cell)) == 0.0);
         let is_in_the_way = |&(cell, share): &(IVec2, f32)| share < 0.999 && bars(cell);
-        self.barrier == Barrier::Nothing
-            || cells_along([place, end]).find(is_in_the_way).is_none_or(|(cell, _)| is_own(cell))
+        floor.are_on_one_sheet(place, end)
+            && (self.barrier == Barrier::Nothing
+                || cells_along([place, end]).find(is_in_the_way).is_none_or(|(cell, _)| is_own(cell)))
     }
 
     /// How far a place is outside its range, or inside if that is negative.

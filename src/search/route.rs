@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::seams::smooth_over_seams;
 use super::smooth::smooth;
 use crate::grid::{Floor, LinkId};
 
@@ -40,15 +41,21 @@ pub struct Hop {
     pub link: LinkId,
 }
 
-/// A line for a body's centre to follow, in cells.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Route {
+/// A line for a body's centre to follow: in cells, unless a [`NavGrid`](crate::NavGrid) was asked for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route<P = Vec2> {
     /// Whether it gets there.
     pub status: RouteStatus,
     /// Both ends and every turn; empty if there is no route.
-    pub waypoints: Vec<Vec2>,
+    pub waypoints: Vec<P>,
     /// The legs that take links, in order.
     pub hops: Box<[Hop]>,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self { status: RouteStatus::Unreachable, waypoints: Vec::new(), hops: Box::default() }
+    }
 }
 
 impl Route {
@@ -59,6 +66,9 @@ impl Route {
 
     /// The same route, pulled taut round corners at `radius` wherever that costs no more.
     pub fn smoothed(&self, floor: &Floor, radius: f32) -> Self {
+        if self.hops.iter().any(|hop| hop.link == LinkId::SEAM) {
+            return smooth_over_seams(self, floor, radius);
+        }
         let mut taut = Self { status: self.status, waypoints: Vec::new(), hops: self.hops.clone() };
         for (index, stretch) in self.stretches().enumerate() {
             smooth(floor, radius, &self.waypoints[stretch], &mut taut.waypoints);
@@ -136,8 +146,21 @@ impl Route {
         true
     }
 
+    /// The same route in other points, in which a seam is none.
+    pub fn mapped<P>(&self, point: impl Fn(Vec2) -> P) -> Route<P> {
+        let (mut waypoints, mut hops) = (Vec::with_capacity(self.waypoints.len()), Vec::new());
+        for (index, &waypoint) in self.waypoints.iter().enumerate() {
+            match self.link_at(index) {
+                Some(LinkId::SEAM) => continue,
+                link => hops.extend(link.map(|link| Hop { waypoint: waypoints.len(), link })),
+            }
+            waypoints.push(point(waypoint));
+        }
+        Route { status: self.status, waypoints, hops: hops.into() }
+    }
+
     /// The runs of waypoints between links.
-    fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
         let ends = self.hops.iter().map(|hop| hop.waypoint + 1).chain([self.waypoints.len()]);
         ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }

@@ -163,11 +163,13 @@ impl Search {
     fn refine(&mut self, floor: &Floor, path: GridPath, budget: &mut u32) -> GridPath {
         let (start, end) = (path.turns[0], path.end());
         let direct = Heuristic::Octile.distance(end - start);
-        if direct > SHORT || floor.cheapest() < 1.0 || !path.hops.is_empty() {
+        // Where a body is many cells wide, a portal is never far out of its way.
+        let short = SHORT / floor.grain() as f32;
+        if direct > short || floor.cheapest() < 1.0 || !path.hops.is_empty() {
             return path;
         }
         let cost_limit = path.length() * WORTH_HAVING - 1.0;
-        if !(direct..SHORT).contains(&cost_limit)
+        if !(direct..short).contains(&cost_limit)
             || floor.is_clear(floor.centre(start), floor.centre(end), floor.span() as f32 / 2.0)
         {
             return path;
@@ -270,7 +272,11 @@ fn nearest_ends(
     let sides = good.flat_map(|end @ &(spot, goal)| {
         let offset = floor.centre(spot) - goal;
         let others = [offset.perp(), -offset, -offset.perp()].map(|offset| (floor.spot_at(goal + offset), goal));
-        let as_near = move |side: &(IVec2, Vec2)| gap(side) <= gap(end) + 0.01 && planner.is_in(regions, side.0);
+        let as_near = move |side: &(IVec2, Vec2)| {
+            gap(side) <= gap(end) + 0.01
+                && planner.is_in(regions, side.0)
+                && [spot, side.0].iter().all(|&it| floor.are_on_one_sheet(goal, floor.centre(it)))
+        };
         std::iter::once(*end).chain(others.into_iter().filter(as_near))
     });
     sides.collect()

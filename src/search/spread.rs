@@ -1,6 +1,7 @@
 //! Searches that spread from one spot with no goal in view: Dijkstra's algorithm, and a flight from threats.
 
 use glam::{IVec2, Vec2};
+use rustc_hash::FxHashSet;
 
 use super::frontier::Frontier;
 use super::{Planner, Reach, Route, RouteStatus, STEPS, Search};
@@ -58,12 +59,18 @@ impl Planner {
     pub(crate) fn cells_within(&self, from: Vec2, limit: f32) -> Vec<(IVec2, f32)> {
         let (floor, mut cells) = (self.floor(), Vec::new());
         let Some(start) = self.footing(from) else { return cells };
-        let reach = if self.portals.has_links() { f32::INFINITY } else { limit / floor.cheapest() };
+        let reach = if self.portals.has_joints() { f32::INFINITY } else { limit / floor.cheapest() };
         let window = Area::cell(start).grown(reach.clamp(0.0, 1e6) as i32).intersection(floor.area());
         Search::with_spare(|search| {
-            let mut spread = Spread::new(&mut search.local, window, start);
+            let (mut spread, mut seen) = (Spread::new(&mut search.local, window, start), FxHashSet::default());
             while let Some((node, spot, cost)) = spread.next(floor, |_| Some(0.0)).filter(|it| it.2 <= limit) {
-                cells.push((cell_of(floor.centre(spot)), cost));
+                let cell = cell_of(floor.centre(spot));
+                cells.extend(seen.insert(floor.home(cell)).then_some((floor.home(cell), cost)));
+                for twin in floor.storeys().into_iter().flat_map(|it| it.twins(cell)).map(|twin| spot + twin - cell) {
+                    if floor.fits(twin) {
+                        spread.offer(twin, cost, node, 0.0);
+                    }
+                }
                 for (_, link) in floor.hops().filter(|(_, link)| link.from == spot) {
                     spread.offer(link.to, cost + link.cost, node, 0.0);
                 }
@@ -86,7 +93,11 @@ impl Planner {
             let gap = threats.gap(floor.centre(spot));
             (gap <= tolerated && is_on_its_side(floor.centre(spot))).then_some((gap + ROOM_TO_SPARE).max(0.0))
         };
-        let mut spread = Spread::new(frontier, Area::cell(start).grown(FURTHEST).intersection(floor.area()), start);
+        let mut spread = Spread::new(
+            frontier,
+            Area::cell(start).grown(FURTHEST * floor.grain().min(2)).intersection(floor.area()),
+            start,
+        );
         let mut safest = (danger - radius, None);
         while let Some((node, spot, _)) = spread.next(floor, estimate).filter(|_| safest.0 > -ROOM_TO_SPARE) {
             *budget = budget.saturating_sub(1);

@@ -11,7 +11,7 @@ use super::parents::Parents;
 use crate::agent::{
     AgentError, Handling, HoldPosition, Kinematic, Outcome, Paused, Roster, Team, VelocityOnly, Walker,
 };
-use crate::world::{Agent, Grids, NavGrid, OnGrid};
+use crate::world::{Agent, Grids, NavGrid, OnGrid, in_world};
 
 /// What the game has said about an agent.
 #[derive(QueryData)]
@@ -103,7 +103,7 @@ fn admit(
     }
     let is_entering = !agent.walker.life().is_on_grid();
     if is_entering {
-        agent.walker.follow_transform(grid.frame.plane.read(it.transform.translation, parents.of(it.child)), grid)?;
+        agent.walker.follow_transform(in_world(it.transform.translation, parents.of(it.child)), grid)?;
         lifecycle.enter_grid(agent);
     }
     let (frozen, velocity_only) = (it.holding || it.paused || it.kinematic, it.velocity_only || it.kinematic);

@@ -33,7 +33,9 @@ pub struct Avoidance {
 impl Avoidance {
     /// The neighbours that an agent steered round, with the velocities that each allowed, in cells.
     pub fn neighbours_of(&self, walker: &Walker) -> Vec<Neighbour> {
-        self.crowd.neighbours_of(walker.body().slot as usize, &self.settings)
+        let mut neighbours = self.crowd.neighbours_of(walker.body().slot as usize, &self.settings);
+        neighbours.iter_mut().for_each(|it| it.position += walker.body().storey.shift());
+        neighbours
     }
 }
 
@@ -97,7 +99,8 @@ fn body_of(walker: &Walker, seconds: f32) -> Body {
     let goes = !frozen && (life.follows_route() || !intent.brakes);
     let &AgentBody { id, group, planner, layers, .. } = walker.body();
     Body {
-        position,
+        position: walker.on_plan(),
+        storey: walker.body().storey,
         velocity: step.velocity,
         recent_velocity,
         desired: if goes { intent.velocity(position, limit, seconds) } else { Vec2::ZERO },

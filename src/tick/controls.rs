@@ -98,7 +98,7 @@ impl ControlledItem<'_, '_> {
                     ..vehicle
                 }
             });
-        let (id, zone, position, inverse_mass) = (body.id, walker.zone(), body.position, body.inverse_mass);
+        let (id, zone, position, inverse_mass) = (body.id, walker.zone(), walker.on_plan(), body.inverse_mass);
         let control = Control { id, zone, position, will, drift, inverse_mass, vehicle };
         (will != Will::Own || drift != Vec2::ZERO || vehicle.is_some()).then_some(control)
     }

@@ -125,7 +125,7 @@ fn land(riders: &[(Entity, &Floor)], agents: &mut Query<AgentParts>) {
         let beside = |rim: i32| ring(exit, rim).or_else(|| ring(onward(rim)?, 2));
         if let Some(place) = Some(exit).filter(is_free).or_else(|| (1..=leeway(&agent.journey) as i32).find_map(beside))
         {
-            path::leave_link(&mut agent.walker, &mut agent.journey, place);
+            path::leave_link(&mut agent.walker, &mut agent.journey, place, floor);
             landed.push(disc_of(&agent.walker));
         }
     }

@@ -19,7 +19,7 @@ use crate::orders::{Order, Ranks, Squads, Targets};
 use crate::path::{self, Journey};
 use crate::prefetch::prefetch;
 use crate::search::Reach;
-use crate::world::{Clock, Company, Grids, NavGrid, OnGrid, PointOfInterest, Poses};
+use crate::world::{Clock, Company, Grids, NavGrid, OnGrid, PointOfInterest, Poses, in_world};
 
 /// How many updates ahead scattered memory is asked for.
 const LOOK_AHEAD: usize = 4;
@@ -52,7 +52,7 @@ pub(super) struct Batches(Vec<Batch>);
 /// A grid as the loop over agents needs it.
 struct Zone<'a> {
     grid: &'a NavGrid,
-    /// The circles that get full detail; `None` if all of it does.
+    /// The circles that get full detail, on every storey; `None` if all of it does.
     interest: Option<Vec<(Vec2, f32)>>,
 }
 
@@ -64,7 +64,10 @@ fn zones<'a>(grids: &'a Grids, (interests, poses): &Interests) -> Vec<Option<Zon
     for (point, entity, on) in interests {
         let zone = grids.zone_of(on).and_then(|zone| zones.get_mut(usize::from(zone))?.as_mut());
         if let (Some(Zone { grid, interest: Some(circles), .. }), Some(pose)) = (zone, poses.of(entity)) {
-            circles.push((grid.to_cells(grid.point_of(pose.translation.as_vec3())), point.radius / grid.cell_size()));
+            circles.push((
+                grid.frame.in_cells(grid.point_of(pose.translation.as_vec3())),
+                point.radius / grid.cell_size(),
+            ));
         }
     }
     zones
@@ -82,11 +85,17 @@ type Row<'a> = (
 );
 
 /// Lists in parallel where the agents stand.
-fn find_stands(slices: &[Slice], pool: &Pool) -> Stands {
+fn find_stands(slices: &[Slice], zones: &[Option<Zone>], pool: &Pool) -> Stands {
     let mut lists = vec![Vec::new(); slices.len()];
     for_each(pool, slices.iter().zip(&mut lists), |(slice, list)| {
         let parts = |index: usize| move || (&slice.journeys[index], &slice.crowds[index].approach);
-        list.extend(slice.walkers.iter().enumerate().filter_map(|(index, walker)| Stand::of(walker, parts(index))));
+        for (index, walker) in slice.walkers.iter().enumerate() {
+            if let Some((place, stand)) = Stand::of(walker, parts(index))
+                && let Some(Some(zone)) = zones.get(usize::from(walker.zone()))
+            {
+                zone.grid.copies(place).for_each(|place| list.push((place, stand)));
+            }
+        }
     });
     Stands::new(lists.concat())
 }
@@ -122,7 +131,7 @@ pub(super) fn update_intents(
     }
     batches.resize_with(slices.len(), Batch::default);
     let (pool, clock, targets) = (&Pool::new(&clock.settings), &*clock, &targets);
-    let stands = &if clock.tick <= wanted.0 { find_stands(&slices, pool) } else { default() };
+    let stands = &if clock.tick <= wanted.0 { find_stands(&slices, &zones, pool) } else { default() };
     let around = &Surroundings {
         clock,
         groups: &groups,
@@ -187,13 +196,9 @@ impl Slice<'_> {
     ) {
         let (entity, walker, journey) = (&self.entities[index], &mut self.walkers[index], &mut self.journeys[index]);
         if let Some(Some(zone)) = zones.get(usize::from(walker.zone())) {
-            let point = zone
-                .grid
-                .frame
-                .plane
-                .read(self.transforms[index].translation, self.parents.of(self.children.get(index)));
+            let place = in_world(self.transforms[index].translation, self.parents.of(self.children.get(index)));
             let (crowd, ranks, bearing) = (&mut self.crowds[index], self.ranks.get(index), self.bearings.get(index));
-            Follower { entity, walker, journey, crowd, ranks, bearing, zone, around, batch }.follow(regular, point);
+            Follower { entity, walker, journey, crowd, ranks, bearing, zone, around, batch }.follow(regular, place);
             if walker.is_in_narrows() && around.clock.tick.is_multiple_of(ROUND) {
                 let (company, is_awake) = (walker.company(), !walker.is_asleep());
                 batch.in_narrows.push(Concerned { company, id: walker.id(), entity: *entity, is_awake });
@@ -226,10 +231,10 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     #[inline(always)]
-    fn follow(&mut self, is_regular: bool, point: Vec2) {
+    fn follow(&mut self, is_regular: bool, place: Vec3) {
         let clock = self.around.clock;
-        let is_moved = point != self.walker.body().written;
-        if is_moved && !self.notice_move(point) || !self.walker.life().is_on_grid() {
+        let is_moved = !self.walker.is_shown_at(place, self.zone.grid);
+        if is_moved && !self.notice_move(place) || !self.walker.life().is_on_grid() {
             return;
         }
         if self.walker.is_asleep() {
@@ -267,9 +272,9 @@ impl Follower<'_> {
 
     /// Deals with a `Transform` that the game has moved, and says whether the agent is on its grid.
     #[inline(never)]
-    fn notice_move(&mut self, point: Vec2) -> bool {
+    fn notice_move(&mut self, place: Vec3) -> bool {
         let was_on_grid = self.walker.life().is_on_grid();
-        match self.walker.follow_transform(point, self.zone.grid) {
+        match self.walker.follow_transform(place, self.zone.grid) {
             Err(_) if !was_on_grid => return false,
             Ok(Moved::No) => return true,
             Ok(Moved::ALittle) => {
@@ -300,7 +305,7 @@ impl Follower<'_> {
                     && !floor.has_shut_door_within(body.position, stride + body.radius)
             };
             let is_unseen =
-                circles.iter().all(|&(centre, radius)| centre.distance_squared(body.position) > radius * radius);
+                circles.iter().all(|&(centre, radius)| centre.distance_squared(walker.on_plan()) > radius * radius);
             // Finding room in a range takes ordinary steps, or it would land on others and be pushed out again.
             let reach = journey.assignment.live().and_then(Order::reach_to_enter);
             let is_near = |reach: &Reach| reach.gap(body.position) < stride + 2.0 * body.radius;

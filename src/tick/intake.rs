@@ -9,7 +9,7 @@ use super::parents::Parents;
 use crate::agent::{AgentError, Moved, Outcome, Phase, Rejected, Transition};
 use crate::grid::LinkId;
 use crate::orders::{Destination, Order, OrderEnded, Reading, Targets};
-use crate::world::{Grids, NavGrid};
+use crate::world::{Grids, NavGrid, in_world};
 
 /// How far agents had got in a save that another version wrote, by id, until they go on from there.
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
@@ -110,9 +110,7 @@ fn take(
                 lifecycle.report(agent, Outcome::Cancelled);
             }
             if let Ok((transform, child)) = places.get(agent.entity)
-                && agent
-                    .walker
-                    .follow_transform(grid.frame.plane.read(transform.translation, parents.of(child)), grid)?
+                && agent.walker.follow_transform(in_world(transform.translation, parents.of(child)), grid)?
                     == Moved::Teleported
             {
                 lifecycle.halt(agent);
@@ -120,7 +118,7 @@ fn take(
             agent.walker.stop_turning();
             agent.walker.set_chasing(order.target().is_some());
             let is_en_route = matches!(agent.walker.life().phase(), Phase::Planning | Phase::Walking);
-            match agent.journey.assignment.replace(order).filter(|_| is_en_route) {
+            match agent.journey.assignment.replace(order, grid).filter(|_| is_en_route) {
                 Some(old) => lifecycle.follow_goal(agent, old, grid.planner(agent.walker.body().planner.class)),
                 None => lifecycle.set_out(agent),
             }

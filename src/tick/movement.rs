@@ -76,9 +76,11 @@ pub(super) fn move_agents(
                     continue;
                 }
                 let grid = grids.get(usize::from(walker.zone())).copied().flatten().filter(|_| life.is_on_grid());
-                if let (true, Some(grid)) = (walker.advance(step, clock.seconds), grid) {
-                    let translation = &mut transforms.get_mut(index).translation;
-                    walker.show_at(walker.position(), grid, translation, parents.of(children.get(index)));
+                let has_moved = walker.advance(step, clock.seconds);
+                if let Some(grid) = grid
+                    && (grid.is_level() && walker.find_storey(grid.storeys.as_deref())) | has_moved
+                {
+                    walker.show(grid, &mut transforms.get_mut(index).translation, parents.of(children.get(index)));
                 }
                 velocities
                     .set_if_neq(index, Velocity(grid.map_or(Vec2::ZERO, |grid| grid.frame.scaled(walker.velocity()))));

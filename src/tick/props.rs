@@ -61,8 +61,8 @@ pub(super) fn lay_footprints(
     }
     for holder in holders.iter().filter(|it| it.life().is_on_grid() && it.body().layers != 0) {
         if let Some(grid) = grid_of(holder.zone()) {
-            let stamp = grid.stamp_of_holder(holder.position(), holder.radius(), holder.body().layers);
-            stamps[usize::from(grid.zone())].push(stamp);
+            let stamp = |place| grid.stamp_of_holder(place, holder.radius(), holder.body().layers);
+            stamps[usize::from(grid.zone())].extend(grid.copies(holder.position()).map(stamp));
         }
     }
     for (zone, stamps) in (0..).zip(&mut *stamps) {

@@ -29,7 +29,8 @@ pub(super) fn measure_traffic(
         field.expire(clock.tick);
         jams.fade(UPDATE_PERIOD as f32 * clock.seconds);
     }
-    batches.iter_mut().flat_map(|batch| batch.hold_ups.drain(..)).for_each(|hold_up| jams.add(hold_up));
+    let zones = grids.by_zone();
+    batches.iter_mut().flat_map(|batch| batch.hold_ups.drain(..)).for_each(|hold_up| jams.add(hold_up, &zones));
 }
 
 pub(super) fn review_routes(
@@ -69,14 +70,7 @@ pub(super) fn review_routes(
     for (entity, stretch) in reviews {
         let (Ok(mut agent), Some(stretch)) = (agents.get_mut(entity), stretch) else { continue };
         let Some(Some(grid)) = zones.get(usize::from(agent.walker.zone())) else { continue };
-        field.enter(agent.crowd.reviews.conclude(
-            stretch,
-            &agent.walker,
-            &mut agent.journey,
-            grid.size(),
-            least_wait,
-            &clock,
-        ));
+        field.enter(agent.crowd.reviews.conclude(stretch, &agent.walker, &mut agent.journey, grid, least_wait, &clock));
         agent.walker.update_soon();
     }
 }

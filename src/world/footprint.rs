@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 use super::{Frame, Grids, NavGrid, Obstacle, OnGrid, Pose, Poses, TimedDoor, pose_of};
 use crate::grid::{Mark, Stamp};
 
+/// The size of a grid, and the fingerprint of any storeys.
+type Ground = (IVec2, u64);
+
 /// What an obstacle last laid on its grid.
 #[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[component(clone_behavior = Ignore)]
@@ -16,7 +19,7 @@ pub(crate) struct Footprint {
     stamps: SmallVec<Stamp, 1>,
     /// What those were worked out from.
     #[serde(skip)]
-    source: Option<(Obstacle, Pose, Frame, IVec2, Mark)>,
+    source: Option<(Obstacle, Pose, Frame, Ground, Mark)>,
 }
 
 impl Footprint {
@@ -27,9 +30,10 @@ impl Footprint {
 
     pub fn update(&mut self, obstacle: &Obstacle, is_timed: bool, pose: Pose, grid: &NavGrid) -> &[Stamp] {
         let mark = if is_timed && obstacle.keys == 0 { Mark::Shut } else { Mark::Locked(obstacle.keys) };
-        let source = (obstacle, pose, grid.frame, grid.size(), mark);
+        let ground = (grid.size(), grid.storeys.as_ref().map_or(0, |storeys| storeys.fingerprint));
+        let source = (obstacle, pose, grid.frame, ground, mark);
         if self.source.as_ref().is_none_or(|old| (&old.0, old.1, old.2, old.3, old.4) != source) {
-            self.source = Some((obstacle.clone(), pose, grid.frame, grid.size(), mark));
+            self.source = Some((obstacle.clone(), pose, grid.frame, ground, mark));
             self.stamps = grid.stamps_of(obstacle, pose).map(|it| Stamp::new(it.area(), mark)).collect();
         }
         &self.stamps

@@ -34,6 +34,14 @@ impl Plane {
         }
     }
 
+    /// With 0 for the third coordinate.
+    #[inline]
+    pub(crate) fn lifted(self, point: Vec2) -> Vec3 {
+        let mut translation = Vec3::ZERO;
+        self.place(&mut translation, point);
+        translation
+    }
+
     /// What a pose does to points on the plane.
     #[inline]
     pub(crate) fn flatten(self, Pose { matrix3, translation }: Pose) -> DAffine2 {
@@ -55,6 +63,8 @@ pub(crate) struct Frame {
     /// What a length of one cell measures. Where cells are not square, that holds along the map's width.
     pub cell_size: f32,
     pub plane: Plane,
+    /// The height in the world of a level's origin.
+    pub elevation: f32,
 }
 
 impl Frame {
@@ -89,6 +99,13 @@ impl Frame {
         let by = self.plane.flatten(pose);
         let [column, row] = [self.column, self.row].map(|step| by.transform_vector2(step.as_dvec2()).as_vec2());
         let origin = by.transform_point2(self.origin.as_dvec2()).as_vec2();
-        Self { origin, column, row, cell_size: self.cell_size * by.x_axis.length() as f32, ..self }
+        Self {
+            origin,
+            column,
+            row,
+            cell_size: self.cell_size * by.x_axis.length() as f32,
+            elevation: pose.translation.y as f32,
+            ..self
+        }
     }
 }

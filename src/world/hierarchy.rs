@@ -14,7 +14,7 @@ use super::Plane;
 /// From an entity's own space to the world's.
 pub(crate) type Pose = DAffine3;
 
-pub(super) fn local(Transform { translation, rotation, scale }: &Transform) -> Pose {
+pub(crate) fn local(Transform { translation, rotation, scale }: &Transform) -> Pose {
     Pose::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation.as_dvec3())
 }
 
@@ -62,11 +62,17 @@ impl Parent {
     }
 }
 
+/// Where in the world a translation lies.
+#[inline]
+pub(crate) fn in_world(translation: Vec3, parent: Option<&Parent>) -> Vec3 {
+    parent.map_or(translation, |it| it.pose.transform_point3(translation.as_dvec3()).as_vec3())
+}
+
 impl Plane {
     /// The world point at which a translation lies.
     #[inline]
     pub(crate) fn read(self, translation: Vec3, parent: Option<&Parent>) -> Vec2 {
-        self.point_of(parent.map_or(translation, |it| it.pose.transform_point3(translation.as_dvec3()).as_vec3()))
+        self.point_of(in_world(translation, parent))
     }
 
     /// The way in which a rotation points an axis, in the world.
@@ -77,8 +83,7 @@ impl Plane {
 
     /// The rotation about the plane's normal that points an axis in a direction of the world.
     pub(crate) fn rotation(self, axis: Vec3, direction: Vec2, parent: Option<&Parent>) -> Option<Quat> {
-        let mut in_world = Vec3::ZERO;
-        self.place(&mut in_world, direction);
+        let in_world = self.lifted(direction);
         let local = parent.map_or(in_world, |it| it.inverse.transform_vector3(in_world.as_dvec3()).as_vec3());
         let (from, to) = (self.point_of(axis).try_normalize()?, self.point_of(local).try_normalize()?);
         let half = vec2(1.0 + from.dot(to), from.perp_dot(to)).normalize_or(Vec2::Y);
@@ -88,12 +93,12 @@ impl Plane {
         })
     }
 
-    /// Moves a translation to a world point, and leaves the world's third coordinate to the game.
+    /// Moves a translation to a world point. Without a `height`, the world's third coordinate is left to the game.
     #[inline]
-    pub(crate) fn write(self, translation: &mut Vec3, point: Vec2, parent: Option<&Parent>) {
-        let Some(Parent { pose, inverse }) = parent else { return self.place(translation, point) };
-        let mut in_world = pose.transform_point3(translation.as_dvec3()).as_vec3();
+    pub(crate) fn write(self, translation: &mut Vec3, point: Vec2, height: Option<f32>, parent: Option<&Parent>) {
+        let mut in_world = height.map_or_else(|| in_world(*translation, parent), Vec3::splat);
         self.place(&mut in_world, point);
+        let Some(Parent { inverse, .. }) = parent else { return *translation = in_world };
         // A parent that is scaled to nothing has no place for it.
         let local = inverse.transform_point3(in_world.as_dvec3()).as_vec3();
         *translation = if local.is_finite() { local } else { *translation };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::planners::{Planners, Recipes};
 use super::stamps::Stamps;
-use super::{Frame, MapAnchor, Placement, Plane, Pose};
+use super::{AnyPoint, Frame, MapAnchor, Placement, Plane, Point, Pose};
 use crate::grid::{Area, Grid, GridError, Kind, MAX_RADIUS, cell_of, centre_of, require};
 use crate::search::Planner;
 
@@ -57,7 +57,7 @@ impl Clone for NavGrid {
 
 impl NavGrid {
     /// On the XY plane. A map from an editor lies as it is drawn there, a pixel to a unit, with up along +Y.
-    /// Any other has cells one unit wide, starting at the origin.
+    /// Any other has cells one unit wide, starting at the origin. A level lies where its triangles did.
     pub fn new(grid: Grid) -> Self {
         Self::placed(grid, default(), Pose::IDENTITY)
     }
@@ -68,7 +68,7 @@ impl NavGrid {
         // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
         grid.clear_overlay();
         (grid.revision, grid.owner.0) = (0, mark);
-        let frame = placement.frame(grid.layout()).moved(pose);
+        let frame = placement.frame(&grid).moved(pose);
         Self {
             grid,
             placement,
@@ -127,18 +127,80 @@ impl NavGrid {
         self.frame.cell_size
     }
 
-    /// A world point, in cells.
-    pub fn to_cells(&self, point: Vec2) -> Vec2 {
-        self.frame.in_cells(point)
+    /// A world point, in cells. One that is far from any floor of a level comes out off the grid.
+    #[inline]
+    pub fn to_cells(&self, point: impl Point) -> Vec2 {
+        let translation = point.into().translation(self.frame.plane);
+        let on_plan = self.frame.in_cells(self.point_of(translation));
+        let Some(storeys) = &self.storeys else { return on_plan };
+        storeys.locate(on_plan, (translation.y - self.frame.elevation) / self.cell_size()).unwrap_or(Vec2::NEG_ONE)
     }
 
     /// A place given in cells, as a world point.
+    #[inline]
     pub fn to_world(&self, cells: Vec2) -> Vec2 {
-        self.frame.in_world(cells)
+        self.frame.in_world(self.on_plan(cells))
+    }
+
+    /// The same as a translation: on the floor of a level, and with 0 for the third coordinate of a flat map.
+    pub fn to_translation(&self, cells: Vec2) -> Vec3 {
+        let translation = self.translation(self.to_world(cells));
+        self.height_at(cells).map_or(translation, |height| translation.with_y(height))
+    }
+
+    #[inline]
+    pub(crate) fn to_point<P: Point>(&self, cells: Vec2) -> P {
+        P::pick(self.to_world(cells), || self.to_translation(cells))
+    }
+
+    #[inline]
+    pub(crate) fn flat(&self, point: impl Point) -> Vec2 {
+        self.point_of(point.into().translation(self.frame.plane))
+    }
+
+    /// A world `point` on the storey of a place in cells.
+    pub(crate) fn on_storey_of(&self, anchor: Vec2, point: Vec2) -> AnyPoint {
+        let Some(storeys) = &self.storeys else { return point.into() };
+        let cells = self.frame.in_cells(point) + storeys.shift(anchor);
+        let cells = if storeys.sheet_round(anchor).contains(cell_of(cells)) && storeys.floor(cell_of(cells)).is_some() {
+            cells
+        } else {
+            anchor
+        };
+        self.translation(point).with_y(self.to_translation(cells).y).into()
+    }
+
+    /// Where a place given in cells is when seen from above, still in cells.
+    #[inline]
+    pub(crate) fn on_plan(&self, cells: Vec2) -> Vec2 {
+        cells - self.shift(cells)
+    }
+
+    /// From there to its sheet.
+    #[inline]
+    pub(crate) fn shift(&self, cells: Vec2) -> Vec2 {
+        self.storeys.as_ref().map_or(Vec2::ZERO, |storeys| storeys.shift(cells))
+    }
+
+    /// The height in the world of a level's floor at a place in cells.
+    #[inline]
+    pub(crate) fn height_at(&self, cells: Vec2) -> Option<f32> {
+        self.height_of(self.storeys.as_ref()?.storey(cells).elevation())
+    }
+
+    #[inline]
+    pub(crate) fn height_of(&self, elevation: f32) -> Option<f32> {
+        Some(self.frame.elevation + elevation * self.headroom()?)
+    }
+
+    /// The height of the bodies that a level was baked for, in the world's units.
+    #[inline]
+    pub(crate) fn headroom(&self) -> Option<f32> {
+        Some(self.storeys.as_ref()?.measures.headroom * self.cell_size())
     }
 
     /// The cell under a world point.
-    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+    pub fn cell_at(&self, point: impl Point) -> IVec2 {
         cell_of(self.to_cells(point))
     }
 
@@ -154,15 +216,22 @@ impl NavGrid {
     }
 
     /// Whether a world point is on the map.
-    pub fn contains(&self, point: Vec2) -> bool {
+    pub fn contains(&self, point: impl Point) -> bool {
         self.check_point(self.to_cells(point)).is_ok()
+    }
+
+    /// Refuses a point that is off the map, or that does not have two coordinates on a flat map and three in a level.
+    pub fn check_place(&self, point: AnyPoint) -> Result<(), GridError> {
+        match (point, self.is_level()) {
+            (AnyPoint::Flat(point), false) => self.contains(point).then_some(()).ok_or(GridError::Outside(point)),
+            (AnyPoint::Translation(point), true) => self.contains(point).then_some(()).ok_or(GridError::NoFloor(point)),
+            (_, is_level) => Err(GridError::Dimensions(2 + u8::from(is_level))),
+        }
     }
 
     /// A world point as a translation, with 0 for the third coordinate.
     pub fn translation(&self, point: Vec2) -> Vec3 {
-        let mut translation = Vec3::ZERO;
-        self.frame.plane.place(&mut translation, point);
-        translation
+        self.frame.plane.lifted(point)
     }
 
     /// The edits that the last tick applied. Later ones are in [`Grid::changes`].
@@ -197,6 +266,11 @@ impl NavGrid {
         if self.planner(class).floor().profile().flies { 1.0 } else { self.ground(self.terrain(cell_of(place))).pace }
     }
 
+    /// Where its entity is.
+    pub(super) fn origin(&self) -> Vec3 {
+        self.pose.translation.as_vec3()
+    }
+
     pub(crate) fn zone(&self) -> u16 {
         self.zone.unwrap_or_default()
     }
@@ -214,7 +288,7 @@ impl NavGrid {
 
     /// Returns the frame that it had, if that has changed.
     pub(super) fn set_pose(&mut self, pose: Pose) -> Option<Frame> {
-        let (old, new) = (self.frame, self.placement.frame(self.grid.layout()).moved(pose));
+        let (old, new) = (self.frame, self.placement.frame(&self.grid).moved(pose));
         // Turning it must not pass for a change of size.
         let is_as_large = (new.cell_size / old.cell_size - 1.0).abs() < 1e-5;
         self.frame = if is_as_large { Frame { cell_size: old.cell_size, ..new } } else { new };

@@ -15,7 +15,8 @@ const SLACK: f64 = 0.01;
 
 /// Blocks every cell that a shape overlaps, for as long as it is there: a building, a gate, a moving wall.
 ///
-/// The shape is moved, turned and scaled by the `Transform`, and by those of its parents.
+/// The shape is moved, turned and scaled by the `Transform`, and by those of its parents. In a level it blocks the
+/// floor that it is on or just above.
 #[derive(Component, Reflect, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[reflect(Component, Clone)]
 #[require(Transform, Footprint)]
@@ -123,14 +124,17 @@ impl Obstacle {
             outline.cover_row(y, |run| runs.extend(Some(run.intersection(map)).filter(|run| !run.is_empty())));
             runs.sort_unstable_by_key(|run| run.min.x);
             runs.dedup_by(|next, run| (next.min.x <= run.max.x).then(|| *run = run.union(*next)).is_some());
-            for run in runs.drain(..) {
-                match areas.last_mut() {
-                    Some(above) if (above.min.x, above.max) == (run.min.x, run.max.with_y(y)) => above.max.y += 1,
-                    _ => areas.push(run),
-                }
-            }
+            runs.drain(..).for_each(|run| add_row(&mut areas, run));
         }
         areas
+    }
+}
+
+/// Adds a run of cells, to the last area if it lies just under that.
+pub(super) fn add_row(areas: &mut SmallVec<Area, 1>, run: Area) {
+    match areas.last_mut() {
+        Some(above) if (above.min.x, above.max) == (run.min.x, run.max.with_y(run.min.y)) => above.max.y += 1,
+        _ => areas.push(run),
     }
 }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Frame, Plane};
-use crate::grid::Layout;
+use crate::grid::{Grid, Layout};
 
 /// The point of an editor's picture that lies at the grid's `Transform`.
 // Snapshots store it, so its variants keep their names and meanings.
@@ -40,11 +40,24 @@ impl Default for Placement {
 }
 
 impl Placement {
-    pub fn frame(&self, layout: Option<Layout>) -> Frame {
+    pub fn frame(&self, grid: &Grid) -> Frame {
+        if let Some(storeys) = &grid.storeys {
+            let (cell_size, plane) = (storeys.measures.cell_size, Plane::XZ);
+            let [origin, column, row] = [storeys.corner.as_vec2(), Vec2::X, Vec2::Y].map(|cells| cells * cell_size);
+            return Frame { origin, column, row, cell_size, plane, elevation: 0.0 };
+        }
+        let (layout, elevation) = (grid.layout(), 0.0);
         let Self { origin, scale, plane, anchor } = *self;
         let Some((Layout { origin, column, row, picture: [min, max], .. }, anchor)) = layout.zip(anchor) else {
             let origin = origin + scale * layout.map_or(Vec2::ZERO, |it| it.first_tile.as_vec2());
-            return Frame { origin, column: scale.with_y(0.0), row: scale.with_x(0.0), cell_size: scale.x, plane };
+            return Frame {
+                origin,
+                column: scale.with_y(0.0),
+                row: scale.with_x(0.0),
+                cell_size: scale.x,
+                plane,
+                elevation,
+            };
         };
         let pivot = match anchor {
             MapAnchor::Editor => Vec2::ZERO,
@@ -56,6 +69,6 @@ impl Placement {
         // An editor's y is down the screen, as Z is when seen from above.
         let down = if plane == Plane::XY { -1.0 } else { 1.0 };
         let [origin, column, row] = [origin - pivot, column, row].map(|it| it * vec2(1.0, down));
-        Frame { origin, column, row, cell_size, plane }
+        Frame { origin, column, row, cell_size, plane, elevation }
     }
 }

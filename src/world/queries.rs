@@ -2,42 +2,61 @@
 
 use bevy::prelude::*;
 
-use super::{Agent, NavGrid, Obstacle, hierarchy};
+use super::{Agent, NavGrid, Obstacle, Point, hierarchy};
 use crate::grid::{Area, Kind};
 use crate::search::{Planner, Route};
 
 impl NavGrid {
     /// Whether an agent could get from one point to another. Costs no search.
-    pub fn is_reachable(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
-        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
-        on_map && self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
+    pub fn is_reachable(&mut self, agent: &Agent, from: impl Point, to: impl Point) -> bool {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        self.check_point(from).is_ok()
+            && self.ask(agent, |planner, radius| Some(planner.is_reachable(from, to, radius))).unwrap_or(false)
     }
 
     /// Whether an agent could walk straight from one point to another.
-    pub fn line_of_sight(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> bool {
+    pub fn line_of_sight(&mut self, agent: &Agent, from: impl Point, to: impl Point) -> bool {
         let (from, to) = (self.to_cells(from), self.to_cells(to));
-        self.ask(agent, |planner, radius| Some(planner.floor().is_clear(from, to, radius))).unwrap_or(false)
+        self.ask(agent, |planner, radius| Some(planner.floor().is_clear_across_sheets(from, to, radius)))
+            .unwrap_or(false)
     }
 
     /// The nearest point at which an agent could stand.
-    pub fn nearest_free(&mut self, agent: &Agent, point: Vec2) -> Option<Vec2> {
+    pub fn nearest_free<P: Point>(&mut self, agent: &Agent, point: P) -> Option<P> {
         let point = self.to_cells(point);
-        self.ask(agent, |planner, radius| planner.nearest_free(point, radius)).map(|found| self.to_world(found))
+        self.ask(agent, |planner, radius| planner.nearest_free(point, radius)).map(|found| self.to_point(found))
     }
 
     /// A random point that an agent at `from` could get to.
-    pub fn random_reachable(&mut self, agent: &Agent, from: Vec2, random: &mut impl rand::Rng) -> Option<Vec2> {
+    pub fn random_reachable<P: Point>(&mut self, agent: &Agent, from: P, random: &mut impl rand::Rng) -> Option<P> {
         let from = self.to_cells(from);
-        self.ask(agent, |planner, _| planner.random_reachable(from, random)).map(|found| self.to_world(found))
+        self.ask(agent, |planner, _| planner.random_reachable(from, random)).map(|found| self.to_point(found))
     }
 
     /// Plans a route now, outside the scheduler's budget. Its waypoints are world points.
-    pub fn route(&mut self, agent: &Agent, from: Vec2, to: Vec2) -> Route {
-        let (on_map, from, to) = (self.contains(from), self.to_cells(from), self.to_cells(to));
-        let planner = self.planner_for(agent).filter(|_| on_map);
-        let mut route = planner.map(|(planner, radius)| planner.route(from, to, radius)).unwrap_or_default();
-        route.waypoints.iter_mut().for_each(|point| *point = self.to_world(*point));
-        route
+    pub fn route<P: Point>(&mut self, agent: &Agent, from: P, to: P) -> Route<P> {
+        let (from, to) = (self.to_cells(from), self.to_cells(to));
+        let is_on_map = self.check_point(from).is_ok() && (!self.is_level() || self.check_point(to).is_ok());
+        let route = self.ask(agent, |planner, radius| is_on_map.then(|| planner.route(from, to, radius)));
+        route.unwrap_or_default().mapped(|cells| self.to_point(cells))
+    }
+
+    /// Where a ray, such as that of a click, first comes down on a floor of a level, or on the plane of a flat map.
+    pub fn pick(&self, ray: Ray3d) -> Option<Vec3> {
+        let (origin, way) =
+            (self.frame.in_cells(self.point_of(ray.origin)), self.frame.unscaled(self.point_of(*ray.direction)));
+        let distance = match &self.storeys {
+            Some(storeys) => {
+                let [height, rise] =
+                    [ray.origin.y - self.frame.elevation, ray.direction.y].map(|it| it / self.cell_size());
+                storeys.pick(origin.extend(height), way.extend(rise))?
+            }
+            None => {
+                let third = |it: Vec3| (it - self.translation(self.point_of(it))).element_sum();
+                (third(self.origin()) - third(ray.origin)) / third(*ray.direction)
+            }
+        };
+        Some(ray.get_point(distance)).filter(|&point| distance >= 0.0 && self.contains(point))
     }
 
     /// The cells that an obstacle would cover at a place in the world.
@@ -59,7 +78,13 @@ impl NavGrid {
     /// assert!(map.would_separate(&creep, &Obstacle::circle(2.0), &site, &ends));
     /// # Ok::<(), throng::grid::GridError>(())
     /// ```
-    pub fn would_separate(&mut self, agent: &Agent, obstacle: &Obstacle, place: &Transform, points: &[Vec2]) -> bool {
+    pub fn would_separate<P: Point>(
+        &mut self,
+        agent: &Agent,
+        obstacle: &Obstacle,
+        place: &Transform,
+        points: &[P],
+    ) -> bool {
         let Some((before, radius)) = self.planner_for(agent).map(|(planner, radius)| (planner.clone(), radius)) else {
             return false;
         };

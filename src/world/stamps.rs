@@ -6,10 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
+use super::obstacle::add_row;
 use super::{NavGrid, Obstacle, Pose};
-use crate::grid::{Area, Mark, Stamp};
+use crate::grid::{Area, Mark, Stamp, cell_of};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Stamps {
@@ -43,7 +46,23 @@ impl Stamps {
 impl NavGrid {
     pub(super) fn stamps_of(&self, obstacle: &Obstacle, pose: Pose) -> impl Iterator<Item = Stamp> + use<> {
         let mark = Mark::Locked(obstacle.keys);
-        obstacle.cells(self.frame.cells_of(pose), self.area()).into_iter().map(move |area| Stamp::new(area, mark))
+        self.cells_of(obstacle, pose).into_iter().map(move |area| Stamp::new(area, mark))
+    }
+
+    /// In a level, it covers the floor that it stands on and no other.
+    fn cells_of(&self, obstacle: &Obstacle, pose: Pose) -> SmallVec<Area, 1> {
+        let to_cells = self.frame.cells_of(pose);
+        let Some(storeys) = &self.storeys else { return obstacle.cells(to_cells, self.area()) };
+        let foot = self.to_cells(pose.translation.as_vec3());
+        let covered = obstacle.cells(to_cells, Area::cell(cell_of(self.on_plan(foot))).grown(self.size().x));
+        let mut cells = storeys.flood(foot, covered.iter().copied().reduce(Area::union).unwrap_or_default());
+        cells.retain(|&(_, on_plan)| covered.iter().any(|area| area.contains(on_plan)));
+        cells.sort_unstable_by_key(|&(cell, on_plan)| ((cell - on_plan).to_array(), cell.y, cell.x));
+        let mut areas = SmallVec::new();
+        for run in cells.chunk_by(|a, b| a.0 + IVec2::X == b.0) {
+            add_row(&mut areas, Area::cell(run[0].0).union(Area::cell(run[run.len() - 1].0)));
+        }
+        areas
     }
 
     /// The cells in whose middle an ordinary body would bump into one that holds position.

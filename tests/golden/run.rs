@@ -62,9 +62,20 @@ impl Run {
             // A cached route may be the very one that a search finds, so positions alone can miss an eviction.
             let cached = self.simulation.world().resource::<throng::PathScheduler>().cache_bytes() as u64;
             self.hash = xxh3_64_with_seed(&state_hash(self.simulation.world()).to_le_bytes(), self.hash ^ cached);
+            if tick + 1 == TICKS {
+                self.hash ^= in_a_level();
+            }
         }
         self.hash
     }
+}
+
+/// A level is a world of its own, so it is baked and walked apart.
+fn in_a_level() -> u64 {
+    let castle = Scenario::find("castle".as_ref()).expect("it is built in").with_wanderers(80);
+    let mut simulation = Simulation::new(&castle).expect("the scene is sound");
+    (0..150).for_each(|_| simulation.tick());
+    state_hash(simulation.world())
 }
 
 /// Does what a game can and a scenario file cannot.
@@ -85,7 +96,8 @@ fn play(world: &mut World, tick: u64) {
         360 => grid(world).paint(Area::new(50, 20, 6, 14), Terrain::SWAMP),
         450 => _ = world.spawn((PointOfInterest { radius: 30.0 }, Transform::from_xyz(60.0, 20.0, 0.0))),
         580 => {
-            let swarm = scenario::Group { count: Some(SWARM), radius: 0.25, goal: Some(vec2(28.0, 20.0)), ..default() };
+            let swarm =
+                scenario::Group { count: Some(SWARM), radius: 0.25, goal: Some(vec2(28.0, 20.0).into()), ..default() };
             scenario::spawn_group(world, &swarm).unwrap();
         }
         590 => scenario::remove_newest(world, SWARM),

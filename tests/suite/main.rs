@@ -10,6 +10,7 @@ mod crowds;
 mod game;
 mod golden;
 mod lab;
+mod levels;
 mod maps;
 mod planning;
 mod plugin;

@@ -212,7 +212,10 @@ impl Drivers {
         for other in member.neighbours.iter().map(|&rank| rank as usize) {
             room.keep_off(&sorted.discs[other], self.slots[other].1);
         }
-        around.floor_of(traits).into_iter().for_each(|floor| room.keep_off_walls(floor));
+        around
+            .floor_of(traits)
+            .into_iter()
+            .for_each(|floor| room.keep_off_walls(floor, sorted.on_floor(member.rank).position()));
         (vehicle.chassis.guide, vehicle.felt) = (guide.velocity, Some(guide));
         let (wish, radius, speed) = (disc.desired(), disc.radius(), traits.speed);
         let driver = Driver { vehicle, room: &room, wish, radius, speed, seconds: around.seconds };
@@ -220,7 +223,12 @@ impl Drivers {
         vehicle.chassis = Chassis { jammed: last.jammed_after(next, speed, traits.id, around.seconds), ..next };
         // A wall may have come where it can no longer stop.
         if let Some(floor) = around.floor_of(traits) {
-            super::walls::stop_short(floor, disc, around.seconds, &mut vehicle.chassis.velocity);
+            super::walls::stop_short(
+                floor,
+                &sorted.on_floor(member.rank),
+                around.seconds,
+                &mut vehicle.chassis.velocity,
+            );
         }
         member.stopping = braking.distance_from(vehicle.chassis.velocity);
     }
@@ -250,7 +258,7 @@ fn find_neighbours(members: &mut [Member], sorted: &Sorted, around: &Surrounding
                 let reach = disc.radius() + sorted.discs[other].radius() + gap;
                 disc.position().distance_squared(sorted.discs[other].position()) < reach * reach
                     && other != *rank
-                    && tag.meets(sorted.traits[other].tag)
+                    && sorted.meet(*rank, other)
             };
             let near = sorted.near(disc.position(), disc.radius() + layout.largest + gap, tag.zone());
             neighbours.extend(near.filter(is_near).map(|other| other as u32));
@@ -275,6 +283,7 @@ impl Sorted {
             zone: traits.tag.zone(),
             layers: traits.tag.0 as u8,
             presence: if traits.presence == Presence::Asleep { Presence::Resting } else { traits.presence },
+            storey: self.storey(rank),
             role: self.roles.get(rank).map(|it| it.1).unwrap_or_default(),
         }
     }

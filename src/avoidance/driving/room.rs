@@ -125,8 +125,9 @@ impl Room {
         }
     }
 
-    pub fn keep_off_walls(&mut self, floor: &Floor) {
-        let (position, radius, Braking { distance, seconds, .. }) = (self.position, self.radius, self.braking);
+    /// It is at a `position` on the floor.
+    pub fn keep_off_walls(&mut self, floor: &Floor, position: Vec2) {
+        let (radius, Braking { distance, seconds, .. }) = (self.radius, self.braking);
         let reach = radius + self.outlook - distance.length() / 2.0;
         let middle = position + distance / 2.0;
         if floor.has_caught(position, radius) {

@@ -4,6 +4,7 @@ mod input;
 mod maps;
 mod output;
 mod pathfinder;
+mod queries;
 mod route;
 mod run;
 mod scen;
@@ -33,7 +34,7 @@ enum Command {
     Run(run::Run),
     /// Plans one route between two points
     Route(route::Query),
-    /// Plans every query of a Moving AI benchmark, and times them
+    /// Plans every query of a benchmark, and times them
     Scen(scen::Scen),
     /// Prints any supported map as Moving AI text
     Map(maps::Convert),

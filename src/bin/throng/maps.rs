@@ -37,7 +37,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn execute(self) -> Result<String> {
-        Ok(self.style.print(&self.part.load_map(&self.file)?))
+        Ok(self.style.print(&self.part.load_map(&self.file)?.0))
     }
 }
 

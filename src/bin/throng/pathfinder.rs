@@ -8,11 +8,14 @@ use bevy::math::Vec2;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
-use throng::grid::{Grid, MAX_RADIUS, Profile};
+use throng::grid::{MAX_RADIUS, Profile};
 use throng::lab::graph::{GridGraph, Node};
 use throng::lab::search::{self as lab, Classic, Mark};
 use throng::search::{self, Goals, Heuristic, Planner, Progress, Route, RouteStatus, Search, SearchSettings, TieBreak};
+
+use throng::{AnyPoint, NavGrid};
+
+use crate::input::by_name;
 
 /// The default planner, or a textbook search.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +35,7 @@ impl Algorithm {
 
 #[derive(Args)]
 pub struct SearchOptions {
-    /// The body's radius, in cells
+    /// The body's radius, in cells or in a level metres
     #[arg(long, value_name = "R", default_value_t = 0.4, value_parser = radius, allow_negative_numbers = true)]
     radius: f32,
     /// The search [default: auto, which the scheduler uses]
@@ -56,11 +59,6 @@ fn algorithm() -> impl TypedValueParser<Value = Algorithm> {
     PossibleValuesParser::new(Algorithm::all().map(Algorithm::name)).map(|name| Algorithm(name.parse().ok()))
 }
 
-/// Reads a name as a settings file spells it.
-fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
-    T::deserialize(name.into_deserializer())
-}
-
 fn radius(text: &str) -> Result<f32, String> {
     let radius = text.parse().ok().filter(|&radius| radius > 0.0 && radius <= MAX_RADIUS);
     radius.ok_or_else(|| format!("expected a number above 0 and at most {MAX_RADIUS}"))
@@ -71,12 +69,13 @@ fn weight(text: &str) -> Result<f32, &'static str> {
 }
 
 impl SearchOptions {
-    pub fn prepare(&self, grid: &Grid) -> Planner {
-        Planner::new(grid, self.radius, &Profile::default())
+    pub fn prepare(&self, grid: &NavGrid) -> Result<Planner> {
+        ensure!(self.radius <= MAX_RADIUS * grid.cell_size(), "--radius is more than {MAX_RADIUS} cells");
+        Ok(Planner::new(grid, self.radius / grid.cell_size(), &Profile::default()))
     }
 
     /// The search that the options ask for. Those that it would ignore are refused.
-    pub fn pathfinder<'a>(&self, planner: &'a Planner) -> Result<Pathfinder<'a>> {
+    pub fn pathfinder<'a>(&self, grid: &'a NavGrid, planner: &'a Planner) -> Result<Pathfinder<'a>> {
         let algorithm = self.algorithm.unwrap_or(Algorithm::AUTO);
         let is_astar = algorithm.0 == Some(Classic::Astar);
         let tunes_astar = self.heuristic.is_some() || self.weight.is_some() || self.tie_break.is_some();
@@ -85,16 +84,21 @@ impl SearchOptions {
             algorithm.0.is_some() || self.neighbours.is_none(),
             "--neighbours needs an --algorithm other than auto"
         );
-        let mut pathfinder = self.textbook(planner, algorithm)?;
+        let mut pathfinder = self.textbook(grid, planner, if is_astar { Algorithm::AUTO } else { algorithm })?;
         if is_astar {
-            pathfinder.settings.algorithm = search::Algorithm::Astar;
-            pathfinder.searcher = Searcher::Pipeline(Box::default());
+            (pathfinder.algorithm, pathfinder.settings.algorithm) = (algorithm, search::Algorithm::Astar);
         }
         Ok(pathfinder)
     }
 
     /// A search from the lab, which counts its frontier too; or else the default planner.
-    pub fn textbook<'a>(&self, planner: &'a Planner, algorithm: Algorithm) -> Result<Pathfinder<'a>> {
+    pub fn textbook<'a>(
+        &self,
+        grid: &'a NavGrid,
+        planner: &'a Planner,
+        algorithm: Algorithm,
+    ) -> Result<Pathfinder<'a>> {
+        ensure!(algorithm.0.is_none() || !grid.is_level(), "only auto and astar can search a 3D level");
         let mut settings = SearchSettings::default();
         settings.heuristic = self.heuristic.unwrap_or_default();
         settings.weight = self.weight.unwrap_or(1.0);
@@ -104,7 +108,7 @@ impl SearchOptions {
             Some(classic) => Searcher::Lab(Box::new(lab::Search::new(classic).with_weight(settings.weight)?)),
             None => Searcher::Pipeline(Box::default()),
         };
-        Ok(Pathfinder { algorithm, planner, radius: self.radius, settings, searcher })
+        Ok(Pathfinder { algorithm, grid, planner, radius: self.radius / grid.cell_size(), settings, searcher })
     }
 }
 
@@ -115,6 +119,7 @@ enum Searcher {
 
 pub struct Pathfinder<'a> {
     algorithm: Algorithm,
+    grid: &'a NavGrid,
     planner: &'a Planner,
     radius: f32,
     settings: SearchSettings,
@@ -128,7 +133,7 @@ pub struct Answer {
     pub status: RouteStatus,
     pub grid_length: f64,
     pub length: f64,
-    pub waypoints: Vec<Vec2>,
+    pub waypoints: Vec<AnyPoint>,
     pub expansions: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak_frontier: Option<usize>,
@@ -144,15 +149,19 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 impl Pathfinder<'_> {
-    pub fn plan(&mut self, from: Vec2, to: Vec2) -> Answer {
-        let ((route, expansions, peak_frontier), search_us) = timed(|| self.search(from, to));
+    pub fn plan(&mut self, from: AnyPoint, to: AnyPoint) -> Answer {
+        let (grid, size) = (self.grid, f64::from(self.grid.cell_size()));
+        let ((route, expansions, peak_frontier), search_us) =
+            timed(|| self.search(grid.to_cells(from), grid.to_cells(to)));
+        let place =
+            |cells: Vec2| if grid.is_level() { grid.to_translation(cells).into() } else { AnyPoint::from(cells) };
         let (taut, smooth_us) = timed(|| route.smoothed(self.planner.floor(), self.radius));
         Answer {
             algorithm: self.algorithm.name(),
             status: route.status,
-            grid_length: route.length(),
-            length: taut.length(),
-            waypoints: taut.waypoints,
+            grid_length: route.length() * size,
+            length: taut.length() * size,
+            waypoints: taut.mapped(place).waypoints,
             expansions,
             peak_frontier,
             search_us,
@@ -239,7 +248,8 @@ impl fmt::Display for Answer {
                 return writeln!(out, "route      unreachable: the body fits nowhere on the map");
             }
         };
-        let waypoints: Vec<_> = self.waypoints.iter().map(|point| format!("{:.2},{:.2}", point.x, point.y)).collect();
+        let text = |&point| Vec::<f32>::from(point).iter().map(|it| format!("{it:.2}")).collect::<Vec<_>>().join(",");
+        let waypoints: Vec<_> = self.waypoints.iter().map(text).collect();
         writeln!(out, "route      {status}")?;
         writeln!(out, "length     {length:.2}, and {grid_length:.2} before smoothing")?;
         writeln!(

@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 use bevy::math::Vec2;
 use clap::Args;
 use serde::Serialize;
-use throng::grid::{Grid, cell_of};
+use throng::grid::cell_of;
 use throng::maps::to_text;
+use throng::{AnyPoint, NavGrid};
 
-use crate::input::{MapPart, pair};
+use crate::input::MapPart;
 use crate::output::render;
 use crate::pathfinder::{Algorithm, Answer, SearchOptions};
 
@@ -20,12 +21,12 @@ const LEGEND: &str = "S start  G goal  * route  o expanded  + frontier  # wall  
 pub struct Query {
     /// Any supported map
     map: PathBuf,
-    /// The start, in cells; 3.5,2.5 is the middle of a cell
+    /// The start, in cells; 3.5,2.5 is the middle of a cell. In a 3D level, X,Y,Z
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    from: Vec2,
+    from: AnyPoint,
     /// The goal
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
-    to: Vec2,
+    to: AnyPoint,
     #[command(flatten)]
     search: SearchOptions,
     /// Run every search, and print a table
@@ -38,31 +39,34 @@ pub struct Query {
     json: bool,
 }
 
-fn point(text: &str) -> Result<Vec2, &'static str> {
-    pair(text, &[',']).map(Vec2::from).filter(|point| point.is_finite()).ok_or("expected two numbers, such as 3.5,2.5")
+fn point(text: &str) -> Result<AnyPoint, &'static str> {
+    let numbers: Option<Vec<f32>> =
+        text.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite())).collect();
+    numbers.and_then(|it| it.try_into().ok()).ok_or("expected two numbers, such as 3.5,2.5, or in a level three")
 }
 
 impl Query {
     pub fn execute(self) -> Result<String> {
-        let grid = self.part.load_map(&self.map)?;
+        let (grid, _) = self.part.load_map(&self.map)?;
         for (option, point) in [("--from", self.from), ("--to", self.to)] {
             let (map, size) = (self.map.display(), grid.size());
-            grid.check_point(point).with_context(|| format!("{map} ({}×{} cells): {option}", size.x, size.y))?;
+            let size = if grid.is_level() { String::new() } else { format!(" ({}×{} cells)", size.x, size.y) };
+            grid.check_place(point).with_context(|| format!("{map}{size}: {option}"))?;
         }
-        let planner = self.search.prepare(&grid);
+        let planner = self.search.prepare(&grid)?;
         if self.compare {
-            let answer = |algorithm| Ok(self.search.textbook(&planner, algorithm)?.plan(self.from, self.to));
+            let answer = |algorithm| Ok(self.search.textbook(&grid, &planner, algorithm)?.plan(self.from, self.to));
             return render(&Comparison { searches: Algorithm::all().map(answer).collect::<Result<_>>()? }, self.json);
         }
-        let mut pathfinder = self.search.pathfinder(&planner)?;
+        let mut pathfinder = self.search.pathfinder(&grid, &planner)?;
         let answer = pathfinder.plan(self.from, self.to);
-        let is_drawn = self.search.algorithm.is_some() && !self.json;
+        let is_drawn = self.search.algorithm.is_some() && !self.json && !grid.is_level();
         let drawing =
             if is_drawn { self.draw(&grid, &pathfinder.reached(), &answer.unsmoothed) } else { String::new() };
         Ok(drawing + &render(&answer, self.json)?)
     }
 
-    fn draw(&self, grid: &Grid, reached: &[(Vec2, bool)], route: &[Vec2]) -> String {
+    fn draw(&self, grid: &NavGrid, reached: &[(Vec2, bool)], route: &[Vec2]) -> String {
         let mut text: Vec<char> = to_text(grid).chars().collect();
         let mut put = |point: Vec2, symbol: char| {
             let cell = cell_of(point).min(grid.size() - 1).max([0, 0].into());
@@ -73,8 +77,8 @@ impl Query {
             let steps = (leg[1] - leg[0]).abs().max_element().ceil().max(1.0);
             (0..=steps as u32).for_each(|step| put(leg[0].lerp(leg[1], step as f32 / steps), '*'));
         }
-        put(self.from, 'S');
-        put(self.to, 'G');
+        put(grid.to_cells(self.from), 'S');
+        put(grid.to_cells(self.to), 'G');
         text.into_iter().collect::<String>() + LEGEND + "\n"
     }
 }

@@ -39,16 +39,16 @@ const FIRMNESS: f32 = 3.0;
 const QUEUEING: f32 = 0.5;
 
 fn foresight(floor: &Floor) -> usize {
-    FORESIGHT + floor.span() as usize
+    FORESIGHT + way::width(floor) as usize
 }
 
 /// Whether an agent takes part in the rounds until its next steering update.
 #[inline]
 pub(crate) fn is_concerned(&Situation { walker, journey, floor, .. }: &Situation) -> bool {
-    let (position, reach) = (walker.position(), foresight(floor));
-    let is_near = |spots| floor.has_narrows(Area::cell(floor.spot_at(position)).grown(spots));
+    let (position, reach) = (walker.position(), foresight(floor) * way::stride(floor) as usize);
+    let is_near = |spots| floor.has_narrows(Area::cell(floor.spot_at(position)).grown(spots * way::stride(floor)));
     let mut ahead = way::spots_along(floor, position, journey.corridor.ahead_on_foot()).take(reach);
-    RADII.contains(&walker.radius())
+    RADII.contains(&(walker.radius() / way::stride(floor) as f32))
         && if walker.life().follows_route() {
             recovery::is_wedged(walker, journey, floor)
                 || floor.may_have_narrows(position, reach as f32)
@@ -65,7 +65,7 @@ fn goes_on(way: &[Step], floor: &Floor, rung: Rung) -> bool {
         && way.last_chunk().is_some_and(|steps: &[Step; 3]| {
             steps.iter().all(|step| step.is_narrow) && way::exits(floor, steps[1].spot) > 2
         });
-    way.len() < (last + floor.span() as usize + EXIT).min(MOST_SPOTS)
+    way.len() < (last + way::width(floor) as usize + EXIT).min(MOST_SPOTS)
         && (rung >= Rung::HeldUp || way.len() < LONGEST_WAY && !is_past_a_fork)
 }
 
@@ -83,6 +83,13 @@ impl Turn {
     /// It is junior to all who are on their way.
     pub fn restart(&mut self, tick: u64) {
         self.since = tick as u32;
+    }
+
+    /// Its agent has changed sheets.
+    pub(super) fn shift(&mut self, by: Vec2) {
+        if let Move::Step(aim) | Move::Wait(aim) | Move::Yield { aim, .. } = &mut self.given {
+            *aim += by;
+        }
     }
 
     pub fn dismiss(&mut self) {
@@ -131,6 +138,7 @@ impl Turn {
             id: body.id,
             floor,
             position: body.position,
+            shift: body.storey.shift(),
             radius: body.radius,
             speed: body.speed,
             momentum: walker.velocity().length() / body.speed,

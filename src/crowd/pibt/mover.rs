@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::avoidance::{Role, withstands};
-use crate::crowd::way::{Step, Way};
-use crate::grid::{Area, Floor};
+use crate::crowd::way::{self, Step, Way};
+use crate::grid::{Area, Floor, cell_of};
 
 /// What a body is to do until the next round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub(super) struct Mover<'a> {
     pub id: u32,
     pub floor: &'a Floor,
     pub position: Vec2,
+    /// That of its sheet.
+    pub shift: Vec2,
     pub radius: f32,
     pub speed: f32,
     /// The share of that at which it is going.
@@ -54,10 +56,32 @@ impl Mover<'_> {
         self.way[0].spot
     }
 
-    /// The cells that it covers on a spot.
+    /// The squares that it covers on a spot, which are the same for all on every sheet.
     #[inline]
     pub fn area(&self, spot: IVec2) -> Area {
-        Area { min: spot, max: spot + self.floor.span() }
+        let (grain, span) = (self.floor.grain(), self.floor.span());
+        let middle = self.floor.home(spot + span / 2);
+        let min = (middle - span / 2 + (grain.min(span) - 1) / 2) >> grain.ilog2();
+        Area { min, max: min + (span >> grain.ilog2()).max(1) }
+    }
+
+    /// The squares under the middle of its body.
+    pub fn core(&self) -> Area {
+        let (own, unit) = (cell_of(self.position), self.floor.grain() as f32);
+        let middle = self.position + (self.floor.home(own) - own).as_vec2();
+        Area::spanning((middle - self.radius * 0.6) / unit, (middle + self.radius * 0.6) / unit)
+    }
+
+    /// The time that it takes for some steps.
+    #[inline]
+    pub fn seconds(&self, steps: f32) -> f32 {
+        steps * way::stride(self.floor) as f32 / self.speed
+    }
+
+    /// Where another is, on its own sheet.
+    #[inline]
+    pub fn view_of(&self, other: &Self) -> Vec2 {
+        other.position + (self.shift - other.shift)
     }
 
     /// Whether it will neither wait nor make way for another.
@@ -69,7 +93,7 @@ impl Mover<'_> {
     /// Whether another on the same spot would be in the way of a step.
     #[inline]
     pub fn runs_into(&self, other: &Self, step: IVec2) -> bool {
-        (other.position - self.position).dot(step.as_vec2()) > 1.5 * self.radius
+        (self.view_of(other) - self.position).dot(step.as_vec2()) > 1.5 * self.radius
     }
 
     pub fn nearest_step(&self, way: &[Step], place: Vec2) -> usize {

@@ -49,7 +49,7 @@ pub(super) fn line_up(movers: &[Mover]) -> Vec<Place> {
         let offset = mover.floor.centre(step.spot) - mover.position;
         let distance =
             if entry == 0 { offset.dot(step.heading.as_vec2().normalize_or_zero()) } else { offset.length() };
-        Some(Place { mover: index, mouth: step.spot, distance: distance + 0.0 })
+        Some(Place { mover: index, mouth: mover.area(step.spot).min, distance: distance + 0.0 })
     };
     let mut places: Vec<_> = movers.iter().enumerate().filter_map(place).collect();
     places.sort_by(|a, b| a.mouth.to_array().cmp(&b.mouth.to_array()).then(a.distance.total_cmp(&b.distance)));
@@ -64,8 +64,10 @@ pub(super) fn by_seniority(movers: &[Mover], places: &[Place]) -> Vec<(usize, Op
         () => (Rank::Leaving, index, None),
     };
     let mut ranks: Vec<_> = movers.iter().enumerate().map(rank).collect();
-    let side =
-        |place: &Place| movers[place.mover].entry().map(|entry| movers[place.mover].way[entry - 1].spot.to_array());
+    let side = |place: &Place| {
+        let mover = &movers[place.mover];
+        mover.entry().map(|entry| mover.area(mover.way[entry - 1].spot).min.to_array())
+    };
     let mut outside: Vec<_> = places.iter().filter(|place| ranks[place.mover].0 == Rank::Leaving).collect();
     outside.chunk_by_mut(|a, b| a.mouth == b.mouth).for_each(|queue| queue.sort_by_key(|place| side(place)));
     let is_close = |a: &&Place, b: &&Place| {

@@ -9,7 +9,6 @@ use super::mover::{Move, Mover};
 use super::{LONGEST_WAY, queues};
 use crate::avoidance::Stance;
 use crate::crowd::way::{self, Step, Way};
-use crate::grid::Area;
 use crate::search::STEPS;
 
 /// The most spots looked at for a refuge, and the longest file that inherits one priority.
@@ -76,8 +75,9 @@ impl Solver<'_> {
                 if claim.is_sole || shares || !step.is_narrow && !claim.is_narrow {
                     return claim.is_sole;
                 }
-                let margin = (CLEARANCE + mover.radius + other.radius) / mover.speed.min(other.speed);
-                let is_meanwhile = !mover.is_ordered || (claim.seconds - index as f32 / mover.speed).abs() < margin;
+                let margin = (CLEARANCE * way::stride(mover.floor) as f32 + mover.radius + other.radius)
+                    / mover.speed.min(other.speed);
+                let is_meanwhile = !mover.is_ordered || (claim.seconds - mover.seconds(index as f32)).abs() < margin;
                 // Those who have arrived would take turns at the goal with the rest of their group for ever.
                 let is_of_its_pack = !mover.is_ordered && mover.group != 0 && mover.group == other.group;
                 !is_of_its_pack
@@ -96,8 +96,9 @@ impl Solver<'_> {
         let Some(last) = mover.way.iter().rposition(|step| step.is_narrow) else { return };
         if let ([exit, out, ..], true) = (&mover.way[last..], is_first) {
             // A straight lane stays clear beyond the exit, wherever each then turns off.
-            let step = out.spot - exit.spot;
-            let lane = (1..EXIT_LANE * mover.floor.span()).map(|far| exit.spot + step * far);
+            let step = way::square(mover.floor, out.spot) - way::square(mover.floor, exit.spot);
+            let lane =
+                (1..EXIT_LANE * way::width(mover.floor)).map(|far| exit.spot + step * far * way::stride(mover.floor));
             let lane = lane.take_while(|&spot| mover.floor.fits(spot) && !mover.floor.is_narrow(spot));
             let claim =
                 Claim { owner: me, heading: step * 2, seconds: 0.01, is_narrow: false, is_sole: false, is_wish: false };
@@ -121,10 +122,11 @@ impl Solver<'_> {
     /// Backs away with somebody who is cornered on its way, until a fork lets them change places.
     fn swap(&mut self, me: usize, other: usize) {
         let (mover, them) = (&self.movers[me], &self.movers[other]);
-        let index = mover.nearest_step(&mover.way, them.position);
-        let behind = 2 * mover.spot() - mover.way[1].spot;
+        let index = mover.nearest_step(&mover.way, mover.view_of(them));
+        let onward = way::square(mover.floor, mover.way[1].spot) - way::square(mover.floor, mover.spot());
+        let behind = mover.spot() - onward * way::stride(mover.floor);
         let back = mover.way[..=index].iter().rev().map(|step| step.spot).chain((index == 0).then_some(behind));
-        let out = way::through(them.floor, back, |_| true);
+        let out = way::through(them.floor, back.map(|spot| spot + (them.shift - mover.shift).as_ivec2()), |_| true);
         self.send(other, &out, me, |given| given == Move::Go);
         self.evacuate(me, other);
     }
@@ -138,13 +140,13 @@ impl Solver<'_> {
                     || !it.is_wish
                         && it.heading.dot(heading) <= 0
                         && self.is_coming(it, me)
-                        && it.seconds * mover.speed < SOON
+                        && it.seconds * mover.speed < SOON * way::stride(mover.floor) as f32
             };
             self.claims.find(area, needs).is_some()
         };
         let room = mover.way[..=index].iter().rposition(|step| !step.is_narrow).filter(|_| index > 0);
-        let body = Area::spanning(mover.position - mover.radius * 0.6, mover.position + mover.radius * 0.6);
-        let is_in_the_way = room.is_none() || is_needed(body, mover.way[0].heading);
+
+        let is_in_the_way = room.is_none() || is_needed(mover.core(), mover.way[0].heading);
         let is_open = |step: &Step| {
             let stays =
                 |other: usize| other != me && matches!(self.moves[other], Some(Move::Wait(_) | Move::Yield { .. }));
@@ -152,7 +154,7 @@ impl Solver<'_> {
                 && self.standing.find(mover.area(step.spot), stays).is_none()
         };
         let goes_on = !is_in_the_way
-            && room >= Some(STANDOFF + mover.floor.span() as usize)
+            && room >= Some(STANDOFF + way::width(mover.floor) as usize)
             && mover.way.get(1).is_some_and(is_open);
         let is_leaving = is_in_the_way && self.evacuate(me, senior);
         if !is_leaving {
@@ -179,12 +181,17 @@ impl Solver<'_> {
         self.claim(me, way, false);
         for step in way {
             self.standing.find(mover.area(step.spot), |other| {
-                let index = mover.nearest_step(way, self.movers[other].position);
+                let index = mover.nearest_step(way, mover.view_of(&self.movers[other]));
                 if let Some(next) = way.get(index + 1).filter(|_| !self.moves[other].is_some_and(stands))
                     && !self.movers[other].withstands(mover)
-                    && (index > 0 || mover.runs_into(&self.movers[other], next.spot - way[0].spot))
+                    && (index > 0
+                        || mover.runs_into(
+                            &self.movers[other],
+                            way::square(mover.floor, next.spot) - way::square(mover.floor, way[0].spot),
+                        ))
                 {
-                    self.moves[other] = Some(Move::Yield { aim: mover.floor.centre(next.spot), to });
+                    let aim = mover.floor.centre(next.spot) + (self.movers[other].shift - mover.shift);
+                    self.moves[other] = Some(Move::Yield { aim, to });
                 }
                 false
             });
@@ -216,11 +223,13 @@ impl Solver<'_> {
                 return Some(way::through(floor, spots.into_iter().rev(), |_| true));
             }
             // Beyond a goal in a passage it would be shut in.
-            let is_last_stop = Some(spot) == senior.goal && way::exits(floor, spot) == 2 && floor.is_narrow(spot);
-            for (step, next) in steps.map(|step| (step, spot + step)) {
+            let is_last_stop = senior.goal.is_some_and(|goal| way::square(floor, goal) == way::square(floor, spot))
+                && way::exits(floor, spot) == 2
+                && floor.is_narrow(spot);
+            for (step, next) in steps.into_iter().filter_map(|step| Some((step, way::beside(floor, spot, step)?))) {
                 let opposes = |it: Claim| {
                     it.heading.dot(step) < 0
-                        && it.seconds <= if it.is_narrow { seconds + 2.0 / mover.speed } else { 0.0 }
+                        && it.seconds <= if it.is_narrow { seconds + mover.seconds(2.0) } else { 0.0 }
                 };
                 let is_between = |other: usize| {
                     let comes = |aim: Vec2| (aim - self.movers[other].position).dot(step.as_vec2()) < 0.0;
@@ -230,18 +239,18 @@ impl Solver<'_> {
                             given => given == Some(Move::Go),
                         }
                 };
-                if floor.fits(next)
-                    && next != start
-                    && !(is_last_stop && senior.way.iter().all(|step| step.spot != next))
+                let square = way::square(floor, next);
+                if square != way::square(floor, start)
+                    && !(is_last_stop && senior.way.iter().all(|step| way::square(floor, step.spot) != square))
                     && !is_claimed(
-                        mover.area(next).intersection(mover.area(next + step * (floor.span() - 1))),
+                        mover.area(next).intersection(mover.area(next).moved(step * (way::width(floor) - 1))),
                         &opposes,
                     )
                     && !is_on(next, &|other| self.movers[other].is_frozen || self.movers[other].withstands(mover))
                     && !(index == 0 && is_on(start, &is_between))
-                    && seen.insert(next)
+                    && seen.insert(square)
                 {
-                    visits.push((next, index, seconds + 1.0 / mover.speed));
+                    visits.push((next, index, seconds + mover.seconds(1.0)));
                 }
             }
         }
@@ -252,14 +261,14 @@ impl Solver<'_> {
         let mover = &self.movers[me];
         for (index, &Step { spot, heading, is_narrow }) in way.iter().enumerate() {
             let is_sole = mover.is_stuck && self.moves[me] == Some(Move::Go) && (index as f32) < SOON;
-            let claim = Claim { owner: me, heading, seconds: index as f32 / mover.speed, is_narrow, is_sole, is_wish };
+            let claim = Claim { owner: me, heading, seconds: mover.seconds(index as f32), is_narrow, is_sole, is_wish };
             self.claims.insert(mover.area(spot), claim);
         }
     }
 
     /// False if a claim's owner shares a cell with a body, but is already past it.
     fn is_coming(&self, claim: Claim, me: usize) -> bool {
-        let offset = self.movers[me].position - self.movers[claim.owner].position;
+        let offset = self.movers[me].position - self.movers[me].view_of(&self.movers[claim.owner]);
         claim.seconds > 0.0 || offset.dot(claim.heading.as_vec2()) > 0.0
     }
 }

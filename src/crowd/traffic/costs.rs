@@ -5,7 +5,8 @@
 use bevy::prelude::*;
 
 use super::field::{Flows, ONE_ROUTE, RUN, parts_of};
-use crate::grid::{Area, Floor};
+use super::lattice::Lattice;
+use crate::grid::Area;
 use crate::search::{Congestion, STEPS};
 
 pub(super) const SIDE: usize = 64;
@@ -66,7 +67,7 @@ impl Costs {
 
     /// Reads the window that is about centred on some spots.
     #[inline(always)]
-    pub fn read(&mut self, spots: Area, floor: &Floor, flows: &Flows, congestion: &Congestion) {
+    pub fn read(&mut self, spots: Area, floor: Lattice, flows: &Flows, congestion: &Congestion) {
         let (side, run, middle) = (SIDE as i32, RUN as i32, floor.span() / 2);
         let centred = ((spots.min + spots.max - side) / 2 + middle + run / 2).min(floor.area().max - side + run - 1);
         let first_cell = centred.max(IVec2::ZERO) & -run;
@@ -151,12 +152,12 @@ impl Costs {
         }
     }
 
-    fn read_terrain(&mut self, floor: &Floor) {
+    fn read_terrain(&mut self, floor: Lattice) {
         let area = Area { min: self.first, max: self.first + SIDE as i32 }.intersection(floor.area());
         if floor.is_uniform_in(area) {
             return;
         }
-        area.cells().filter(|&spot| floor.is_hilly() || floor.cost(spot) != 1.0).for_each(|spot| {
+        area.cells().filter(|&spot| floor.0.is_hilly() || floor.cost(spot) != 1.0).for_each(|spot| {
             let climb =
                 |way: usize| (floor.level((spot + STEPS[way]).clamp(area.min, area.max - 1)) - floor.level(spot)).abs();
             self.add(spot, std::array::from_fn(|way| floor.cost(spot) - 1.0 + climb(way)));

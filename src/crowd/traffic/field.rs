@@ -17,7 +17,7 @@ const TILE: i32 = 16;
 /// Rows of flows are read in runs of this many cells.
 pub(super) const RUN: usize = 8;
 
-/// The routes through each cell of a grid, split into their parts along +x, +y, -x and -y.
+/// The routes through each square of a [`Lattice`](super::lattice::Lattice), split into their parts along +x, +y, -x and -y.
 #[derive(Clone)]
 pub(crate) struct Flows {
     size: IVec2,
@@ -73,6 +73,11 @@ impl Flows {
         std::array::from_fn(|part| std::array::from_fn(|x| planes[part * (TILE * TILE) as usize + x]))
     }
 
+    fn enter(&mut self, entry: &Entry, sign: i16) {
+        self.add(&entry.line, sign);
+        entry.copies.iter().for_each(|leg| self.add(leg, sign));
+    }
+
     /// Sums wrap round, so that taking a line off always undoes adding it.
     fn add(&mut self, line: &[Vec2], sign: i16) {
         samples(line).for_each(|(point, heading, length)| {
@@ -95,6 +100,8 @@ pub(crate) struct Entry {
     /// Of its grid.
     pub(super) size: IVec2,
     pub(super) line: SmallVec<Vec2, 12>,
+    /// The parts of that which other sheets of a level have too.
+    pub(super) copies: Vec<[Vec2; 2]>,
     /// The tick at which it lapses.
     pub(super) until: u64,
 }
@@ -112,7 +119,7 @@ type Sources = (Vec<(Company, IVec2)>, Vec<Entry>);
 
 fn add(met: &mut BTreeMap<Company, Flows>, entry: &Entry, sign: i16) {
     let others = met.range_mut(entry.company.neighbours()).filter(|(other, _)| other.meets(entry.company));
-    others.for_each(|(_, flows)| flows.add(&entry.line, sign));
+    others.for_each(|(_, flows)| flows.enter(entry, sign));
 }
 
 impl TrafficField {
@@ -126,7 +133,7 @@ impl TrafficField {
         self.withdraw(entry.id);
         self.met.entry(entry.company).or_insert_with(|| {
             let mut flows = Flows::new(entry.size);
-            self.entries.values().filter(|it| it.company.meets(entry.company)).for_each(|it| flows.add(&it.line, 1));
+            self.entries.values().filter(|it| it.company.meets(entry.company)).for_each(|it| flows.enter(it, 1));
             flows
         });
         add(&mut self.met, &entry, 1);

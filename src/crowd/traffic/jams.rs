@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::crowd::Situation;
 use crate::grid::LinkId;
 use crate::search::Congestion;
-use crate::world::Company;
+use crate::world::{Company, NavGrid};
 
 /// A walker is held up if it gets on at less than this share of its pace.
 const SLOW: f32 = 0.7;
@@ -60,8 +60,12 @@ impl Jams {
         self.met.get(&company).unwrap_or(&self.none)
     }
 
-    pub fn add(&mut self, HoldUp { company, place, weight }: HoldUp) {
-        self.met_by(company).for_each(|congestion| congestion.add(place, weight / MEMORY_SECONDS));
+    pub fn add(&mut self, HoldUp { company, place, weight }: HoldUp, zones: &[Option<&NavGrid>]) {
+        let Some(Some(grid)) = zones.get(usize::from(company.zone)) else { return };
+        let unit = grid.grain() as f32;
+        self.met_by(company).for_each(|congestion| {
+            grid.copies(place).for_each(|place| congestion.add(place / unit, weight / (MEMORY_SECONDS * unit * unit)))
+        });
     }
 
     /// Makes a link dearer by some cells, until the next fading.

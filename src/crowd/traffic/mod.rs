@@ -10,6 +10,7 @@
 mod costs;
 mod field;
 mod jams;
+mod lattice;
 mod review;
 mod window;
 

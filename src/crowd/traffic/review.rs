@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::costs::SIDE;
 use super::field::{Entry, Flows, samples};
+use super::lattice::Lattice;
 use super::window::Window;
 use crate::agent::{Reason, UPDATE_PERIOD, Walker};
 use crate::crowd::recovery::Rung;
 use crate::crowd::{Groups, Situation};
-use crate::grid::{Area, Floor, cell_of};
+use crate::grid::{Area, Floor, Grid, cell_of};
 use crate::path::{Corridor, Journey};
 use crate::search::{Congestion, Planner};
 use crate::world::Clock;
@@ -52,8 +53,9 @@ impl Reviews {
     #[inline]
     pub fn is_due(&self, now: &Situation) -> bool {
         let (corridor, way) = (&now.journey.corridor, (now.intent.aim - now.walker.position()).abs());
+        let floor = Lattice(now.floor);
         let is_in_a_passage =
-            || now.floor.gap(cell_of(now.walker.position()), usize::from(way.x > way.y), 27).is_some();
+            || floor.is_in_a_passage(now.walker.position() / floor.unit(), usize::from(way.x > way.y), 27);
         let is_held_up = Rung::of(now.journey) >= Rung::HeldUp || now.walker.reason() == Reason::Barred;
         (now.clock.tick as u32).wrapping_sub(self.last) >= self.wait
             && corridor.can_be_guided()
@@ -70,22 +72,29 @@ impl Reviews {
         stretch: Stretch,
         walker: &Walker,
         journey: &mut Journey,
-        size: IVec2,
+        grid: &Grid,
         least: u32,
         clock: &Clock,
     ) -> Entry {
         if stretch.is_jammed && journey.route_age() > REPLAN_SECONDS {
             journey.outdate();
         }
-        let corridor = &mut journey.corridor;
+        let (corridor, unit) = (&mut journey.corridor, grid.grain() as f32);
         match stretch.is_new {
-            true => corridor.guide(&stretch.line, stretch.replaces),
+            true => corridor.guide(&scaled(&stretch.line, unit), stretch.replaces),
             false => corridor.make_room_for_guides(),
         }
-        let period = clock.ticks(PERIOD_CELLS / walker.body().speed.max(1.0));
+        let period = clock.ticks(PERIOD_CELLS / (walker.body().speed / unit).max(1.0));
         *self = Self { last: clock.tick as u32, wait: least.max(period as u32) };
         let (id, company, until) = (walker.id(), walker.company(), clock.tick + period + 2 * UPDATE_PERIOD);
-        Entry { id, company, size, line: stretch.line[..].into(), until }
+        Entry {
+            id,
+            company,
+            size: grid.size() / grid.grain(),
+            line: stretch.line[..].into(),
+            copies: stretch.copies,
+            until,
+        }
     }
 }
 
@@ -104,13 +113,15 @@ pub(crate) fn join_group(walker: &Walker, corridor: &mut Corridor, groups: &Grou
 
 /// The part of a route that lies just ahead.
 pub(crate) struct Stretch {
-    /// From where the walker is.
+    /// From where the walker is, in the lattice's units.
     line: Line,
     /// How many of the waypoints ahead it takes the place of.
     replaces: usize,
     is_new: bool,
     /// Whether even so it leads through a jam, and another route altogether may be quicker.
     is_jammed: bool,
+    /// The parts of it that other sheets have too.
+    copies: Vec<[Vec2; 2]>,
 }
 
 impl Stretch {
@@ -122,37 +133,41 @@ impl Stretch {
         flows: Option<&Flows>,
         congestion: &Congestion,
     ) -> Self {
-        let corridor = &journey.corridor;
-        let wasted = if Rung::of(journey) == Rung::Stuck { journey.stalled() * walker.intent().pace } else { 0.0 };
-        let stretch = Self::ahead_of(walker.position(), corridor.ahead_on_foot(), floor);
-        let onward = corridor.ahead_on_foot().get(stretch.replaces).copied();
-        let cheaper = |flows| stretch.cheaper(onward, walker.radius(), wasted, floor, flows, congestion);
+        let (corridor, lattice, unit) = (&journey.corridor, Lattice(floor), Lattice(floor).unit());
+        let wasted =
+            if Rung::of(journey) == Rung::Stuck { journey.stalled() * walker.intent().pace / unit } else { 0.0 };
+        let stretch =
+            Self::ahead_of(walker.position() / unit, corridor.ahead_on_foot().iter().map(|it| it / unit), lattice);
+        let onward = corridor.ahead_on_foot().get(stretch.replaces).map(|it| it / unit);
+        let cheaper = |flows| stretch.cheaper(onward, walker.radius() / unit, wasted, lattice, flows, congestion);
         let stretch = match flows.and_then(cheaper) {
             Some(line) => Self { line, is_new: true, ..stretch },
             None => stretch,
         };
         let is_jammed = stretch.replaces < corridor.ahead().len() && congestion.delay(&stretch.line) > JAMMED;
-        Self { is_jammed, ..stretch }
+        let mut copies = floor.storeys().map_or_default(|storeys| storeys.copies_along(&scaled(&stretch.line, unit)));
+        copies.as_flattened_mut().iter_mut().for_each(|end| *end /= unit);
+        Self { is_jammed, copies, ..stretch }
     }
 
-    fn ahead_of(position: Vec2, waypoints: &[Vec2], floor: &Floor) -> Self {
+    fn ahead_of(position: Vec2, waypoints: impl Iterator<Item = Vec2>, floor: Lattice) -> Self {
         let fits_whole = floor.area().max.cmple(IVec2::splat(SIDE as i32));
         let reach = Vec2::select(fits_whole, Vec2::INFINITY, Vec2::splat(REACH));
         let (mut line, mut min, mut max): (Line, _, _) = ([position].into(), position, position);
         let mut length = 4.0 * SIDE as f32;
-        for (replaces, &waypoint) in waypoints.iter().enumerate() {
+        for (replaces, waypoint) in waypoints.enumerate() {
             let from = line[replaces];
             let (heading, leg) = (waypoint - from).normalize_and_length();
             let room = Vec2::select(heading.cmplt(Vec2::ZERO), from - (max - reach), min + reach - from);
             let most = (room / heading.abs().max(Vec2::splat(1e-6))).min_element().min(length);
             if most < leg {
                 line.extend((most > 0.0).then_some(from + heading * most));
-                return Self { line, replaces, is_new: false, is_jammed: false };
+                return Self { line, replaces, is_new: false, is_jammed: false, copies: Vec::new() };
             }
             line.push(waypoint);
             (min, max, length) = (min.min(waypoint), max.max(waypoint), length - leg);
         }
-        Self { replaces: line.len() - 1, line, is_new: false, is_jammed: false }
+        Self { replaces: line.len() - 1, line, is_new: false, is_jammed: false, copies: Vec::new() }
     }
 
     /// For a walker that has `wasted` the time for some cells where it stands. Where the route goes `onward`, the
@@ -162,7 +177,7 @@ impl Stretch {
         onward: Option<Vec2>,
         radius: f32,
         wasted: f32,
-        floor: &Floor,
+        floor: Lattice,
         flows: &Flows,
         congestion: &Congestion,
     ) -> Option<Line> {
@@ -173,7 +188,7 @@ impl Stretch {
         if wasted + congestion.delay(&self.line) + samples(&self.line).map(met).sum::<f32>() < WORTH_A_LOOK {
             return None;
         }
-        let (start, mut ends) = (floor.spot_at(from), SmallVec::<_, 16>::from([(floor.spot_at(to), 0.0)]));
+        let (start, mut ends) = (floor.footing(from), SmallVec::<_, 16>::from([(floor.footing(to), 0.0)]));
         let further = |end: Vec2| onward.map_or(0.0, |onward| end.distance(onward) - to.distance(onward));
         for (onward, side) in onward.into_iter().flat_map(|onward| [(onward, LEEWAY), (onward, -LEEWAY)]) {
             let beside = (1..=ENDS).map(|nth| {
@@ -199,9 +214,16 @@ impl Stretch {
             let line: Line =
                 [from].into_iter().chain(turns.iter().map(|&spot| floor.centre(spot))).chain([end]).collect();
             let line = straightened(&line, |a, b| floor.is_clear(a, b, radius), |line| cost(window, line));
-            (cost(window, &line) + further(end) < worth).then_some(line)
+            // A coarse lattice may step over a thin wall.
+            let is_open =
+                || floor.unit() == 1.0 || line.array_windows().all(|&[a, b]| floor.is_clear(a, b, radius / 2.0));
+            (cost(window, &line) + further(end) < worth && is_open()).then_some(line)
         })
     }
+}
+
+fn scaled(line: &[Vec2], by: f32) -> Line {
+    line.iter().map(|point| point * by).collect()
 }
 
 /// Drops the turns that can be seen past at little more cost.

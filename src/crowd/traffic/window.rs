@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 
 use super::costs::{BLANK, Costs, Plane, SHUT, SIDE, UNIT};
 use super::field::{Flows, parts_of};
-use crate::grid::{Area, Floor};
+use super::lattice::Lattice;
+use crate::grid::Area;
 use crate::search::{Congestion, STEPS};
 
 type End = (IVec2, u16);
@@ -29,7 +30,7 @@ fn diagonal(along_x: u16, along_y: u16) -> u16 {
 
 /// These two compile their loops for the processor's widest vectors. Whole numbers come out alike on any.
 #[simd]
-fn read<S: Simd>(simd: S, costs: &mut Costs, spots: Area, floor: &Floor, flows: &Flows, congestion: &Congestion) {
+fn read<S: Simd>(simd: S, costs: &mut Costs, spots: Area, floor: Lattice, flows: &Flows, congestion: &Congestion) {
     costs.read(spots, floor, flows, congestion);
 }
 
@@ -42,7 +43,7 @@ impl Window {
     /// Lends this thread's own, laid over some `spots`.
     pub fn with<T>(
         spots: Area,
-        floor: &Floor,
+        floor: Lattice,
         flows: &Flows,
         congestion: &Congestion,
         work: impl FnOnce(&mut Self) -> T,
@@ -61,9 +62,9 @@ impl Window {
         start: IVec2,
         ends: &[(IVec2, f32)],
         limit: f32,
-        floor: &Floor,
+        floor: Lattice,
     ) -> Option<SmallVec<IVec2, 64>> {
-        let (limit, cheapest) = ((limit * UNIT) as u16, (floor.cheapest().min(1.0) * UNIT) as u16);
+        let (limit, cheapest) = ((limit * UNIT) as u16, (floor.0.cheapest().min(1.0) * UNIT) as u16);
         let is_open = |spot| self.costs.at(&self.costs.walls, spot) != SHUT;
         let ends: SmallVec<End, 16> =
             ends.iter().filter(|end| is_open(end.0)).map(|&(spot, cost)| (spot, (cost * UNIT) as u16)).collect();

@@ -166,8 +166,8 @@ fn leads_to(order: &Order, stop: &Stop, grid: &NavGrid) -> bool {
 
 fn destination(old: &Destination, places: &FxHashMap<u64, u32>) -> stored::Destination {
     let stop = |stop: &Stop| match stop {
-        Stop::Point(point) => stored::Stop::Point(*point),
-        Stop::Nearest(points) => stored::Stop::Nearest(points.clone()),
+        Stop::Point(point) => stored::Stop::Point((*point).into()),
+        Stop::Nearest(points) => stored::Stop::Nearest(points.iter().map(|&point| point.into()).collect()),
         Stop::Target(target) => stored::Stop::Target(places.get(target).copied()),
     };
     let priority = variant(old.priority, &[Priority::Background, Priority::Normal, Priority::High, Priority::Urgent]);
@@ -189,6 +189,7 @@ fn grid(old: &NavGrid) -> stored::Grid {
     let link = |(from, to, two_way, cost, seconds)| Link { two_way, cost, seconds, ..Link::one_way(from, to) };
     stored::Grid {
         size: old.size,
+        storeys: None,
         layout: None,
         anchor: None,
         origin: old.origin,

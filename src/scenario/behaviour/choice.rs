@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Arms, Errand, Errands, Fighter, Hero, Monster, Mood, Patrol, Round, Senses, Wander, wander};
 use crate::prelude::*;
 use crate::scenario::error::{Checked, each, ensure};
+use crate::scenario::level::NOT_IN_A_LEVEL;
 use crate::scenario::{Script, Seed};
 
 /// What the agents of a group do.
@@ -29,7 +30,8 @@ pub enum Behaviour {
 }
 
 impl Behaviour {
-    pub(in crate::scenario) fn check(&self, grid: &Grid) -> Checked {
+    pub(in crate::scenario) fn check(&self, grid: &NavGrid) -> Checked {
+        ensure(!grid.is_level() || matches!(self, Self::Wander | Self::Fighter(_)), "", NOT_IN_A_LEVEL)?;
         match self {
             Self::Wander | Self::Hero => Ok(()),
             Self::Patrol(round) => round.check(grid).map_err(|error| error.under("patrol")),
@@ -54,7 +56,7 @@ impl Behaviour {
         agent: &Agent,
         priority: Priority,
         members: &[Entity],
-        starts: &[Vec2],
+        starts: &[Vec3],
     ) {
         let mut dice = world.resource_mut::<Script>().luck.dice();
         let cast = members.iter().zip(starts).map(|(&member, &start)| (member, start, Seed(dice.random())));
@@ -69,11 +71,13 @@ impl Behaviour {
                 world.insert_batch(members.iter().map(|&member| (member, errands.clone())));
             }
             Self::Hero => {
-                world.insert_batch(members.iter().zip(starts).map(|(&member, &start)| (member, Hero::new(start))));
+                world.insert_batch(members.iter().zip(starts).map(|(&member, &start)| (member, Hero::new(start.xy()))));
                 wander::begin(world, agent, priority, cast);
             }
             Self::Monster(senses) => {
-                world.insert_batch(cast.map(|(member, home, luck)| (member, Monster { senses: *senses, home, luck })));
+                world.insert_batch(
+                    cast.map(|(member, home, luck)| (member, Monster { senses: *senses, home: home.xy(), luck })),
+                );
             }
             &Self::Fighter(arms) => {
                 world.insert_batch(members.iter().map(|&member| (member, Fighter { arms, health: arms.health })));

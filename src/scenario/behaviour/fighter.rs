@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::AnyPoint;
 use crate::prelude::*;
 use crate::scenario::error::{Checked, amount, ensure, in_range};
-use crate::scenario::scenery::check_point;
+use crate::scenario::scenery::check_place;
 use crate::scenario::script::ticks_in;
 use crate::scenario::{Flashes, Member, Script};
 
@@ -31,7 +32,7 @@ pub struct Arms {
     /// How far off it notices an enemy.
     pub sight: f32,
     /// Where it goes while it sees none.
-    pub advance: Option<Vec2>,
+    pub advance: Option<AnyPoint>,
 }
 
 impl Default for Arms {
@@ -41,11 +42,11 @@ impl Default for Arms {
 }
 
 impl Arms {
-    pub(in crate::scenario) fn check(&self, grid: &Grid) -> Checked {
+    pub(in crate::scenario) fn check(&self, grid: &NavGrid) -> Checked {
         ensure(self.health > 0, "health", "it must be above 0")?;
         in_range("reload", self.reload, 0.1..=1e6)?;
         amount("range", self.range).and(amount("sight", self.sight))?;
-        self.advance.iter().try_for_each(|point| check_point(grid, point)).map_err(|error| error.under("advance"))
+        self.advance.iter().try_for_each(|point| check_place(grid, point)).map_err(|error| error.under("advance"))
     }
 }
 

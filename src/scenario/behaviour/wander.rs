@@ -11,15 +11,19 @@ use crate::scenario::{Member, Seed};
 pub struct Wander(pub Seed);
 
 impl Wander {
-    fn order(&mut self, grid: &mut NavGrid, agent: &Agent, from: Vec2, priority: Priority) -> Destination {
+    fn order(&mut self, grid: &mut NavGrid, agent: &Agent, from: Vec3, priority: Priority) -> Destination {
         let dice = &mut self.0.dice();
-        Destination::point(grid.random_reachable(agent, from, dice).unwrap_or(from)).with_priority(priority)
+        let order = match grid.is_level() {
+            true => Destination::point(grid.random_reachable(agent, from, dice).unwrap_or(from)),
+            false => Destination::point(grid.random_reachable(agent, from.xy(), dice).unwrap_or(from.xy())),
+        };
+        order.with_priority(priority)
     }
 }
 
-pub fn begin(world: &mut World, agent: &Agent, priority: Priority, cast: impl Iterator<Item = (Entity, Vec2, Seed)>) {
+pub fn begin(world: &mut World, agent: &Agent, priority: Priority, cast: impl Iterator<Item = (Entity, Vec3, Seed)>) {
     let Ok(mut grid) = world.query::<&mut NavGrid>().single_mut(world) else { return };
-    let set_out = |(member, start, luck): (Entity, Vec2, Seed)| {
+    let set_out = |(member, start, luck): (Entity, Vec3, Seed)| {
         let mut wander = Wander(luck);
         (member, (wander.order(grid.bypass_change_detection(), agent, start, priority), wander))
     };
@@ -35,6 +39,7 @@ pub fn wander_on(
     if ended.outcome != Outcome::Cancelled
         && let Ok((mut wander, agent, walker, member, mut destination)) = wanderers.get_mut(ended.entity)
     {
-        *destination = wander.order(grid.bypass_change_detection(), agent, walker.position(), member.priority);
+        let from = grid.to_translation(walker.position());
+        *destination = wander.order(grid.bypass_change_detection(), agent, from, member.priority);
     }
 }

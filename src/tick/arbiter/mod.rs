@@ -107,6 +107,9 @@ impl<'a> Arbiter<'a> {
     #[inline]
     pub fn update(&mut self) {
         self.journey.age(self.elapsed);
+        if let Some(by) = path::change_sheet(self.walker, self.journey, self.floor) {
+            self.crowd.on_sheet_changed(by, self.floor);
+        }
         self.walker.set_role(self.journey.assignment.order().map_or(Target::None, Order::sought), Stance::Free);
         if self.walker.touches(Touching::WALKER) {
             self.crowd.rest.excuse_returns();

@@ -2,6 +2,7 @@
 
 mod errand;
 mod guards;
+mod navmesh;
 mod reactions;
 mod search;
 

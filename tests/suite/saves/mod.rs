@@ -17,7 +17,7 @@ fn another_game() -> Game {
 }
 
 /// The snapshot as another version of the simulation would have written it.
-fn of_another_version(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn of_another_version(mut bytes: Vec<u8>) -> Vec<u8> {
     let tag = [b"simulation".as_slice(), &[0xcf], &snapshot::SIMULATION.to_be_bytes()].concat();
     let place = bytes.windows(tag.len()).position(|it| it == tag).unwrap();
     bytes[place + tag.len() - 1] ^= 1;

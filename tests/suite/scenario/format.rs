@@ -37,7 +37,7 @@ fn faults_are_named_with_their_line() {
         ("[[group]]\ncount = 1\nspeed = -1", "line 4: group[0].speed: it is -1"),
         ("[[group]]\nradius = 1", "line 2: group[0].count: a group needs either"),
         ("[[group]]\nstarts = [\n[1, 1],\n[nan, 1]]", "line 5: group[0].starts[1]: the point (NaN, 1)"),
-        ("[[group]]\nstarts = [[1, 1, 2, 2]]", "line 3: starts: expected 2 numbers, not 4"),
+        ("[[group]]\nstarts = [[1, 1, 2, 2]]", "line 3: expected 2 numbers, or 3 in a level, not 4"),
         ("[[group]]\ncount = 1\ngoal = [20, 1]", "line 4: group[0].goal: the point (20, 1) is outside"),
         ("[[group]]\nstarts = [[1, 1], [2, 2]]\ngoals = [[3, 3]]", "line 4: group[0].goals: the group has 2 agents"),
         ("[[group]]\ncount = 1\ngoal = [1, 1]\nbehaviour = 'wander'", "line 2: group[0]: a group may have only one"),

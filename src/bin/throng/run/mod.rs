@@ -28,7 +28,7 @@ pub struct Run {
     #[arg(required_unless_present = "resume")]
     file: Option<PathBuf>,
     /// Go on from what --save wrote
-    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["file", "agents", "seed", "layer", "level"])]
+    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["file", "agents", "seed", "layer", "level", "Baking"])]
     resume: Option<PathBuf>,
     /// How many agents wander the map [default: 500 on a bare map]
     #[arg(long, value_name = "N")]
@@ -82,7 +82,8 @@ impl Run {
         // Only a trial, so that a run that is interrupted leaves no file behind.
         drop(create_snapshot()?);
         let others = inputs().chain(&self.resume).chain(&self.save);
-        let mut trace = self.trace.as_deref().map(|path| Trace::new(OutputFile::create(path, others)?)).transpose()?;
+        let mut trace =
+            self.trace.as_deref().map(|path| OutputFile::create(path, others).map(Trace::new)).transpose()?;
 
         let mut simulation = match &scenario {
             Some(scenario) => Simulation::new(scenario)?,

@@ -2,26 +2,33 @@
 
 use anyhow::Result;
 use bevy::prelude::*;
+use throng::NavGrid;
 use throng::scenario::{Member, Script};
 
 use crate::output::OutputFile;
 
 pub struct Trace {
     file: OutputFile,
-    agents: Vec<(u32, Vec2)>,
+    agents: Vec<(u32, Vec3)>,
+    /// How many coordinates a row has, once the header is written.
+    dimensions: Option<usize>,
 }
 
 impl Trace {
-    pub fn new(mut file: OutputFile) -> Result<Self> {
-        file.write(b"time,agent,x,y\n")?;
-        Ok(Self { file, agents: Vec::new() })
+    pub fn new(file: OutputFile) -> Self {
+        Self { file, agents: Vec::new(), dimensions: None }
     }
 
     /// Adds a row for each agent.
     pub fn record(&mut self, world: &mut World) -> Result<()> {
+        if self.dimensions.is_none() {
+            let is_level = world.query::<&NavGrid>().iter(world).any(|grid| grid.is_level());
+            self.file.write(if is_level { b"time,agent,x,y,z\n" } else { b"time,agent,x,y\n" })?;
+            self.dimensions = Some(2 + usize::from(is_level));
+        }
         let mut query = world.query::<(&Member, &Transform)>();
         self.agents.clear();
-        self.agents.extend(query.iter(world).map(|(member, transform)| (member.number, transform.translation.xy())));
+        self.agents.extend(query.iter(world).map(|(member, transform)| (member.number, transform.translation)));
         self.agents.sort_unstable_by_key(|&(number, _)| number);
 
         let mut row = format!("{:.6},", world.resource::<Script>().seconds_passed()).into_bytes();
@@ -29,7 +36,7 @@ impl Trace {
         for &(number, position) in &self.agents {
             row.truncate(time);
             push_digits(&mut row, number.into(), 1);
-            for coordinate in position.to_array() {
+            for coordinate in position.to_array().into_iter().take(self.dimensions.unwrap_or_default()) {
                 row.push(b',');
                 push_decimal(&mut row, coordinate);
             }

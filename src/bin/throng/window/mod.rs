@@ -13,6 +13,7 @@ mod files;
 mod keys;
 mod lab;
 mod logic;
+mod orbit;
 mod palette;
 mod panel;
 mod scene;

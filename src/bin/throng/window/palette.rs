@@ -31,6 +31,9 @@ pub const WALL: Color32 = hex(0x5b6a80);
 pub const ROAD: Color32 = hex(0x45443f);
 pub const SWAMP: Color32 = hex(0x26452f);
 pub const WATER: Color32 = hex(0x16446e);
+/// A 3D level, and where it can be walked.
+pub const STONE: Color32 = hex(0x77849a);
+pub const WALKABLE: Color32 = hex(0x33525c);
 pub const BLOCK: Color32 = hex(0xa5694f);
 
 /// A search's nodes, and what it finds.

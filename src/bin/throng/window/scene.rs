@@ -11,12 +11,13 @@ use throng::lab::reactions::Reactions;
 use throng::scenario::{self, Reaction, Simulation};
 
 use super::camera::Camera;
-use super::draw::{CrowdLayer, Gpu, LineLayer, MapLayer, RasterLayer};
+use super::draw::{CrowdLayer, Gpu, LevelLayer, LineLayer, MapLayer, RasterLayer};
 use super::engine::{Drawing, Engine, FrameData, Overlays, Pace, Sandbox, Status, TICK, View};
 use super::logic::count;
 use super::logic::history::{History, Sample};
 use super::logic::limit::{Decision, LimitSearch};
 use super::logic::watch::FileWatch;
+use super::orbit::Orbit;
 use super::source::Source;
 
 /// What to open, and what to carry over into it.
@@ -26,12 +27,13 @@ pub struct Opening {
     pub settings: Option<Settings>,
     pub count: Option<usize>,
     pub camera: Option<Camera>,
+    pub orbit: Option<Orbit>,
     pub finds_limit: bool,
 }
 
 impl From<Source> for Opening {
     fn from(source: Source) -> Self {
-        Self { source, settings: None, count: None, camera: None, finds_limit: false }
+        Self { source, settings: None, count: None, camera: None, orbit: None, finds_limit: false }
     }
 }
 
@@ -77,7 +79,7 @@ impl Loading {
     }
 
     pub fn into_scene(self, about: About, pace: Pace) -> Scene {
-        let Opening { source, settings, count, camera, finds_limit } = self.opening;
+        let Opening { source, settings, count, camera, orbit, finds_limit } = self.opening;
         let mut scene = Scene {
             engine: self.engine,
             source,
@@ -86,6 +88,8 @@ impl Loading {
             about,
             overlays: Overlays::default(),
             camera,
+            orbit,
+            shows_surface: true,
             viewport: Rect::ZERO,
             follow: false,
             status: Status::default(),
@@ -118,6 +122,7 @@ struct Layers {
     shading: RasterLayer,
     lines: LineLayer,
     crowd: CrowdLayer,
+    level: LevelLayer,
 }
 
 pub struct Scene {
@@ -129,6 +134,9 @@ pub struct Scene {
     pub overlays: Overlays,
     /// `None` shows the whole map, whatever the window's size.
     pub camera: Option<Camera>,
+    /// Only a 3D level has one.
+    pub orbit: Option<Orbit>,
+    pub shows_surface: bool,
     pub viewport: Rect,
     pub follow: bool,
     pub status: Status,
@@ -157,11 +165,17 @@ impl Scene {
                 bail!("The simulation has stopped unexpectedly. Restart it, or open another scene.")
             }
         };
-        let Drawing { new_map, patches, instances, gathering, lines, shading } = drawing;
+        let Drawing { new_map, new_level, figures, patches, instances, gathering, lines, shading } = drawing;
         let (layers, began) = (&mut self.layers, Instant::now());
         if let Some(instances) = &instances {
             layers.crowd.upload(gpu, instances);
         }
+        figures.iter().for_each(|figures| layers.level.upload_crowd(gpu, figures));
+        if let Some(model) = &new_level {
+            layers.level.upload(gpu, model);
+            self.orbit = self.orbit.filter(|it| it.bounds == model.bounds()).or(Some(Orbit::round(model.bounds())));
+        }
+        self.orbit.take_if(|_| new_map.is_some());
         let draw_ms = (gathering + began.elapsed()).as_secs_f32() * 1e3;
         layers.map = new_map.map(|size| MapLayer::new(gpu, size)).or(layers.map.take());
         layers.map.iter().for_each(|map| patches.iter().for_each(|patch| map.apply(gpu, patch)));
@@ -207,7 +221,8 @@ impl Scene {
             self.heard_at = Instant::now();
         }
         let controls = Controls { pace, ..self.controls };
-        let view = View { area: camera.visible(), zoom: camera.zoom, overlays: self.overlays.clone() };
+        let view =
+            View { area: camera.visible(), zoom: camera.zoom, orbit: self.orbit, overlays: self.overlays.clone() };
         let now = (controls, view.clone());
         if self.sent.as_ref() != Some(&now) {
             self.sent = Some(now);
@@ -220,6 +235,10 @@ impl Scene {
     }
 
     pub fn paint(&mut self, gpu: &Gpu, painter: &Painter, camera: &Camera, lag: f32) {
+        if let Some(orbit) = &self.orbit {
+            self.layers.level.paint(gpu, painter, (camera, orbit), self.shows_surface, lag);
+            return self.layers.lines.paint(gpu, painter, camera);
+        }
         self.layers.map.iter().for_each(|map| map.paint(gpu, painter, camera));
         self.layers.shading.paint(painter, camera);
         self.layers.lines.paint(gpu, painter, camera);
@@ -227,8 +246,16 @@ impl Scene {
     }
 
     pub fn view(&self) -> Camera {
-        let whole = || Camera::fitting(self.layers.map.as_ref().map_or(IVec2::ONE, MapLayer::size), self.viewport);
+        let size = self.orbit.map(|orbit| orbit.picture_size()).or(self.layers.map.as_ref().map(MapLayer::size));
+        let whole = || Camera::fitting(size.unwrap_or(IVec2::ONE), self.viewport);
         self.camera.map_or_else(whole, |camera| Camera { viewport: self.viewport, ..camera })
+    }
+
+    /// Goes round a 3D level, by a drag in screen points.
+    pub fn turn(&mut self, drag: Vec2) {
+        let view = self.view();
+        let centre = self.orbit.as_mut().map(|orbit| orbit.turn(drag, view.centre));
+        self.camera = self.camera.map(|camera| Camera { centre: centre.unwrap_or(camera.centre), ..camera });
     }
 
     /// The number on the slider.
@@ -268,11 +295,20 @@ impl Scene {
     /// The same scene from its start, with the settings, crowd and view that the user has chosen.
     pub fn reopening(&self) -> Opening {
         let settings = Some(self.controls.settings).filter(|&settings| settings != self.about.settings);
-        Opening { settings, count: self.chosen_count, camera: self.camera, ..self.source.clone().into() }
+        Opening {
+            settings,
+            count: self.chosen_count,
+            camera: self.camera,
+            orbit: self.orbit,
+            ..self.source.clone().into()
+        }
     }
 
-    /// Moves the view so that it holds two corners, with room round them.
+    /// Moves the view of a flat map so that it holds two corners, with room round them.
     pub fn zoom_to(&mut self, [min, max]: [Vec2; 2]) {
+        if self.orbit.is_some() {
+            return;
+        }
         let camera = Camera::fitting((1.3 * (max - min) + 24.0).as_ivec2(), self.viewport);
         (self.camera, self.follow) = (Some(Camera { centre: min.midpoint(max), ..camera }), false);
     }

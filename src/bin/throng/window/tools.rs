@@ -45,6 +45,14 @@ struct Press {
     button: PointerButton,
     began: Vec2,
     last: Vec2,
+    /// Where on the screen it began.
+    pointer: Pos2,
+}
+
+impl Press {
+    fn new(button: PointerButton, pointer: Pos2, camera: &Camera) -> Self {
+        Self { button, began: camera.in_cells(pointer), last: camera.in_cells(pointer), pointer }
+    }
 }
 
 pub struct Tools {
@@ -82,15 +90,23 @@ impl Tools {
     /// Goes through the frame's events one by one, so that a quick gesture on a slow frame is whole.
     pub fn use_on(&mut self, scene: &mut Scene, response: &Response, camera: &Camera) {
         let context = &response.ctx;
+        if scene.orbit.is_some() {
+            self.tool = Tool::Select;
+        }
         let is_on_map =
             |at: Pos2| response.rect.contains(at) && context.layer_id_at(at).is_none_or(|it| it == response.layer_id);
         for event in context.input(|input| input.events.clone()) {
             match (event, self.press) {
                 (egui::Event::PointerButton { pos, button, pressed: true, modifiers }, None) if is_on_map(pos) => {
-                    let (at, button) =
-                        (camera.in_cells(pos), if modifiers.alt { PointerButton::Middle } else { button });
-                    self.press = Some(Press { button, began: at, last: at });
-                    self.drag(scene, at);
+                    self.press =
+                        Some(Press::new(if modifiers.alt { PointerButton::Middle } else { button }, pos, camera));
+                    self.drag(scene, camera.in_cells(pos));
+                }
+                (egui::Event::PointerMoved(pos), Some(Press { button: PointerButton::Middle, pointer, .. }))
+                    if scene.orbit.is_some() && !context.input(|input| input.modifiers.shift) =>
+                {
+                    scene.turn(Vec2::from_array((pos - pointer).into()));
+                    self.press = Some(Press::new(PointerButton::Middle, pos, &scene.view()));
                 }
                 (egui::Event::PointerMoved(pos), Some(_)) => self.drag(scene, scene.view().in_cells(pos)),
                 (egui::Event::PointerButton { pressed: false, modifiers, .. }, Some(press)) => {
@@ -103,8 +119,8 @@ impl Tools {
     }
 
     fn drag(&mut self, scene: &mut Scene, to: Vec2) {
-        let Some(Press { button, began, last }) = self.press else { return };
-        self.press = Some(Press { button, began, last: to });
+        let Some(press @ Press { button, began, last, .. }) = self.press else { return };
+        self.press = Some(Press { last: to, ..press });
         let (template, dabs) = (self.template, cells_along(last, to).into_iter().map(|cell| self.dab(cell)));
         match (button, self.tool) {
             (PointerButton::Middle, _) => {
@@ -123,7 +139,7 @@ impl Tools {
         }
     }
 
-    fn release(&self, scene: &Scene, Press { button, began, last }: Press, zoom: f32, shift: bool) {
+    fn release(&self, scene: &Scene, Press { button, began, last, .. }: Press, zoom: f32, shift: bool) {
         let (is_click, tool) = (began.distance(last) * zoom < CLICK, self.tool);
         scene.engine.send(move |sandbox| match (button, tool) {
             (PointerButton::Primary, Tool::Select) if is_click => sandbox.select_at(began, 2.0 * CLICK / zoom, shift),

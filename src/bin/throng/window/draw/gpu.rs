@@ -26,7 +26,15 @@ pub(super) enum Program {
     /// The pixels that [`Gpu::scatter`] has written.
     Points,
     Strokes,
+    /// These two need depth, and so are [rendered](Gpu::render) into a picture for the last to show.
+    Faces,
+    Figures,
+    Picture,
 }
+
+/// The formats and samples of a picture's colours, their depths, and what they come to.
+pub(super) const PICTURE: [(TextureFormat, u32); 3] =
+    [(TextureFormat::Rgba8UnormSrgb, 4), (TextureFormat::Depth32Float, 4), (TextureFormat::Rgba8UnormSrgb, 1)];
 
 impl Program {
     /// Its shader, the stem of its entry points, and the vertices of one item.
@@ -36,6 +44,9 @@ impl Program {
             Self::Sprites => (include_str!("crowd.wgsl"), "sprite", 3),
             Self::Points => (include_str!("points.wgsl"), "point", 6),
             Self::Strokes => (include_str!("strokes.wgsl"), "stroke", 6),
+            Self::Faces => (include_str!("level.wgsl"), "face", 3),
+            Self::Figures => (include_str!("figures.wgsl"), "figure", 6),
+            Self::Picture => (include_str!("picture.wgsl"), "picture", 6),
         }
     }
 }
@@ -55,7 +66,9 @@ pub(super) struct View {
     /// In pixels.
     pub least_radius: f32,
     count: u32,
-    padding: u32,
+    pub cut: f32,
+    pub heights: [f32; 4],
+    pub projection: [f32; 16],
     sprites: [[f32; 4]; atlas::SPRITES],
 }
 
@@ -71,6 +84,11 @@ impl View {
             ..default()
         }
     }
+
+    /// In pixels.
+    pub fn size(&self) -> UVec2 {
+        (2.0 * self.half_size).ceil().as_uvec2().max(UVec2::ONE)
+    }
 }
 
 /// The graphics device, and what all layers share.
@@ -79,7 +97,7 @@ pub struct Gpu {
     queue: RenderQueue,
     layout: BindGroupLayout,
     /// Each is made on first use, when the format of the target is known.
-    pipelines: Arc<[OnceLock<RenderPipeline>; 4]>,
+    pipelines: Arc<[OnceLock<RenderPipeline>; 7]>,
     sampler: Sampler,
     no_items: Buffer,
     scatter: ComputePipeline,
@@ -121,14 +139,22 @@ impl Gpu {
     }
 
     pub(super) fn map_texture(&self, size: IVec2) -> Texture {
+        self.texture(size, TextureFormat::Rgba8UnormSrgb, 1, TextureUsages::COPY_DST)
+    }
+
+    pub(super) fn target(&self, size: UVec2, format: TextureFormat, samples: u32) -> TextureView {
+        self.texture(size.as_ivec2(), format, samples, TextureUsages::RENDER_ATTACHMENT).create_view(&default())
+    }
+
+    fn texture(&self, size: IVec2, format: TextureFormat, sample_count: u32, usage: TextureUsages) -> Texture {
         self.device.create_texture(&TextureDescriptor {
-            label: Some("map"),
+            label: None,
             size: extent(size),
             mip_level_count: 1,
-            sample_count: 1,
+            sample_count,
             dimension: TextureDimension::D2,
-            format: TextureFormat::Rgba8UnormSrgb,
-            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+            format,
+            usage: TextureUsages::TEXTURE_BINDING | usage,
             view_formats: &[],
         })
     }
@@ -161,7 +187,7 @@ impl Gpu {
     /// Writes instances into `points`, which has a word for each pixel of the viewport. For shapes of
     /// a pixel or two, that is far quicker than setting up a triangle or even a point for each.
     pub(super) fn scatter(&self, view: View, instances: &Buffer, count: u32, points: &mut Option<Buffer>) {
-        let size = 4 * (2.0 * view.half_size).ceil().as_u64vec2().element_product().max(1);
+        let size = 4 * view.size().as_u64vec2().element_product();
         let (points, view) = (self.reserve(points, size), self.uniforms(view, count));
         let buffers =
             ((0, view.as_entire_binding()), (3, instances.as_entire_binding()), (4, points.as_entire_binding()));
@@ -186,17 +212,62 @@ impl Gpu {
         items: Option<&Buffer>,
         count: u32,
     ) {
+        let call = self.call(program, view, texture, items, count);
+        painter.add(EguiBevyPaintCallback::new_paint_callback(painter.clip_rect(), call));
+    }
+
+    /// Draws some batches into a [picture](PICTURE), now.
+    pub(super) fn render<'a>(
+        &self,
+        [samples, depths, picture]: &[TextureView; 3],
+        view: View,
+        batches: impl Iterator<Item = (Program, &'a Buffer, u32)>,
+    ) {
+        let colours = RenderPassColorAttachment {
+            view: samples,
+            depth_slice: None,
+            resolve_target: Some(picture),
+            ops: default(),
+        };
+        let depth_ops = Some(Operations { load: LoadOp::Clear(1.0), store: StoreOp::Discard });
+        let mut commands = self.device.create_command_encoder(&default());
+        let mut pass = commands.begin_render_pass(&RenderPassDescriptor {
+            color_attachments: &[Some(colours)],
+            depth_stencil_attachment: Some(RenderPassDepthStencilAttachment {
+                view: depths,
+                depth_ops,
+                stencil_ops: None,
+            }),
+            ..default()
+        });
+        for (program, items, count) in batches {
+            let call = self.call(program, view, &self.atlas, Some(items), count);
+            pass.set_pipeline(call.pipeline(&self.device, PICTURE[0].0));
+            pass.set_bind_group(0, &*call.bindings, &[]);
+            pass.draw(call.vertices(), 0..1);
+        }
+        drop(pass);
+        self.queue.submit([commands.finish()]);
+    }
+
+    fn call(
+        &self,
+        program: Program,
+        view: View,
+        texture: &TextureView,
+        items: Option<&Buffer>,
+        count: u32,
+    ) -> DrawCall {
         let view = self.uniforms(view, count);
         let items = items.unwrap_or(&self.no_items).as_entire_binding();
         let entries = BindGroupEntries::sequential((view.as_entire_binding(), texture, &self.sampler, items));
-        let call = DrawCall {
+        DrawCall {
             program,
             count,
             bindings: self.device.create_bind_group("layer", &self.layout, &entries),
             layout: self.layout.clone(),
             pipelines: self.pipelines.clone(),
-        };
-        painter.add(EguiBevyPaintCallback::new_paint_callback(painter.clip_rect(), call));
+        }
     }
 }
 
@@ -219,16 +290,25 @@ struct DrawCall {
     count: u32,
     bindings: BindGroup,
     layout: BindGroupLayout,
-    pipelines: Arc<[OnceLock<RenderPipeline>; 4]>,
+    pipelines: Arc<[OnceLock<RenderPipeline>; 7]>,
 }
 
 impl DrawCall {
-    fn pipeline(&self, device: &RenderDevice, format: TextureFormat) -> RenderPipeline {
+    fn vertices(&self) -> std::ops::Range<u32> {
+        0..self.count * self.program.parts().2
+    }
+
+    fn pipeline(&self, device: &RenderDevice, format: TextureFormat) -> &RenderPipeline {
+        self.pipelines[self.program as usize].get_or_init(|| self.new_pipeline(device, format))
+    }
+
+    fn new_pipeline(&self, device: &RenderDevice, format: TextureFormat) -> RenderPipeline {
+        let has_depth = matches!(self.program, Program::Faces | Program::Figures);
         let (source, name, _) = self.program.parts();
         let module = &shader(device, source);
         let layout = PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..default() };
 
-        let blend = matches!(self.program, Program::Sprites | Program::Strokes)
+        let blend = matches!(self.program, Program::Sprites | Program::Strokes | Program::Picture)
             .then_some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         device.create_render_pipeline(&RawRenderPipelineDescriptor {
             label: Some(name),
@@ -246,8 +326,14 @@ impl DrawCall {
                 targets: &[Some(ColorTargetState { format, blend, write_mask: ColorWrites::ALL })],
             }),
             primitive: default(),
-            depth_stencil: None,
-            multisample: default(),
+            depth_stencil: has_depth.then(|| DepthStencilState {
+                format: PICTURE[1].0,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(CompareFunction::Less),
+                stencil: default(),
+                bias: default(),
+            }),
+            multisample: MultisampleState { count: if has_depth { PICTURE[0].1 } else { 1 }, ..default() },
             multiview_mask: None,
             cache: None,
         })
@@ -265,10 +351,9 @@ impl EguiBevyPaintCallbackImpl for DrawCall {
         key: EguiPipelineKey,
         world: &'pass World,
     ) {
-        let pipeline = &self.pipelines[self.program as usize];
         let pass = pass.wgpu_pass();
-        pass.set_pipeline(pipeline.get_or_init(|| self.pipeline(world.resource(), key.target_format)));
+        pass.set_pipeline(self.pipeline(world.resource(), key.target_format));
         pass.set_bind_group(0, &*self.bindings, &[]);
-        pass.draw(0..self.count * self.program.parts().2, 0..1);
+        pass.draw(self.vertices(), 0..1);
     }
 }

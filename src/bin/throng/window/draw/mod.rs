@@ -1,7 +1,8 @@
-//! Draws a map, a crowd and the lines of overlays, each with one draw call inside egui's pass.
+//! Draws a map, a crowd and the lines of overlays, each with one draw call inside egui's pass; or a 3D level.
 
 mod atlas;
 mod gpu;
+mod level;
 mod map;
 mod shapes;
 
@@ -13,6 +14,7 @@ use super::camera::Camera;
 pub use atlas::Shape;
 pub use gpu::Gpu;
 use gpu::{Program, View};
+pub use level::{Figure, LevelLayer, Model};
 pub use map::{MapLayer, Patch, colour_of};
 pub use shapes::{Instance, Lines, Raster};
 

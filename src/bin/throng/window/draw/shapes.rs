@@ -75,6 +75,13 @@ impl Lines {
         }
     }
 
+    /// Moves every end, and drops the lines with one that is nowhere.
+    pub fn project(&mut self, place: impl Fn(Vec2) -> Option<Vec2>) {
+        self.strokes.retain_mut(|stroke| {
+            place(stroke.ends[0]).zip(place(stroke.ends[1])).map(|ends| stroke.ends = ends.into()).is_some()
+        });
+    }
+
     pub fn dot(&mut self, place: Vec2, width: f32, colour: Color32) {
         self.line([place; 2], width, colour);
     }

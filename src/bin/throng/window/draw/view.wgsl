@@ -9,6 +9,10 @@ struct View {
     lag: f32,
     least_radius: f32,
     count: u32,
+    cut: f32,
+    // The lowest and the highest point of a level, and how deep it can be in the picture.
+    heights: vec4f,
+    projection: mat4x4f,
     sprites: array<vec4f, 30>,
 }
 
@@ -23,6 +27,14 @@ fn in_pixels(place: vec2f) -> vec2f {
 
 fn on_screen(pixels: vec2f) -> vec4f {
     return vec4f(pixels / view.half_size * vec2f(1.0, -1.0), 0.0, 1.0);
+}
+
+fn in_picture(point: vec3f) -> vec3f {
+    return (view.projection * vec4f(point, 1.0)).xyz;
+}
+
+fn in_depth(place: vec3f) -> vec4f {
+    return vec4f(on_screen(in_pixels(place.xy)).xy, 0.5 + place.z / view.heights.z, 1.0);
 }
 
 // The corners of the unit square, as two triangles.

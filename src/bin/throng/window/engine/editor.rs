@@ -103,6 +103,7 @@ impl Editor {
                 turn_rate: Some(90.0),
                 acceleration: Some(6.0),
             });
+            let starts = starts.into_iter().map(Into::into).collect();
             let members = spawn_group(world, &Group { starts, team: template.team, handling, ..Group::like(&agent) })?;
             members.into_iter().for_each(|member| self.undo.record(UndoStep::Despawn(member)));
         }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use throng::grid::{Area, centre_of};
-use throng::scenario::{Errands, Fighter, Flashes, Hero, Member, Mood};
+use throng::scenario::{Architecture, Errands, Fighter, Flashes, Hero, Member, Mood};
 use throng::{Agent, AgentState, DoorState, Drive, Facing, Handling, Obstacle, Walker};
 
 use super::frame::Drawing;
@@ -14,7 +14,7 @@ use super::pace::TICK;
 use super::queries::{grid_of, with_grid};
 use super::shading::ShadingOverlay;
 use super::view::View;
-use crate::window::draw::{Instance, Lines, Patch, Shape};
+use crate::window::draw::{Figure, Instance, Lines, Model, Patch, Shape};
 use crate::window::palette;
 
 /// More changed areas than this are merged into one.
@@ -58,6 +58,10 @@ impl Extractor {
         (self.view, self.dirty.lines, self.dirty.shading) = (view, true, true);
     }
 
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
     /// Has the crowd and the overlays extracted again.
     pub fn invalidate(&mut self) {
         self.dirty = Dirty::ALL;
@@ -84,31 +88,46 @@ impl Extractor {
         let due = self.due();
         self.dirty = Dirty { shading: self.dirty.shading && !due.shading, ..Dirty::NONE };
         let began = Instant::now();
-        let instances = due.instances.then(|| self.instances(world, selected));
+        let is_level = grid_of(world).1.is_level();
+        let instances = (due.instances && !is_level).then(|| self.crowd(world, selected, |instance, _| instance));
+        let figures = (due.instances && is_level).then(|| self.crowd(world, selected, Figure));
+        let architecture = world.get_resource::<Architecture>().map(|it| it.triangles.clone()).unwrap_or_default();
         let gathering = began.elapsed();
 
         let (entity, grid) = grid_of(world);
         let is_new = self.drawn_grid.replace((entity, grid.size())) != Some((entity, grid.size()));
-        if is_new {
-            self.dirty_areas = vec![grid.area()];
+        if is_new || is_level {
+            self.dirty_areas = (!is_level).then_some(grid.area()).into_iter().collect();
         }
         Drawing {
-            new_map: is_new.then_some(grid.size()),
+            new_map: (is_new && !is_level).then_some(grid.size()),
+            new_level: (is_new && is_level).then(|| Model::of(&architecture, &grid)),
+            figures,
             patches: self.dirty_areas.drain(..).map(|area| Patch::of(&grid, area)).collect(),
             instances,
             gathering,
             lines: due.lines.then(|| self.lines(world, selected)),
-            shading: due.shading.then(|| self.shading.update(world, &self.view, selected)).flatten(),
+            shading: (due.shading && !is_level).then(|| self.shading.update(world, &self.view, selected)).flatten(),
         }
     }
 
     /// The overlays, the links, the doors that take time, the keys that are still to be fetched, shots and refused buildings.
     fn lines(&mut self, world: &mut World, selected: &[Entity]) -> Lines {
-        let mut lines = self.overlays.draw(world, &self.view, selected);
-        for (_, link) in with_grid(world).1.links() {
+        let mut view = self.view.clone();
+        let grid = with_grid(world).1;
+        if grid.is_level() {
+            (view.area, view.zoom) = (grid.area(), view.zoom * grid.cell_size());
+        }
+        let mut lines = self.overlays.draw(world, &view, selected);
+        let grid = with_grid(world).1;
+        for (_, link) in grid.links() {
             let ends = [link.from, link.to].map(centre_of);
             lines.line(ends, 1.5, palette::VIOLET.gamma_multiply(0.4));
-            ends.into_iter().for_each(|end| lines.dot(end, (0.8 * self.view.zoom).max(5.0), palette::VIOLET));
+            ends.into_iter().for_each(|end| lines.dot(end, (0.8 * view.zoom).max(5.0), palette::VIOLET));
+        }
+        if grid.is_level() {
+            lines.project(|cells| view.orbit?.shown(grid.to_translation(cells)));
+            return lines;
         }
         let mut doors = world.query::<(&Obstacle, &Transform, &DoorState)>();
         for (obstacle, place, state) in doors.iter(world) {
@@ -136,11 +155,12 @@ impl Extractor {
         lines
     }
 
-    fn instances(&mut self, world: &mut World, selected: &[Entity]) -> Vec<Instance> {
+    /// `finish` is also given the height of each.
+    fn crowd<T>(&mut self, world: &mut World, selected: &[Entity], finish: impl Fn(Instance, f32) -> T) -> Vec<T> {
         let selected: EntityHashSet = selected.iter().copied().collect();
         let (by_state, headings) = (self.view.overlays.by_state, &mut self.headings);
         let state_colours = AgentState::ALL.map(palette::of_state);
-        let mut agents = world.query::<(
+        let agents = world.query::<(
             Entity,
             &Agent,
             &Walker,
@@ -152,14 +172,15 @@ impl Extractor {
             Has<Hero>,
             (Option<&Facing>, Option<&Handling>),
         )>();
-        let mut instances = Vec::with_capacity(agents.iter(world).len());
-        agents.iter(world).for_each(
+        let (world, grid) = with_grid(world);
+        let mut instances = Vec::with_capacity(agents.iter_manual(world).len());
+        agents.iter_manual(world).for_each(
             |(entity, agent, walker, &state, transform, member, mood, fighter, is_hero, (facing, handling))| {
                 let index = entity.index_u32() as usize;
                 if index >= headings.len() {
                     headings.resize(index + 1024, Vec2::X);
                 }
-                let step = walker.velocity() * TICK.as_secs_f32();
+                let step = walker.velocity() * (TICK.as_secs_f32() * grid.cell_size());
                 // Turning takes a few ticks, so that an agent in a jam does not spin.
                 headings[index] = facing.map_or(headings[index] + 6.0 * step, |facing| facing.0).normalize_or(Vec2::X);
                 let shape = match handling.map(|it| it.drive) {
@@ -178,8 +199,9 @@ impl Extractor {
                         palette::nth(member.team.into()).lerp_to_gamma(palette::GROUND, 0.65 * wounds)
                     }
                 };
-                let instance = Instance::new(transform.translation.xy(), step, headings[index], agent.radius);
-                instances.push(instance.styled(shape, colour, selected.contains(&entity)));
+                let instance = Instance::new(grid.point_of(transform.translation), step, headings[index], agent.radius);
+                instances
+                    .push(finish(instance.styled(shape, colour, selected.contains(&entity)), transform.translation.y));
             },
         );
         instances

@@ -6,7 +6,7 @@ use bevy::math::IVec2;
 use throng::SearchRecord;
 
 use super::inspection::Inspection;
-use crate::window::draw::{Instance, Lines, Patch, Raster};
+use crate::window::draw::{Figure, Instance, Lines, Model, Patch, Raster};
 use crate::window::logic::history::Sample;
 
 pub struct FrameData {
@@ -22,6 +22,9 @@ pub struct FrameData {
 pub struct Drawing {
     /// The size of a map that takes the place of the last.
     pub new_map: Option<IVec2>,
+    /// The same for a 3D level, which has figures for instances.
+    pub new_level: Option<Model>,
+    pub figures: Option<Vec<Figure>>,
     pub patches: Vec<Patch>,
     pub instances: Option<Vec<Instance>>,
     /// The time that gathering those took.

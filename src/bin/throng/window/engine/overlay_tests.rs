@@ -41,7 +41,12 @@ struct Rig {
 impl Rig {
     /// How many strokes and newly shaded squares there are, with the whole map in view.
     fn drawn(&mut self, side: i32, overlays: &Overlays) -> usize {
-        let view = View { area: Area::new(0, 0, side, side), zoom: 630.0 / side as f32, overlays: overlays.clone() };
+        let view = View {
+            orbit: None,
+            area: Area::new(0, 0, side, side),
+            zoom: 630.0 / side as f32,
+            overlays: overlays.clone(),
+        };
         let world = self.sandbox.simulation.world();
         let shaded = self.shading.update(world, &view, &[]).flatten().map(|raster| raster.image.pixels);
         let squares = shaded.iter().flatten().filter(|colour| colour.a() > 0).count();

@@ -51,7 +51,14 @@ impl LineOverlays {
             self.fields.draw(grid, agents.iter_manual(world), &mut lines);
         }
         if let Some((from, goals)) = &overlays.picked_search {
-            self.search.draw(grid, &Agent::new(goals.radius, 1.0), *from, goals, settings, &mut lines);
+            self.search.draw(
+                grid,
+                &Agent::new(goals.radius * grid.cell_size(), 1.0),
+                *from,
+                goals,
+                settings,
+                &mut lines,
+            );
         } else if overlays.search
             && let Some((agent, walker, journey)) = subjects.first()
             && let Some((goals, _)) = journey.request(walker)
@@ -69,14 +76,20 @@ impl LineOverlays {
             }
         }
         for order in selected.iter().take(2000).filter_map(|&agent| world.get::<Destination>(agent)) {
-            order.points().for_each(|stop| lines.dot(stop, (0.3 * view.zoom).clamp(3.0, 8.0), palette::LIME));
+            order
+                .places()
+                .for_each(|stop| lines.dot(grid.to_cells(stop), (0.3 * view.zoom).clamp(3.0, 8.0), palette::LIME));
         }
         if overlays.stuck {
             let is_stuck = |&((_, _, journey), &state): &(AgentData, &AgentState)| {
                 state == AgentState::Blocked || state == AgentState::Walking && journey.stalled() > STUCK
             };
             for (agent, walker, _) in states.iter_manual(world).filter(is_stuck).map(|(it, _)| it).filter(in_view) {
-                lines.dot(walker.position(), 2.0 * agent.radius * view.zoom + 9.0, palette::heat(1.0));
+                lines.dot(
+                    walker.position(),
+                    2.0 * agent.radius / grid.cell_size() * view.zoom + 9.0,
+                    palette::heat(1.0),
+                );
             }
         }
         lines

@@ -25,7 +25,8 @@ pub(super) type AgentData<'a> = (&'a Agent, &'a Walker, &'a Journey);
 
 /// The planner that serves an agent, or else the first for its size.
 pub(super) fn planner_for<'a>(grid: &'a NavGrid, agent: &Agent) -> Option<&'a Planner> {
-    let sized = || grid.planners().filter(|planner| planner.floor().span() == Floor::span_of(agent.radius));
+    let sized =
+        || grid.planners().filter(|planner| planner.floor().span() == Floor::span_of(agent.radius / grid.cell_size()));
     sized().find(|planner| *planner.floor().profile() == agent.profile).or_else(|| sized().next())
 }
 

@@ -55,7 +55,8 @@ impl Sandbox {
     /// How many ordinary agents stand loosely on the free ground.
     pub fn room(&mut self) -> usize {
         let (_, grid) = grid_of(self.simulation.world());
-        grid.area().cells().filter(|&cell| grid.is_free(cell)).count() / 2
+        let free = grid.area().cells().filter(|&cell| grid.is_free(cell) && grid.is_original(cell)).count();
+        (free as f64 * f64::from(grid.cell_size() * grid.cell_size())) as usize / 2
     }
 
     pub fn tick(&mut self) {
@@ -121,12 +122,12 @@ impl Sandbox {
     }
 
     pub fn select_within(&mut self, corners: [Vec2; 2], add: bool) {
-        self.selection.select_within(self.simulation.world(), corners, add);
+        self.selection.select_within(self.simulation.world(), self.extractor.view(), corners, add);
         self.extractor.invalidate();
     }
 
     pub fn select_at(&mut self, point: Vec2, reach: f32, add: bool) {
-        self.selection.select_at(self.simulation.world(), point, reach, add);
+        self.selection.select_at(self.simulation.world(), self.extractor.view(), point, reach, add);
         self.extractor.invalidate();
     }
 
@@ -136,7 +137,7 @@ impl Sandbox {
     }
 
     pub fn order(&mut self, order: MoveOrder) {
-        self.selection.order(self.simulation.world(), order);
+        self.selection.order(self.simulation.world(), self.extractor.view(), order);
         self.extractor.invalidate();
     }
 
@@ -169,8 +170,8 @@ impl Sandbox {
             step: Some((ended, took.clamp(self.pace.period(), 16 * TICK))),
             agents: world.query::<&Walker>().iter(world).len(),
             selected: selected.len(),
-            inspection: if let &[only] = selected { Inspection::of(world, only) } else { None },
-            hero: hero(world).and_then(|hero| Inspection::of(world, hero)),
+            inspection: if let &[only] = selected { Inspection::of(world, only, self.extractor.view()) } else { None },
+            hero: hero(world).and_then(|hero| Inspection::of(world, hero, self.extractor.view())),
             slowest: world.resource::<PathScheduler>().slowest_searches().to_vec(),
             can_undo: self.editor.can_undo(),
             unsaved: self.editor.is_unsaved(),

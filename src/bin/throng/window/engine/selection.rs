@@ -1,11 +1,12 @@
 //! Picking agents, and giving them orders.
 
 use bevy::prelude::*;
-use throng::Walker;
 use throng::prelude::*;
 use throng::scenario::release;
+use throng::{AnyPoint, Walker};
 
-use super::queries::{grid_of, hero};
+use super::queries::{hero, with_grid};
+use super::view::View;
 
 /// An order to the selected agents.
 pub struct MoveOrder {
@@ -22,18 +23,24 @@ impl Selection {
         &self.0
     }
 
-    pub fn select_within(&mut self, world: &mut World, corners: [Vec2; 2], add: bool) {
+    pub fn select_within(&mut self, world: &mut World, view: &View, corners: [Vec2; 2], add: bool) {
         let rect = Rect::from_corners(corners[0], corners[1]);
         let mut agents = world.query_filtered::<(Entity, &Transform), With<Agent>>();
-        let inside =
-            agents.iter(world).filter(|(_, at)| rect.contains(at.translation.xy())).map(|(it, _)| it).collect();
+        let inside = agents
+            .iter(world)
+            .filter(|(_, at)| view.shown(at.translation).is_some_and(|at| rect.contains(at)))
+            .map(|(it, _)| it)
+            .collect();
         self.select(inside, add);
     }
 
     /// Selects the nearest agent whose body is within `reach` of a point.
-    pub fn select_at(&mut self, world: &mut World, point: Vec2, reach: f32, add: bool) {
+    pub fn select_at(&mut self, world: &mut World, view: &View, point: Vec2, reach: f32, add: bool) {
         let mut agents = world.query::<(Entity, &Transform, &Agent)>();
-        let gaps = agents.iter(world).map(|(it, at, agent)| (it, at.translation.xy().distance(point) - agent.radius));
+        let gaps = agents.iter(world).filter_map(|(it, at, agent)| {
+            let chest = Vec3::Y * if view.orbit.is_some() { 2.0 * agent.radius } else { 0.0 };
+            Some((it, view.shown(at.translation + chest)?.distance(point) - agent.radius))
+        });
         let nearest = gaps.filter(|&(_, gap)| gap <= reach).min_by(|a, b| a.1.total_cmp(&b.1));
         self.select(nearest.map(|(agent, _)| agent).into_iter().collect(), add);
     }
@@ -54,14 +61,21 @@ impl Selection {
     }
 
     /// With nobody selected, the order is the hero's.
-    pub fn order(&self, world: &mut World, MoveOrder { front: [left, right], queued }: MoveOrder) {
+    pub fn order(&self, world: &mut World, view: &View, MoveOrder { front, queued }: MoveOrder) {
+        let grid = with_grid(world).1;
+        let Some((goal, [left, right])) = aimed_at(grid, view, front) else { return };
+        let middle = left.midpoint(right);
+        let approach: Vec2 = {
+            let (world, grid) = with_grid(world);
+            let places = self.0.iter().copied().filter_map(|agent| world.get::<Transform>(agent));
+            places.map(|it| middle - grid.point_of(it.translation)).sum()
+        };
         let members = if self.0.is_empty() { hero(world).into_iter().collect() } else { self.0.clone() };
         members.iter().for_each(|&member| release(world, member));
-        let goal = onto_map(world, left.midpoint(right));
+
         let mut order = GroupOrder::new(members.clone(), goal).with_priority(Priority::Urgent);
         if left != right {
-            let places = members.iter().filter_map(|&agent| world.get::<Walker>(agent));
-            let (approach, across) = (places.map(|it| goal - it.position()).sum::<Vec2>(), (right - left).perp());
+            let across = (right - left).perp();
             let facing = across * across.dot(approach).signum();
             order = order.in_formation(Formation::Ranks(left.distance(right))).facing(facing).in_step();
         }
@@ -77,6 +91,13 @@ pub(super) fn steer_hero(world: &mut World, direction: Vec2) {
     world.entity_mut(hero).remove::<Destination>().insert(Steered(direction.normalize_or_zero() * speed));
 }
 
-fn onto_map(world: &mut World, point: Vec2) -> Vec2 {
-    point.clamp(Vec2::splat(0.5), grid_of(world).1.size().as_vec2() - 0.5)
+/// The goal that the ends of a front in the view mean, and those ends on the ground.
+fn aimed_at(grid: &NavGrid, view: &View, front @ [left, right]: [Vec2; 2]) -> Option<(AnyPoint, [Vec2; 2])> {
+    let Some(orbit) = view.orbit else {
+        return Some((left.midpoint(right).clamp(Vec2::splat(0.5), grid.size().as_vec2() - 0.5).into(), front));
+    };
+    let [top, bottom] = orbit.sight_line(left.midpoint(right));
+    let goal = grid.pick(Ray3d::new(top, Dir3::new(bottom - top).ok()?))?;
+    let level_with_it = |[top, bottom]: [Vec3; 2]| top.lerp(bottom, (top.y - goal.y) / (top.y - bottom.y)).xz();
+    Some((goal.into(), front.map(|end| level_with_it(orbit.sight_line(end)))))
 }

@@ -1,8 +1,10 @@
 //! What the window asks to be shown.
 
-use bevy::math::Vec2;
+use bevy::math::{Vec2, Vec3, Vec3Swizzles};
 use throng::grid::Area;
 use throng::search::Goals;
+
+use crate::window::orbit::Orbit;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Overlays {
@@ -25,7 +27,16 @@ pub struct View {
     pub area: Area,
     /// Screen points a cell.
     pub zoom: f32,
+    /// In a 3D level, the other two are of its picture.
+    pub orbit: Option<Orbit>,
     pub overlays: Overlays,
+}
+
+impl View {
+    /// Where a translation is drawn, if it is.
+    pub fn shown(&self, translation: Vec3) -> Option<Vec2> {
+        self.orbit.map_or(Some(translation.xy()), |orbit| orbit.shown(translation))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

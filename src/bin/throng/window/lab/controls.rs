@@ -5,7 +5,7 @@ use throng::lab::search::Classic;
 use throng::maps::generate::Kind;
 
 use super::race::{Lab, RIVALS, Recipe, STEPS_PER_SECOND};
-use super::racer::{ALGORITHMS, Racer};
+use super::racer::{ALGORITHMS, Algorithm, Racer};
 use crate::window::logic::count::grouped;
 use crate::window::search_widgets;
 use crate::window::source::{LARGE, Source};
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, lab: &mut Lab) -> anyhow::Result<Option<Source>> {
         let it = &mut racer.entry;
         let text = ("Algorithm", "Which search runs on this side.");
         changed |= setting(ui, text, &mut it.algorithm, default.algorithm, |ui, it| choice(ui, it, &ALGORITHMS));
-        if it.algorithm == Some(Classic::Astar) {
+        if it.algorithm == Algorithm::OnCells(Classic::Astar) {
             changed |= search_widgets::heuristic(ui, &mut it.heuristic, default.heuristic);
             changed |= search_widgets::weight(ui, &mut it.weight, default.weight);
         }

@@ -6,6 +6,7 @@ use bevy::math::{IVec2, Vec2};
 use bevy_egui::egui::Color32;
 use throng::grid::{Area, centre_of};
 use throng::lab::graph::GridGraph;
+use throng::lab::navmesh::NavMesh;
 use throng::lab::search::{self as classic, Classic, Mark, Stats};
 use throng::search::{Goals, Heuristic, Planner, Progress, RouteStatus, Search, SearchSettings};
 
@@ -14,27 +15,35 @@ use crate::window::palette::{CLOSED, KEPT, OPEN};
 
 pub const RADIUS: f32 = 0.4;
 
-/// `None` is the planner that crowds use.
-pub const ALGORITHMS: [(Option<Classic>, &str); 7] = [
-    (Some(Classic::Dfs), "Depth-first"),
-    (Some(Classic::Bfs), "Breadth-first"),
-    (Some(Classic::Bidirectional), "Bidirectional"),
-    (Some(Classic::Dijkstra), "Dijkstra"),
-    (Some(Classic::Astar), "A*"),
-    (Some(Classic::DstarLite), "D* Lite"),
-    (None, "Default planner"),
+#[derive(Clone, Copy, PartialEq)]
+pub enum Algorithm {
+    OnCells(Classic),
+    NavMesh,
+    /// The one that crowds use.
+    Planner,
+}
+
+pub const ALGORITHMS: [(Algorithm, &str); 8] = [
+    (Algorithm::OnCells(Classic::Dfs), "Depth-first"),
+    (Algorithm::OnCells(Classic::Bfs), "Breadth-first"),
+    (Algorithm::OnCells(Classic::Bidirectional), "Bidirectional"),
+    (Algorithm::OnCells(Classic::Dijkstra), "Dijkstra"),
+    (Algorithm::OnCells(Classic::Astar), "A*"),
+    (Algorithm::OnCells(Classic::DstarLite), "D* Lite"),
+    (Algorithm::NavMesh, "Navmesh and funnel"),
+    (Algorithm::Planner, "Default planner"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Entry {
-    pub algorithm: Option<Classic>,
+    pub algorithm: Algorithm,
     pub heuristic: Heuristic,
     pub weight: f32,
 }
 
 impl Entry {
     pub const fn of(algorithm: Classic) -> Self {
-        Self { algorithm: Some(algorithm), heuristic: Heuristic::Octile, weight: 1.0 }
+        Self { algorithm: Algorithm::OnCells(algorithm), heuristic: Heuristic::Octile, weight: 1.0 }
     }
 
     pub fn name(self) -> &'static str {
@@ -48,6 +57,7 @@ impl Entry {
 
 enum Runner {
     Classic(Box<classic::Search>),
+    NavMesh(Box<(NavMesh, classic::Search)>),
     Planner(Box<Search>),
 }
 
@@ -64,14 +74,21 @@ impl Racer {
     /// Both ends must be on the map.
     pub fn new(entry: Entry, planner: &Planner, ends: [IVec2; 2]) -> Self {
         let runner = match entry.algorithm {
-            Some(algorithm) => {
+            Algorithm::OnCells(algorithm) => {
                 let graph = entry.graph(planner);
                 let [start, goal] = ends.map(|end| graph.node(end).expect("the ends are on the map"));
                 let mut search = classic::Search::new(algorithm).with_weight(entry.weight).expect("a slider set it");
                 search.begin(&graph, start, goal).expect("the ends are on the map");
                 Runner::Classic(Box::new(search))
             }
-            None => {
+            Algorithm::NavMesh => {
+                let (mesh, mut search) = (NavMesh::new(planner.floor(), RADIUS), classic::Search::new(Classic::Astar));
+                if let [Some(start), Some(goal)] = ends.map(|end| mesh.locate(centre_of(end))) {
+                    search.begin(&mesh, start, goal).expect("both are triangles of the mesh");
+                }
+                Runner::NavMesh(Box::new((mesh, search)))
+            }
+            Algorithm::Planner => {
                 let mut search = Search::default();
                 let goals = Goals { accept_partial: false, ..Goals::point(centre_of(ends[1]), RADIUS) };
                 search.aim(goals, SearchSettings::default());
@@ -108,6 +125,15 @@ impl Racer {
                 };
                 self.stats = search.stats();
             }
+            Runner::NavMesh(both) => {
+                let (mesh, search) = &mut **both;
+                self.route = match search.advance(mesh, steps) {
+                    classic::Status::Searching => None,
+                    classic::Status::Found(route) => Some(mesh.funnel(&route.nodes, self.ends.map(centre_of))),
+                    _ => Some(Vec::new()),
+                };
+                self.stats = search.stats();
+            }
             Runner::Planner(search) => {
                 self.route = (0..steps).find_map(|_| {
                     let (began, mut budget) = (Instant::now(), 1);
@@ -132,16 +158,27 @@ impl Racer {
     /// The cells that a classic search knows of.
     pub fn marks(&self, planner: &Planner) -> Option<Raster> {
         let (Runner::Classic(search), graph) = (&self.runner, self.entry.graph(planner)) else { return None };
-        Some(Raster::of_squares(planner.floor().area(), 1, |cell| match graph.node(cell).map(|it| search.mark(it)) {
-            Some(Mark::Frontier) => OPEN.gamma_multiply(0.8),
-            Some(Mark::Visited) => CLOSED.gamma_multiply(0.38),
-            Some(Mark::Kept) => KEPT.gamma_multiply(0.22),
-            _ => Color32::TRANSPARENT,
-        }))
+        let mark = |cell| graph.node(cell).map_or(Mark::Unseen, |it| search.mark(it));
+        Some(Raster::of_squares(planner.floor().area(), 1, |cell| colour_of(mark(cell))))
+    }
+
+    /// The triangles of its mesh, each in the colour of its mark.
+    pub fn triangles(&self) -> Vec<([Vec2; 3], Color32)> {
+        let Runner::NavMesh(both) = &self.runner else { return Vec::new() };
+        (0..).zip(both.0.triangles()).map(|(node, corners)| (corners, colour_of(both.1.mark(node)))).collect()
     }
 
     /// The portals that the default planner has reached, each from where, and whether it is closed.
     pub fn portals(&self, planner: &Planner) -> Vec<(Vec2, Option<Vec2>, bool)> {
         if let Runner::Planner(search) = &self.runner { search.reached(planner).collect() } else { Vec::new() }
+    }
+}
+
+fn colour_of(mark: Mark) -> Color32 {
+    match mark {
+        Mark::Frontier => OPEN.gamma_multiply(0.8),
+        Mark::Visited => CLOSED.gamma_multiply(0.38),
+        Mark::Kept => KEPT.gamma_multiply(0.22),
+        _ => Color32::TRANSPARENT,
     }
 }

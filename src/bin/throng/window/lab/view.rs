@@ -50,6 +50,20 @@ impl LabView {
             }
             marks.upload(ui.ctx(), racer.marks(&lab.planner));
             marks.paint(&painter, camera);
+            for (corners, colour) in racer.triangles() {
+                let corners = corners.map(|corner| camera.on_screen(corner));
+                // The edges are drawn apart, since egui gives a sharp corner a long spike.
+                let mut fill = egui::Mesh::default();
+                corners.into_iter().for_each(|corner| fill.colored_vertex(corner, colour));
+                fill.add_triangle(0, 1, 2);
+                painter.add(fill);
+                for side in 0..3 {
+                    painter.line_segment(
+                        [corners[side], corners[(side + 1) % 3]],
+                        Stroke::new(0.6, KEPT.gamma_multiply(0.4)),
+                    );
+                }
+            }
             for (place, parent, closed) in racer.portals(&lab.planner) {
                 let (ends, colour) = ([place, parent.unwrap_or(place)], if closed { CLOSED } else { OPEN });
                 painter

@@ -40,8 +40,8 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
         (Shading::Regions, "Region", "Places of one region can be reached from each other."),
         (Shading::Density, "Density", "How much of the ground bodies cover: red is all of it."),
     ];
-    segments(ui, &mut overlays.shading, &shadings);
-    note(ui, shadings[overlays.shading as usize].2);
+    ui.add_enabled_ui(scene.orbit.is_none(), |ui| segments(ui, &mut overlays.shading, &shadings));
+    note(ui, if scene.orbit.is_none() { shadings[overlays.shading as usize].2 } else { "Only a flat map is shaded." });
 
     section(ui, "Inspect");
     note(ui, "Click an agent to see its request, route, neighbours and velocity constraints, and to follow it.");

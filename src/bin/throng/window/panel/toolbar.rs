@@ -8,6 +8,7 @@ use crate::window::engine::TICK;
 use crate::window::lab::LabView;
 use crate::window::logic::count::grouped;
 use crate::window::palette;
+use crate::window::scene::Scene;
 use crate::window::shell::{Shell, Tab};
 use crate::window::theme::{floating, legends, note};
 use crate::window::tools::{Tool, Tools};
@@ -42,7 +43,8 @@ pub fn top(ui: &mut Ui, shell: &mut Shell) {
         }
         ui.add_space(10.0);
         for (index, (tool, name, tip)) in Tool::ALL.into_iter().enumerate().rev() {
-            let button = ui.add(Button::new(name).selected(shell.tools.tool == tool));
+            let is_of_use = tool == Tool::Select || shell.scene.orbit.is_none();
+            let button = ui.add_enabled(is_of_use, Button::new(name).selected(shell.tools.tool == tool));
             if button.on_hover_text(format!("{tip} Key {}.", index + 1)).clicked() {
                 shell.tools.tool = tool;
             }
@@ -75,6 +77,19 @@ pub fn tool_card(ui: &Ui, tools: &mut Tools) {
     }
 }
 
+/// What is shown of a 3D level.
+pub fn level_card(ui: &Ui, Scene { orbit, shows_surface, .. }: &mut Scene) {
+    let Some(orbit) = orbit else { return };
+    let row = |ui: &mut Ui| {
+        ui.weak("Cut at");
+        let heights = orbit.bounds[0].y..=orbit.bounds[1].y;
+        ui.add(Slider::new(&mut orbit.cut, heights).max_decimals(1).suffix(" m"))
+            .on_hover_text("Hides all that is higher.");
+        ui.checkbox(shows_surface, "Walkable").on_hover_text("Shows the floors that were baked.");
+    };
+    floating(ui, "level", Align2::LEFT_TOP, |ui| ui.horizontal(row));
+}
+
 pub fn bottom(ui: &mut Ui, shell: &mut Shell) {
     let status = &shell.scene.status;
     let hint = match (shell.tab, shell.tools.tool) {
@@ -87,6 +102,9 @@ pub fn bottom(ui: &mut Ui, shell: &mut Shell) {
             grouped(status.selected)
         ),
         _ if status.hero.is_some() => "W A S D or right-click: steer the hero  ·  Wheel: zoom  ·  Space: pause".into(),
+        _ if shell.scene.orbit.is_some() => {
+            "Drag: select  ·  Middle-drag or Alt-drag: orbit  ·  Wheel: zoom  ·  W A S D: pan  ·  Space: pause".into()
+        }
         _ => "Click: inspect  ·  Drag: select  ·  Wheel: zoom  ·  W A S D or middle-drag: pan  ·  Space: pause"
             .to_owned(),
     };

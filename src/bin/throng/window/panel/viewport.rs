@@ -40,9 +40,12 @@ pub fn show(ui: &mut Ui, shell: &mut Shell, gpu: &Gpu) {
         hero::card(ui, it, scene.about.reactions.as_ref(), &mut scene.follow);
     }
     if let Some(it) = scene.status.inspection.as_ref().filter(|_| shell.tools.tool == Tool::Select) {
-        inspector::marks(&painter, &camera, it, lag);
+        if scene.orbit.is_none() {
+            inspector::marks(&painter, &camera, it, lag);
+        }
         inspector::card(ui, it, &mut scene.follow);
     }
+    toolbar::level_card(ui, scene);
     profile::search_card(ui, &mut scene.overlays);
     toolbar::tool_card(ui, &mut shell.tools);
 }
