@@ -47,13 +47,12 @@ struct Section {
 #[inline]
 fn two_way_sections(&Situation { walker, journey, floor, .. }: &Situation, flows: &Flows) -> SmallVec<Section, 8> {
     let (mut sections, widest) = (SmallVec::new(), (WIDEST * floor.span()).min(27));
-    let mut spots = way::spots_along(floor, walker.position(), journey.corridor.ahead_on_foot());
+    let mut spots = way::strides_along(floor, walker.position(), journey.corridor.ahead_on_foot(), floor.grain());
     let (mut last, grain) = (spots.next().unwrap_or_default(), floor.grain());
-    for (index, spot) in spots.take(LOOK_AHEAD * grain as usize).enumerate() {
-        let (step, cell) = (spot - last, cell_of(floor.centre(spot)));
+    for (index, spot) in spots.take(LOOK_AHEAD).enumerate() {
+        let (step, cell) = ((spot - last).signum(), cell_of(floor.centre(spot)));
         let across = usize::from(step.y == 0);
         last = spot;
-        let (true, index) = (index % grain as usize == 0, index / grain as usize) else { continue };
         let Some((first, end)) = floor.gap(cell, across, widest).filter(|(first, end)| end - first >= 2 * floor.span())
         else {
             continue;

@@ -52,7 +52,18 @@ pub(super) fn exits(floor: &Floor, spot: IVec2) -> usize {
 
 /// The spots under a line from a place through some waypoints, each beside the last, as far as a wall.
 #[inline]
-pub(super) fn spots_along(floor: &Floor, mut from: Vec2, mut waypoints: &[Vec2]) -> impl Iterator<Item = IVec2> {
+pub(super) fn spots_along(floor: &Floor, from: Vec2, waypoints: &[Vec2]) -> impl Iterator<Item = IVec2> {
+    strides_along(floor, from, waypoints, 1)
+}
+
+/// The same, but each is up to a `stride` from the last, along an axis.
+#[inline]
+pub(super) fn strides_along(
+    floor: &Floor,
+    mut from: Vec2,
+    mut waypoints: &[Vec2],
+    stride: i32,
+) -> impl Iterator<Item = IVec2> {
     let (first, mut to) = (floor.spot_at(from), from);
     let (mut spot, mut end) = (first, first);
     std::iter::once(first).chain(std::iter::from_fn(move || {
@@ -60,7 +71,7 @@ pub(super) fn spots_along(floor: &Floor, mut from: Vec2, mut waypoints: &[Vec2])
             (from, to) = (to, *waypoints.split_off_first()?);
             end = floor.spot_at(to);
         }
-        let towards = (end - spot).signum();
+        let towards = (end - spot).clamp(IVec2::splat(-stride), IVec2::splat(stride));
         let mut moves = [towards.with_y(0), towards.with_x(0)];
         let off_line = |step: IVec2| (floor.centre(spot + step) - from).perp_dot(to - from).abs();
         if off_line(moves[1]) < off_line(moves[0]) {

@@ -28,6 +28,8 @@ pub(super) struct Baker {
     changed: Vec<[Vec3; 2]>,
     /// Those that all of it was last baked with, unless that is due again.
     settings: Option<BakeSettings>,
+    /// That of the floors as it left them.
+    fingerprint: Option<u64>,
     task: Option<Task<Result<Baked, MapError>>>,
 }
 
@@ -94,15 +96,28 @@ impl Baker {
 
 pub(super) fn finish(levels: Query<(Entity, &mut Baker, Option<&mut NavGrid>)>, mut commands: Commands) {
     for (entity, mut baker, grid) in levels {
+        if let Some(storeys) = grid.as_ref().and_then(|grid| grid.storeys.as_deref())
+            && baker.fingerprint.replace(storeys.fingerprint).is_some_and(|own| own != storeys.fingerprint)
+        {
+            // A restore has brought other floors than the meshes make.
+            let all = baker.parts.values().map(|part| part.bounds).chain(storeys.bounds()).reduce(union);
+            baker.changed.extend(all);
+        }
         let Some(baked) = baker.task.as_mut().and_then(check_ready) else { continue };
         baker.task = None;
         let result = match baked {
             Ok(Baked::Whole(whole)) => {
+                baker.fingerprint = whole.storeys.as_ref().map(|storeys| storeys.fingerprint);
                 commands.entity(entity).try_insert(NavGrid::new(*whole));
                 Ok(true)
             }
             Ok(Baked::Patches(patches)) => {
-                if grid.is_none_or(|mut grid| patches.iter().any(|patch| patch.apply(&mut grid).is_err())) {
+                let patched = grid.and_then(|mut grid| {
+                    patches.iter().try_for_each(|patch| patch.apply(&mut grid)).ok()?;
+                    Some(grid.storeys.as_ref()?.fingerprint)
+                });
+                baker.fingerprint = patched;
+                if patched.is_none() {
                     baker.settings = None;
                     continue;
                 }

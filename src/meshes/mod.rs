@@ -34,8 +34,11 @@ impl Plugin for LevelPlugin {
 /// Gives its entity a [`NavGrid`](crate::NavGrid), baked from the `Mesh3d` of that entity and of all its descendants,
 /// such as those of a glTF scene. Agents and obstacles among them are left out, with their own descendants.
 ///
-/// When a mesh comes, goes, moves or changes, the part round it is baked again. Agents may be spawned and given orders
-/// at any time, and stand idle until there is a grid.
+/// The grid moves and turns about Y with its entity. Any scale or tilt of that is baked in, so the settings are always in the
+/// world's units.
+///
+/// When a mesh comes, goes, moves or changes, the part round it is baked again, as is all of it when a restore brings
+/// other floors. Agents may be spawned and given orders at any time, and stand idle until there is a grid.
 ///
 /// A bake ends in whichever frame it does. For lockstep, call [`bake`](crate::maps::level::bake) and
 /// [`Patch::apply`](crate::maps::level::Patch::apply) yourself, at a tick that all peers agree on.

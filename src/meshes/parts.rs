@@ -8,7 +8,7 @@ use bevy::prelude::*;
 
 use super::NotBaked;
 use crate::maps::level::Triangle;
-use crate::world::{Pose, local};
+use crate::world::{Pose, Poses, local, upright};
 use crate::{Agent, Obstacle};
 
 /// One mesh, in the space of its level.
@@ -67,15 +67,19 @@ type Node<'a> = (Option<&'a Mesh3d>, Option<&'a Transform>, Option<&'a Children>
 type Scenery = (Without<NotBaked>, Without<Agent>, Without<Obstacle>);
 
 #[derive(SystemParam)]
-pub(super) struct Hierarchy<'w, 's>(Query<'w, 's, Node<'static>, Scenery>);
+pub(super) struct Hierarchy<'w, 's>(Query<'w, 's, Node<'static>, Scenery>, Poses<'w, 's>);
 
 impl Hierarchy<'_, '_> {
     /// Each mesh of a level, with its place in that.
     pub fn meshes(&self, level: Entity) -> Vec<(Entity, AssetId<Mesh>, Pose)> {
+        let pose = self.1.of(level).unwrap_or_default();
+        // Any scale and tilt, rounded so that turning the level does not count as a change.
+        let rest = (upright(pose).inverse() * pose).matrix3.to_cols_array().map(|it| (it * 1e6).round() / 1e6);
+        let root = Pose::from_mat3(glam::DMat3::from_cols_array(&rest));
         let (mut open, mut found) = (vec![(level, None::<Pose>)], Vec::new());
         while let Some((entity, parent)) = open.pop() {
             let Ok((mesh, transform, children)) = self.0.get(entity) else { continue };
-            let pose = parent.map_or(Pose::IDENTITY, |parent| transform.map_or(parent, |it| parent * local(it)));
+            let pose = parent.map_or(root, |parent| transform.map_or(parent, |it| parent * local(it)));
             found.extend(mesh.map(|mesh| (entity, mesh.id(), pose)));
             // A child that is its own ancestor can only be the level.
             open.extend(

@@ -35,7 +35,7 @@ fn cross_seam(walker: &Walker, journey: &mut Journey, floor: &Floor, storeys: &S
 
 /// For one that is pushed or steered to where its sheet is cut off.
 fn leave_rim(walker: &Walker, journey: &mut Journey, floor: &Floor, storeys: &Storeys) -> Option<Vec2> {
-    let cell = cell_of(walker.position());
+    let cell = Some(cell_of(walker.position())).filter(|&cell| storeys.may_have_twins(cell))?;
     // One that follows a target needs that on its sheet too.
     let least = if walker.is_chasing() && journey.ahead().is_empty() { 2 * DEEP } else { SHALLOW + floor.span() / 2 };
     let depth = Some(i32::from(storeys.depth(cell))).filter(|&depth| depth < least)?;

@@ -11,6 +11,8 @@ use super::parents::Parents;
 use crate::agent::{
     AgentError, Handling, HoldPosition, Kinematic, Outcome, Paused, Roster, Team, VelocityOnly, Walker,
 };
+use crate::grid::cell_of;
+use crate::orders::Destination;
 use crate::world::{Agent, Grids, NavGrid, OnGrid, in_world};
 
 /// What the game has said about an agent.
@@ -33,6 +35,36 @@ type Redescribed = Or<(Changed<Agent>, Changed<Team>, Changed<Handling>)>;
 /// The change tick after which agents and destinations count as changed.
 #[derive(Resource, Default)]
 pub(crate) struct LastAdmission(pub Tick);
+
+/// When part of a level is baked again, a cell may come to mean another floor. Those who rely on one are admitted anew,
+/// at their places in the world.
+pub(super) fn unseat_agents(
+    mut agents: Query<(AgentParts, Option<&Destination>), Allow<Disabled>>,
+    (grids, mut roster): (Grids, ResMut<Roster>),
+    mut lifecycle: Lifecycle,
+) {
+    let is_edited = |grid: &&NavGrid| grid.is_level() && !grid.changes().is_empty();
+    let grids = grids.by_zone();
+    if !grids.iter().flatten().any(is_edited) {
+        return;
+    }
+    for (mut agent, destination) in agents.iter_mut().filter(|it| it.0.walker.life().is_on_grid()) {
+        let Some(grid) = grids.get(usize::from(agent.walker.zone())).copied().flatten().filter(is_edited) else {
+            continue;
+        };
+        let has_changed = |&point: &Vec2| grid.changes().iter().any(|area| area.contains(cell_of(point)));
+        let order = agent.journey.assignment.order().filter(|order| order.outcome != Some(Outcome::Arrived));
+        let stop = destination.and_then(|destination| destination.stops.first());
+        if !agent.walker.life().is_on_link()
+            && (has_changed(&agent.walker.position())
+                || agent.journey.ahead().iter().any(has_changed)
+                || order.zip(stop).is_some_and(|(order, stop)| !order.leads_to(stop, grid)))
+        {
+            lifecycle.leave_grid(&mut agent);
+            roster.readmit(agent.entity);
+        }
+    }
+}
 
 pub(super) fn admit_agents(
     (now, mut last): (SystemChangeTick, ResMut<LastAdmission>),

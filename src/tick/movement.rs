@@ -10,6 +10,9 @@ use crate::agent::{AgentState, Velocity, Walker};
 use crate::avoidance::for_each;
 use crate::world::{Clock, Grids};
 
+/// How many agents ahead the floor's height is asked for.
+const LOOK_AHEAD: usize = 8;
+
 /// Some rows of a component, each of which counts as changed only if it is written.
 struct Rows<'a, C> {
     values: &'a mut [C],
@@ -59,11 +62,18 @@ pub(super) fn move_agents(
         let shown = in_batches!(transforms).zip(in_batches!(velocities)).zip(in_batches!(states));
         work.extend(walkers.chunks_mut(BATCH).zip(shown).zip(children.chunks(BATCH).chain(std::iter::repeat(&[][..]))));
     }
+    let has_levels = grids.iter().flatten().any(|grid| grid.is_level());
     for_each(
         &Pool::new(&clock.settings),
         work.into_iter(),
         |((walkers, ((mut transforms, mut velocities), mut states)), children)| {
-            for (index, walker) in walkers.iter_mut().enumerate() {
+            for index in 0..walkers.len() {
+                if let Some(soon) = walkers.get(index + LOOK_AHEAD).filter(|soon| has_levels && !soon.is_asleep())
+                    && let Some(Some(grid)) = grids.get(usize::from(soon.zone()))
+                {
+                    grid.storeys.as_ref().inspect(|storeys| storeys.prefetch(soon.position()));
+                }
+                let walker = &mut walkers[index];
                 states.set_if_neq(index, walker.state());
                 let (body, life) = (walker.body(), walker.life());
                 let takes_part = life.is_on_grid() && !life.is_on_link() && !walker.is_far() && !body.jumped;

@@ -86,6 +86,7 @@ impl Plugin for ThrongPlugin {
             number_grids,
             parents::find_parents,
             parents::follow_grids,
+            admission::unseat_agents,
             admission::admit_agents,
             facing::read_facings,
             props::check,

@@ -7,7 +7,7 @@ use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::query::Allow;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::Plane;
 
@@ -103,4 +103,10 @@ impl Plane {
         let local = inverse.transform_point3(in_world.as_dvec3()).as_vec3();
         *translation = if local.is_finite() { local } else { *translation };
     }
+}
+
+/// Just the move and the turn about Y of a pose, which is all that a level's grid takes from its entity.
+pub(crate) fn upright(pose: Pose) -> Pose {
+    let x = pose.matrix3.x_axis.with_y(0.0).normalize_or(DVec3::X);
+    Pose::from_cols(x, DVec3::Y, x.cross(DVec3::Y), pose.translation)
 }

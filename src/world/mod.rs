@@ -28,7 +28,7 @@ pub(crate) use frame::Frame;
 pub use frame::Plane;
 #[cfg(feature = "meshes")]
 pub(crate) use hierarchy::local;
-pub(crate) use hierarchy::{Parent, Pose, Poses, in_world, pose_of};
+pub(crate) use hierarchy::{Parent, Pose, Poses, in_world, pose_of, upright};
 pub(crate) use nav_grid::ExactGrid;
 pub use nav_grid::NavGrid;
 pub use obstacle::{Obstacle, ObstacleShape, PointOfInterest};

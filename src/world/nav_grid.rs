@@ -18,8 +18,8 @@ use crate::search::Planner;
 /// the queries here at once. A planner is prepared the first time that it is needed, which is why
 /// queries take `&mut self`, but they never change the simulation.
 ///
-/// The `Transform`s of its entity and of that one's parents move, turn and scale it. A clone has its cells
-/// and its place, without the obstacles.
+/// The `Transform`s of its entity and of that one's parents move, turn and scale it; a level is only moved,
+/// and turned about Y. A clone has its cells and its place, without the obstacles.
 ///
 /// ```
 /// use bevy::prelude::*;
@@ -49,6 +49,10 @@ pub struct NavGrid {
     mark: u64,
 }
 
+fn frame_of(grid: &Grid, placement: Placement, pose: Pose) -> Frame {
+    placement.frame(grid).moved(if grid.is_level() { super::upright(pose) } else { pose })
+}
+
 impl Clone for NavGrid {
     fn clone(&self) -> Self {
         Self::placed(self.grid.clone(), self.placement, self.pose)
@@ -68,7 +72,7 @@ impl NavGrid {
         // It may be a copy of one that had obstacles on it. Those that remain are laid afresh.
         grid.clear_overlay();
         (grid.revision, grid.owner.0) = (0, mark);
-        let frame = placement.frame(&grid).moved(pose);
+        let frame = frame_of(&grid, placement, pose);
         Self {
             grid,
             placement,
@@ -288,7 +292,7 @@ impl NavGrid {
 
     /// Returns the frame that it had, if that has changed.
     pub(super) fn set_pose(&mut self, pose: Pose) -> Option<Frame> {
-        let (old, new) = (self.frame, self.placement.frame(&self.grid).moved(pose));
+        let (old, new) = (self.frame, frame_of(&self.grid, self.placement, pose));
         // Turning it must not pass for a change of size.
         let is_as_large = (new.cell_size / old.cell_size - 1.0).abs() < 1e-5;
         self.frame = if is_as_large { Frame { cell_size: old.cell_size, ..new } } else { new };

@@ -12,12 +12,15 @@ mod laying;
 mod seams;
 mod surface;
 
+use std::ops::RangeInclusive;
+
 use glam::{I16Vec2, IVec2, Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Area, Layer, Link, LinkId, cell_of, cells_along, centre_of};
+use crate::prefetch::prefetch;
 use chart::DEEPEST;
 use seams::Seam;
 pub(crate) use surface::Columns;
@@ -172,17 +175,36 @@ impl Storeys {
         self.sheets.iter().map(|sheet| (sheet.area.moved(sheet.shift), sheet.shift.as_vec2()))
     }
 
+    /// A flat box under all the floors, in the level's units.
+    #[cfg(feature = "meshes")]
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let plan = self.sheets.iter().map(|sheet| sheet.area).reduce(Area::union)?.moved(self.corner);
+        Some([plan.min, plan.max].map(|it| Vec3::new(it.x as f32, 0.0, it.y as f32) * self.measures.cell_size))
+    }
+
+    /// The sheets that may have a floor over a cell of the plan.
+    #[inline]
+    fn stack(&self, on_plan: IVec2) -> &[u16] {
+        self.stacks.get(&(on_plan >> TILE.ilog2())).map_or(&[], |stack| stack)
+    }
+
     /// Every sheet's floor over a cell of the plan.
     #[inline]
     fn column(&self, on_plan: IVec2) -> SmallVec<Replica, 8> {
         let mut floors = SmallVec::new();
-        for &sheet in self.stacks.get(&(on_plan >> TILE.ilog2())).map_or(&[][..], |stack| stack) {
+        for &sheet in self.stack(on_plan) {
             let cell = on_plan + self.sheets[usize::from(sheet)].shift;
             if let Some(height) = self.floor(cell) {
                 floors.push(Replica { sheet, cell, height, depth: self.depth(cell) });
             }
         }
         floors
+    }
+
+    /// Whether another sheet may have the same place. It reads no cell, which is seldom in the processor's cache.
+    #[inline]
+    pub fn may_have_twins(&self, cell: IVec2) -> bool {
+        self.sheet(cell).is_some_and(|sheet| self.stack(cell - sheet.shift).len() > 1)
     }
 
     #[inline]
@@ -196,6 +218,9 @@ impl Storeys {
     /// The same place on each other sheet that has it.
     #[inline]
     pub fn twins(&self, cell: IVec2) -> SmallVec<IVec2, 4> {
+        if !self.may_have_twins(cell) {
+            return SmallVec::new();
+        }
         self.copies_of(cell).iter().map(|copy| copy.cell).filter(|&twin| twin != cell).collect()
     }
 
@@ -238,21 +263,23 @@ impl Storeys {
 
     /// The place on the grid that a point of the plan means at some height. It may be in a wall beside a floor.
     pub fn locate(&self, on_plan: Vec2, height: f32) -> Option<Vec2> {
-        let own = cell_of(on_plan);
+        let (own, tolerance) = (cell_of(on_plan), CLOSE.0 * self.measures.headroom);
         let gap = |copy: &Replica| (height - copy.height).max((copy.height - height) * OVERHEAD).abs();
-        let nearest = |(tolerance, furthest): (f32, i32)| {
+        let nearest = |(heights, furthest): (RangeInclusive<f32>, i32)| {
             (0..=furthest).find_map(|ring| {
                 let floors = Area::cell(own).grown(ring).rim().flat_map(|cell| self.column(cell));
-                floors.filter(|it| gap(it) <= tolerance).min_by(|a, b| gap(a).total_cmp(&gap(b)))
+                floors.filter(|it| heights.contains(&(it.height - height))).min_by(|a, b| gap(a).total_cmp(&gap(b)))
             })
         };
-        let in_own = self.column(own).into_iter().filter(|it| gap(it) <= CLOSE.0 * self.measures.headroom);
+        let in_own = self.column(own).into_iter().filter(|it| gap(it) <= tolerance);
         if let Some(home) =
             in_own.min_by_key(|it| (gap(it).to_bits(), u8::MAX - it.depth, it.sheet)).filter(|_| on_plan.is_finite())
         {
             return Some(on_plan + (home.cell - own).as_vec2());
         }
-        let searches = [(CLOSE.0 * self.measures.headroom, CLOSE.1), (f32::MAX, FURTHEST)];
+        // One that is close, or else that which a body would fall on, or else any.
+        let (below, above) = (-tolerance, tolerance / OVERHEAD);
+        let searches = [(below..=above, CLOSE.1), (f32::MIN..=above, FURTHEST), (f32::MIN..=f32::MAX, FURTHEST)];
         let home = self.home(searches.into_iter().filter(|_| on_plan.is_finite()).find_map(nearest)?.cell);
         let point = on_plan + self.shift(centre_of(home));
         let is_beside = self.floor(cell_of(point)).is_none() && self.sheet_round(point).contains(home);
@@ -277,7 +304,15 @@ impl Storeys {
         Some(across.x + (across.y - across.x) * within.x)
     }
 
-    /// The same, or else that of a floor close by.
+    /// Asks for what [`height`](Self::height) will read.
+    #[inline]
+    pub fn prefetch(&self, point: Vec2) {
+        for row in -1..=1 {
+            prefetch(self.index(cell_of(point) + IVec2::Y * row).map(|index| &self.heights[index]));
+        }
+    }
+
+    /// The height under a point, or else that of a floor close by.
     pub fn height_near(&self, point: Vec2) -> Option<f32> {
         let sheet = self.sheet_round(point);
         let mut around = (1..=FURTHEST).flat_map(|ring| Area::cell(cell_of(point)).grown(ring).rim());

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use glam::{DMat4, Mat4, Vec3};
+use smallvec::SmallVec;
 
 use super::Triangle;
 use crate::maps::MapError;
-use crate::maps::files::{Files, as_text, extension};
+use crate::maps::files::{Files, extension};
 
 /// The most triangles that are read.
 const MOST_TRIANGLES: usize = 20_000_000;
@@ -14,24 +15,44 @@ const MOST_TRIANGLES: usize = 20_000_000;
 const DEEPEST: usize = 256;
 
 pub(super) fn parse(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, MapError> {
-    if extension(path) == "obj" { from_obj(as_text(bytes)?) } else { from_gltf(files, path, bytes) }
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    if extension(path) == "obj" { from_obj(&String::from_utf8_lossy(bytes)) } else { from_gltf(files, path, bytes) }
 }
 
 fn from_obj(text: &str) -> Result<Vec<Triangle>, MapError> {
-    let options =
-        tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, ..Default::default() };
+    let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let read = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()));
     let (models, _) = read.map_err(|error| MapError::new(format_args!("this is not a sound OBJ file: {error}")))?;
-    let triangles = models.iter().flat_map(|tobj::Model { mesh, .. }| {
-        let corner = |index: u32| Vec3::from_slice(&mesh.positions[3 * index as usize..]);
-        mesh.indices.as_chunks().0.iter().map(move |indices: &[u32; 3]| indices.map(corner))
-    });
-    Ok(triangles.collect())
+    let mut triangles = Vec::new();
+    for tobj::Model { mesh, .. } in &models {
+        let mut corners = mesh.indices.iter().map(|&index| Vec3::from_slice(&mesh.positions[3 * index as usize..]));
+        // There are no arities if all faces are triangles.
+        for nth in 0.. {
+            let arity = mesh.face_arities.get(nth).map_or(3, |&arity| arity as usize);
+            match &corners.by_ref().take(arity).collect::<SmallVec<_, 4>>()[..] {
+                [] => break,
+                &[a, b, c] => triangles.push([a, b, c]),
+                polygon => triangles.extend(triangulate(polygon)),
+            }
+        }
+    }
+    Ok(triangles)
+}
+
+/// A face may be concave, so a fan would cover too much.
+fn triangulate(polygon: &[Vec3]) -> Vec<Triangle> {
+    let normal_of = |[a, b, c]: Triangle| (b - a).cross(c - a);
+    let normal: Vec3 = polygon.array_windows().map(|&[b, c]| normal_of([polygon[0], b, c])).sum();
+    let (axis, mut indices) = (normal.abs().max_position(), Vec::<usize>::new());
+    let flat = polygon.iter().map(|corner| [1, 2].map(|nth| f64::from(corner[(axis + nth) % 3])));
+    earcut::Earcut::new().earcut(flat, &[], &mut indices);
+    let ears = indices.as_chunks().0.iter().map(|ear: &[usize; 3]| ear.map(|index| polygon[index]));
+    let facing = |ear @ [a, b, c]: Triangle| if normal_of(ear).dot(normal) < 0.0 { [a, c, b] } else { ear };
+    ears.map(facing).collect()
 }
 
 fn from_gltf(files: &mut Files, path: &Path, bytes: &[u8]) -> Result<Vec<Triangle>, MapError> {
     let unsound = |error: gltf::Error| MapError::new(format_args!("this is not a glTF file that can be read: {error}"));
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let gltf::Gltf { document, mut blob } = gltf::Gltf::from_slice(bytes).map_err(unsound)?;
     let buffer = |buffer: gltf::Buffer| match buffer.source() {
         gltf::buffer::Source::Uri(name) if !name.starts_with("data:") => {

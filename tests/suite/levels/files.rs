@@ -65,3 +65,14 @@ fn a_gltf_scene_is_placed_by_its_nodes() {
     assert!(read("a.gltf", &scene(&embedded, &[0, 0]), default()).unwrap_err().contains("circle"));
     assert!(read("a.glb", "glTF", default()).unwrap_err().contains("not a glTF file"));
 }
+
+#[test]
+fn a_concave_face_covers_just_its_own_area_and_keeps_its_side() {
+    let corners = [(0, 0), (0, 20), (5, 20), (5, 5), (15, 5), (15, 20), (20, 20), (20, 0)];
+    let vertices = corners.map(|(x, z)| format!("v {x} 0 {z}\n")).concat();
+    for (face, area) in [("f 1 2 3 4 5 6 7 8", 250.0), ("f 8 7 6 5 4 3 2 1", -250.0)] {
+        let triangles = read("u.obj", &format!("{vertices}{face}"), default()).unwrap();
+        let areas: Vec<_> = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a).y / 2.0).collect();
+        assert!(areas.iter().sum::<f32>() == area && areas.iter().all(|it| it * area >= 0.0), "{areas:?}");
+    }
+}

@@ -191,11 +191,10 @@ fn vehicles_and_the_unseen_change_storeys_too() {
 }
 
 #[test]
-fn a_level_lies_where_its_entity_does() {
-    let (mut game, place) =
-        (Game::new(baked(&bridge())), Transform::from_xyz(100.0, -7.0, 3.0).with_scale(Vec3::splat(2.0)));
+fn a_level_moves_and_turns_with_its_entity_but_keeps_its_size() {
+    let (mut game, place) = (Game::new(baked(&bridge())), Transform::from_xyz(100.0, -7.0, 3.0));
     let (map, place) = (game.map, place.with_rotation(Quat::from_rotation_y(1.0)));
-    game.give(map, place);
+    game.give(map, place.with_scale(Vec3::splat(2.0)));
     let walker = game.march(place * UNDER_IT, place * DECK);
     game.until_arrived(40.0, &[walker]);
     assert!(
