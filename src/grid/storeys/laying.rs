@@ -26,6 +26,8 @@ struct Cover {
     homes: Vec<(u8, u16)>,
     /// Whether another sheet would be of no use to it.
     settled: Vec<bool>,
+    /// Where on the grid there were sheets that are of no more use.
+    released: Vec<Area>,
 }
 
 impl Cover {
@@ -56,7 +58,7 @@ impl Storeys {
         };
         let surface =
             Surface::new(Columns::new(floors.area.grown(1), |cell, all| all.extend(floors.at(cell))), measures.step);
-        let homes = storeys.cover(&surface, floors.area)?;
+        let homes = storeys.cover(&surface, floors.area)?.homes;
         storeys.seams = super::seams::between(&surface, &homes);
         storeys.seams.resize(storeys.seams.len() * 3 / 2 + 128, Default::default());
         let used = storeys.sheets().map(|(area, _)| area.max.y).max().unwrap_or(0);
@@ -81,8 +83,11 @@ impl Storeys {
                 .for_each(|it| heights.extend(Some(it.height).filter(|it| !heights[first..].contains(it))));
         };
         let (surface, mut new) = (Surface::new(Columns::new(window.grown(1), fill), self.measures.step), self.clone());
-        let homes = new.cover(&surface, floors.area)?;
+        let Cover { homes, released, .. } = new.cover(&surface, floors.area)?;
         let mut changed = new.replace_seams(window, super::seams::between(&surface, &homes))?;
+        // An old seam may be on a sheet that has gone.
+        changed.iter_mut().for_each(|area| *area = area.intersection(Area { min: IVec2::ZERO, max: self.size }));
+        changed.extend(released);
         for sheet in &new.sheets {
             let cells = sheet.area.intersection(surface.area()).moved(sheet.shift).cells();
             let differing = cells.filter(|&cell| self.floor(cell) != new.floor(cell));
@@ -92,13 +97,19 @@ impl Storeys {
     }
 
     /// Gives every node a home, after the floors in an area have `changed`.
-    fn cover(&mut self, surface: &Surface, changed: Area) -> Option<Vec<(u8, u16)>> {
+    fn cover(&mut self, surface: &Surface, changed: Area) -> Option<Cover> {
         self.fingerprint = surface.fingerprint(self.fingerprint);
         let (count, chart) = (surface.nodes.len(), &mut Chart::new(surface));
-        let mut cover = Cover { homes: vec![(0, 0); count], settled: vec![false; count] };
+        let mut cover = Cover { homes: vec![(0, 0); count], settled: vec![false; count], released: Vec::new() };
         for sheet in 0..self.sheets.len() as u16 {
+            if self.sheets[usize::from(sheet)].area.intersection(surface.area()).is_empty() {
+                continue;
+            }
             self.regrow(sheet, changed, surface, chart);
-            self.write(sheet, surface, chart, &mut cover);
+            match self.is_needed(sheet, surface, chart, &cover) {
+                true => self.write(sheet, surface, chart, &mut cover),
+                false => cover.released.push(self.release(sheet)),
+            }
         }
         // From the ground up, so that sheets follow storeys and are cut on the stairs.
         let (mut nodes, rise) =
@@ -131,7 +142,7 @@ impl Storeys {
                 }
             }
         }
-        Some(cover.homes)
+        Some(cover)
     }
 
     /// Takes a sheet's floors out of it and into a chart, which then grows over those that have `changed`.
@@ -147,6 +158,23 @@ impl Storeys {
         chart.spread(0, u32::MAX, |node| room.contains(surface.node(node).cell));
         chart.measure(|node| self.depth(node.cell + shift).max(1));
         lost.into_iter().for_each(|cell| self.set(cell, VOID, 0));
+    }
+
+    /// Whether the sheets before it leave it anything to do, on its chart or beyond the surface.
+    fn is_needed(&self, sheet: u16, surface: &Surface, chart: &Chart, cover: &Cover) -> bool {
+        let Sheet { area, shift } = self.sheets[usize::from(sheet)];
+        let is_home = |cell| self.floor(cell).is_some() && self.home(cell) == cell;
+        chart.members.iter().any(|&member| cover.is_shallow(member))
+            || area.cells().any(|cell| !surface.area().grown(-1).contains(cell) && is_home(cell + shift))
+    }
+
+    /// Frees its room for another, and returns that.
+    fn release(&mut self, sheet: u16) -> Area {
+        let Sheet { area, shift } = std::mem::take(&mut self.sheets[usize::from(sheet)]);
+        area.moved(shift).cells().for_each(|cell| self.set(cell, VOID, 0));
+        self.tiles.iter_mut().for_each(|tile| _ = tile.take_if(|it| *it == sheet));
+        self.stacks.values_mut().for_each(|stack| stack.retain(|it| *it != sheet));
+        area.moved(shift)
     }
 
     fn set(&mut self, cell: IVec2, height: f32, depth: u8) {
@@ -187,12 +215,14 @@ impl Storeys {
         let index = |tile: IVec2| (tile.y * count.x + tile.x) as usize;
         let mut places = Area { min: IVec2::ZERO, max: count - on_plan.size() + 1 }.cells().map(|it| it - on_plan.min);
         let shift = places.find(|&shift| on_plan.moved(shift).cells().all(|tile| self.tiles[index(tile)].is_none()))?;
-        let sheet = u16::try_from(self.sheets.len()).ok()?;
+        let slot = self.sheets.iter().position(|sheet| sheet.area.is_empty()).unwrap_or(self.sheets.len());
+        let sheet = u16::try_from(slot).ok()?;
         for tile in on_plan.cells() {
             self.tiles[index(tile + shift)] = Some(sheet);
             self.stacks.entry(tile).or_default().push(sheet);
         }
-        self.sheets.push(Sheet { area, shift: shift * TILE });
+        self.sheets.resize(self.sheets.len().max(slot + 1), Sheet::default());
+        self.sheets[slot] = Sheet { area, shift: shift * TILE };
         Some(sheet)
     }
 }

@@ -58,7 +58,7 @@ impl Measures {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Sheet {
-    /// On the plan. Its outermost cells stay void.
+    /// On the plan. Its outermost cells stay void. Without any, it is a spare.
     area: Area,
     /// From the plan to the grid.
     shift: IVec2,
@@ -172,7 +172,10 @@ impl Storeys {
 
     /// The cells of each sheet, with its shift.
     pub fn sheets(&self) -> impl Iterator<Item = (Area, Vec2)> {
-        self.sheets.iter().map(|sheet| (sheet.area.moved(sheet.shift), sheet.shift.as_vec2()))
+        self.sheets
+            .iter()
+            .filter(|sheet| !sheet.area.is_empty())
+            .map(|sheet| (sheet.area.moved(sheet.shift), sheet.shift.as_vec2()))
     }
 
     /// A flat box under all the floors, in the level's units.

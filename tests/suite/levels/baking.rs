@@ -99,3 +99,21 @@ fn what_cannot_be_baked_is_refused_with_its_cause() {
     let patch = Patch::bake(&scaled(1.0), [Vec3::ZERO; 2], &default()).unwrap();
     assert!(patch.apply(&mut Grid::new(9, 9).unwrap()).is_err());
 }
+
+#[test]
+fn a_platform_that_comes_and_goes_leaves_room_for_the_next() {
+    let (ground, settings) = (slab(0.0, [0.0, 0.0, 100.0, 100.0]), BakeSettings::default());
+    let (mut grid, agent) = (NavGrid::new(baked(&[ground])), Agent::default());
+    for site in Area::new(0, 0, 6, 6).cells().map(|it| it.as_vec2() * 15.0 + 5.0) {
+        let (platform, on_top) = (slab(3.0, [site.x, site.y, 8.0, 8.0]), vec3(site.x + 4.0, 3.0, site.y + 4.0));
+        let stair = ramp([0.0, 3.0], [site.x + 8.0, site.y, 6.0, 3.0], Side::MinusX);
+        for (solids, height) in [(&[ground, platform, stair][..], 3.0), (&[ground], 0.0)] {
+            Patch::bake(&triangles(solids), [platform.from, stair.to.with_z(site.y + 8.0)], &settings)
+                .unwrap()
+                .apply(&mut grid)
+                .unwrap();
+            assert!(grid.is_reachable(&agent, vec3(1.0, 0.0, 1.0), on_top), "{site}");
+            assert!((grid.to_translation(grid.to_cells(on_top)).y - height).abs() < 0.1, "{site}");
+        }
+    }
+}

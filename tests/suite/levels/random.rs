@@ -28,18 +28,17 @@ impl Building {
     fn new(dice: &mut impl Rng) -> Self {
         let squares = || Area::new(0, 0, 8, 8).cells();
         let mut ramps = Vec::new();
-        for square in squares() {
+        // The ends of two ramps that touch, if only at a corner, might be joined.
+        for square in squares().filter(|square| square % 2 == IVec2::ZERO) {
             ramps.extend(
-                dice.random_bool(0.3)
+                dice.random_bool(0.7)
                     .then(|| (ivec3(square.x, dice.random_range(0..3), square.y), dice.random_range(0..4))),
             );
         }
         let is_free = |it: &IVec3| !ramps.iter().any(|ramp| [ramp.0, ramp.0 + IVec3::Y].contains(it));
         let all = (0..4).flat_map(|y| squares().map(move |square| ivec3(square.x, y, square.y)));
-        let floors = all.filter(is_free).filter(|_| dice.random_bool(0.8)).collect();
-        // Two ramps side by side might be joined.
-        let apart = ramps.iter().filter(|ramp| (ramp.0.x + ramp.0.z) % 2 == 0).copied().collect();
-        Self { floors, ramps: apart }
+        let floors = all.filter(is_free).filter(|_| dice.random_bool(0.7)).collect();
+        Self { floors, ramps }
     }
 
     fn solids(&self) -> Vec<Solid> {
