@@ -37,7 +37,7 @@ pub enum Tab {
 
 /// Whatever ends the present scene.
 pub enum Leaving {
-    Open(Opening),
+    Open(Box<Opening>),
     /// Its file has changed on disk.
     Reload,
     Quit,
@@ -124,7 +124,7 @@ impl Shell {
     }
 
     pub fn open(&mut self, opening: impl Into<Opening>) {
-        self.leave(Leaving::Open(opening.into()));
+        self.leave(Leaving::Open(Box::new(opening.into())));
     }
 
     /// Takes the crowd and the settings along.
@@ -143,7 +143,7 @@ impl Shell {
     /// Does what the guard has let through.
     pub fn carry_out(&mut self, leaving: Option<Leaving>) {
         match leaving {
-            Some(Leaving::Open(opening)) => self.loading = Some(Loading::start(opening)),
+            Some(Leaving::Open(opening)) => self.loading = Some(Loading::start(*opening)),
             Some(Leaving::Reload) => self.loading = Some(Loading::start(self.scene.reopening())),
             Some(Leaving::Quit) => self.quits = true,
             None => {}

@@ -115,7 +115,7 @@ impl LevelLayer {
         let (_, targets) = self
             .picture
             .get_or_insert_with(|| (size, PICTURE.map(|(format, samples)| gpu.target(size, format, samples))));
-        let surface = Some((Program::Faces, &self.surface)).filter(|_| shows_surface);
+        let surface = shows_surface.then_some((Program::Faces, &self.surface));
         let batches = [(Program::Figures, &self.figures), (Program::Faces, &self.solids)].into_iter().chain(surface);
         gpu.render(
             targets,
