@@ -30,10 +30,10 @@ pub(super) fn width(floor: &Floor) -> i32 {
     floor.span() >> stride(floor).ilog2()
 }
 
-/// The square, one step wide, that a spot lies in.
+/// The square, one step wide, that a body on a spot mostly covers, and so claims.
 #[inline]
 pub(super) fn square(floor: &Floor, spot: IVec2) -> IVec2 {
-    spot >> stride(floor).ilog2()
+    (spot + (stride(floor) - 1) / 2) >> stride(floor).ilog2()
 }
 
 /// Where a `step` along an axis leads, if it is open. A long one may veer to follow a passage.

@@ -22,7 +22,7 @@ const MAGIC: &[u8; 8] = b"THRONGSS";
 pub const VERSION: u32 = 2;
 /// The version of the simulation: the hash of a test run, so that it changes whenever behaviour does.
 /// Peers in lockstep must have the same.
-pub const SIMULATION: u64 = 0xb626_d5a0_09a1_0feb;
+pub const SIMULATION: u64 = 0x082e_8555_4412_e4cb;
 
 /// Why a snapshot could not be written or was refused.
 #[derive(Debug, thiserror::Error)]
