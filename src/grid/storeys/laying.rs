@@ -204,7 +204,7 @@ impl Storeys {
             let is_free = |cell| SIDES.into_iter().chain([IVec2::ZERO]).all(|side| self.floor(cell + side).is_none());
             area.union(bounds) == area && chart.nodes().all(|node| is_free(node.cell + shift))
         };
-        let stack = self.stacks.get(&(bounds.min >> TILE.ilog2())).into_iter().flatten();
+        let stack = self.stack(bounds.min).iter();
         let sheet = stack.copied().find(has_gap).or_else(|| self.new_sheet(bounds.rounded_out(TILE)))?;
         self.write(sheet, surface, chart, cover);
         Some(())

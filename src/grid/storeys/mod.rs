@@ -178,10 +178,15 @@ impl Storeys {
             .map(|sheet| (sheet.area.moved(sheet.shift), sheet.shift.as_vec2()))
     }
 
+    /// The cells of the plan that hold all the sheets.
+    fn plan(&self) -> Option<Area> {
+        self.sheets.iter().map(|sheet| sheet.area).reduce(Area::union)
+    }
+
     /// A flat box under all the floors, in the level's units.
     #[cfg(feature = "meshes")]
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let plan = self.sheets.iter().map(|sheet| sheet.area).reduce(Area::union)?.moved(self.corner);
+        let plan = self.plan()?.moved(self.corner);
         Some([plan.min, plan.max].map(|it| Vec3::new(it.x as f32, 0.0, it.y as f32) * self.measures.cell_size))
     }
 
@@ -347,7 +352,7 @@ impl Storeys {
 
     /// After how many times its `way` a ray comes down on a floor. Both have the height as their third coordinate.
     pub fn pick(&self, origin: Vec3, way: Vec3) -> Option<f32> {
-        let plan = self.sheets.iter().map(|sheet| sheet.area).reduce(Area::union)?;
+        let plan = self.plan()?;
         let pace = way.truncate().map(|it| if it == 0.0 { 1e-9 } else { it }).recip();
         let [near, far] = [plan.min, plan.max].map(|corner| (corner.as_vec2() - origin.truncate()) * pace);
         let (first, last) = (near.min(far).max_element().max(0.0), near.max(far).min_element());
